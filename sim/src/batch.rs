@@ -1,0 +1,94 @@
+//! The batch interface: all that the analyses know of a model. Its schema is a run-time value, and
+//! dynamic dispatch happens once for a batch of seeds.
+
+use std::ops::Range;
+
+use crate::metric::Metric;
+use crate::model::Conflict;
+use crate::parameter::Parameter;
+use crate::trace::Event;
+
+#[derive(Clone, Debug)]
+pub struct Schema {
+    pub name: String,
+    pub game: String,
+    pub doc: String,
+    pub parameters: Vec<Parameter>,
+    pub metrics: Vec<Metric>,
+    /// Seeds in a batch. Sums are formed batch by batch, so it decides their last digits.
+    pub batch_seeds: u64,
+}
+
+impl Schema {
+    pub fn defaults(&self) -> Vec<f64> {
+        self.parameters.iter().map(|parameter| parameter.default).collect()
+    }
+
+    pub fn parameter_index(&self, name: &str) -> Option<usize> {
+        self.parameters.iter().position(|parameter| parameter.name == name)
+    }
+
+    pub fn metric_index(&self, typed: &str) -> Result<usize, String> {
+        let names: Vec<&str> = self.metrics.iter().map(|metric| metric.name.as_str()).collect();
+        crate::names::find(typed, &names, &format!("a metric of `{}`", self.name))
+    }
+
+    pub fn headline(&self) -> usize {
+        self.metrics.iter().position(|metric| metric.headline).unwrap_or(0)
+    }
+}
+
+pub trait Simulator: Send + Sync {
+    fn schema(&self) -> &Schema;
+
+    /// `values` holds one legal value for each parameter of the schema.
+    fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict>;
+}
+
+/// A model at one setting.
+pub trait Prepared: Send + Sync {
+    /// Fills `batch` with at most [`Batch::CAPACITY`] runs.
+    fn play(&self, seeds: Range<u64>, batch: &mut Batch);
+
+    fn replay(&self, seed: u64) -> Replay;
+}
+
+#[derive(Clone, Debug)]
+pub struct Replay {
+    pub events: Vec<Event>,
+    /// In the schema's order; NaN where a metric does not apply.
+    pub metrics: Vec<f64>,
+}
+
+/// The padding keeps the columns from competing for the same cache lines.
+pub type Column = [f64; Batch::CAPACITY + 8];
+
+/// The metrics of consecutive seeds, a column for each; NaN where a metric does not apply.
+#[derive(Default)]
+pub struct Batch {
+    seeds: Range<u64>,
+    columns: Vec<Column>,
+}
+
+impl Batch {
+    pub const CAPACITY: usize = 1024;
+
+    /// Returns the columns, whose first cells the caller fills, one for each seed.
+    pub fn start(&mut self, seeds: Range<u64>, metrics: usize) -> &mut [Column] {
+        assert!(seeds.end - seeds.start <= Self::CAPACITY as u64, "too many seeds for one batch");
+        self.seeds = seeds;
+        if self.columns.len() != metrics {
+            self.columns.resize(metrics, [0.0; _]);
+        }
+        &mut self.columns
+    }
+
+    pub fn seeds(&self) -> Range<u64> {
+        self.seeds.clone()
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = &[f64]> {
+        let runs = (self.seeds.end - self.seeds.start) as usize;
+        self.columns.iter().map(move |column| &column[..runs])
+    }
+}

@@ -1,0 +1,56 @@
+//! The list of models that users can name.
+
+use std::sync::Arc;
+
+use crate::batch::{Schema, Simulator};
+use crate::games::{forum, starflight::models as starflight};
+use crate::model::{Model, simulator};
+use crate::names;
+use crate::parameter::Parameter;
+
+#[derive(Clone, Default)]
+pub struct Catalog {
+    models: Vec<Arc<dyn Simulator>>,
+}
+
+impl Catalog {
+    pub fn shipped() -> Self {
+        Self::default()
+            .with::<starflight::training::Training>()
+            .with::<starflight::repair::Repair>()
+            .with::<starflight::weather::Weather>()
+            .with::<starflight::barter::Barter>()
+            .with::<starflight::combat::Combat>()
+            .with::<starflight::towing::Towing>()
+            .with::<forum::duel::Duel>()
+    }
+
+    pub fn with<M: Model>(mut self) -> Self {
+        self.models.push(simulator::<M>());
+        self
+    }
+
+    pub fn models(&self) -> &[Arc<dyn Simulator>] {
+        &self.models
+    }
+
+    pub fn schemas(&self) -> impl Iterator<Item = &Schema> {
+        self.models.iter().map(|model| model.schema())
+    }
+
+    pub fn find(&self, typed: &str) -> Result<Arc<dyn Simulator>, String> {
+        let known: Vec<&str> = self.schemas().map(|schema| schema.name.as_str()).collect();
+        names::find(typed, &known, "a model").map(|index| Arc::clone(&self.models[index]))
+    }
+
+    /// The parameters of every model; one that several read comes once for each.
+    pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {
+        self.schemas().flat_map(|schema| &schema.parameters)
+    }
+
+    /// The names of the models that read a parameter.
+    pub fn readers(&self, name: &str) -> Vec<&str> {
+        let reading = self.schemas().filter(|schema| schema.parameter_index(name).is_some());
+        reading.map(|schema| schema.name.as_str()).collect()
+    }
+}

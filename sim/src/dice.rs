@@ -1,0 +1,152 @@
+//! Random numbers. Each sampler uses a fixed number of draws and grows with its draw, so two
+//! settings played on one seed meet the same luck.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use crate::parameter::{Choice, Span};
+
+const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// The output function of SplitMix64 (Steele, Lea and Flood, 2014).
+const fn scramble(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ (bits >> 31)
+}
+
+/// The key of one source of luck. Extra draws on one stream never shift another.
+#[derive(Clone, Copy, Debug)]
+pub struct Stream(u64);
+
+impl Stream {
+    pub const fn named(system: &str) -> Self {
+        let mut stream = Self(0);
+        let mut index = 0;
+        while index < system.len() {
+            stream = stream.of(system.as_bytes()[index] as u64);
+            index += 1;
+        }
+        stream
+    }
+
+    /// This stream's branch for one ship, planet or day.
+    pub const fn of(self, entity: u64) -> Self {
+        Self(scramble(self.0.wrapping_add(entity.wrapping_add(1).wrapping_mul(GOLDEN_RATIO))))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Dice(Xoshiro256PlusPlus);
+
+impl Dice {
+    #[inline(always)]
+    pub fn new(seed: u64, stream: Stream) -> Self {
+        let spread = seed.wrapping_mul(GOLDEN_RATIO);
+        let mut state = [0; 32];
+        for (index, word) in state.chunks_exact_mut(8).enumerate() {
+            let key = stream.of(index as u64).0;
+            word.copy_from_slice(&scramble(spread.wrapping_add(key)).to_le_bytes());
+        }
+        Self(Xoshiro256PlusPlus::from_seed(state))
+    }
+
+    #[inline(always)]
+    pub fn roll(&mut self) -> Roll {
+        Roll(self.0.next_u64())
+    }
+
+    /// Draws even at a chance of 0 or 1: a skipped draw would unpair the runs.
+    #[inline]
+    pub fn chance(&mut self, chance: f64) -> bool {
+        self.roll().is_under(chance)
+    }
+
+    #[inline]
+    pub fn uniform(&mut self, span: Span<f64>) -> f64 {
+        span.at(self.roll().unit())
+    }
+
+    /// A whole number, both ends included.
+    #[inline]
+    pub fn whole(&mut self, span: Span<u32>) -> u32 {
+        span.low + self.roll().below(u64::from(span.high - span.low) + 1) as u32
+    }
+
+    #[inline]
+    pub fn index(&mut self, count: usize) -> usize {
+        self.roll().below(count as u64) as usize
+    }
+
+    #[inline]
+    pub fn any<C: Choice>(&mut self) -> C {
+        C::ALL[self.index(C::ALL.len())]
+    }
+
+    /// An option, as likely as its weight. None if every weight is 0.
+    pub fn weighted<C: Choice>(&mut self, weight: impl Fn(C) -> f64) -> Option<C> {
+        let total: f64 = C::ALL.iter().map(|&option| weight(option)).sum();
+        let mark = self.roll().unit() * total;
+        let mut reached = 0.0;
+        C::ALL.iter().copied().find(|&option| {
+            reached += weight(option);
+            mark < reached
+        })
+    }
+
+    /// How many tries miss before one hits: the same odds as rolling for each, in one draw.
+    #[inline]
+    pub fn misses(&mut self, odds: Odds) -> u32 {
+        (libm::log(self.roll().slice(0, 52)) * odds.misses_per_log) as u32
+    }
+}
+
+/// One draw of 64 bits.
+#[derive(Clone, Copy, Debug)]
+pub struct Roll(u64);
+
+impl Roll {
+    /// From 0 up to, but not including, 1.
+    #[inline]
+    pub fn unit(self) -> f64 {
+        (self.0 >> 11) as i64 as f64 / (1_u64 << 53) as f64
+    }
+
+    #[inline]
+    pub fn is_under(self, chance: f64) -> bool {
+        self.unit() < chance
+    }
+
+    #[inline]
+    fn below(self, count: u64) -> u64 {
+        ((u128::from(self.0) * u128::from(count)) >> 64) as u64
+    }
+
+    /// A share strictly between 0 and 1 from `bits` bits, after the first `skip`.
+    /// Slices that do not overlap are independent.
+    #[inline]
+    pub fn slice(self, skip: u32, bits: u32) -> f64 {
+        let whole = (self.0 << skip) >> (64 - bits);
+        // The bits become the fraction of a number between 1 and 2.
+        let shifted = f64::from_bits(1_f64.to_bits() | (whole << (52 - bits)));
+        shifted - (1.0 - 0.5 / (1_u64 << bits) as f64)
+    }
+
+    /// Fresh dice for whatever this roll set off, so that its details cost the main stream no draws.
+    #[inline]
+    pub fn follow_up(self) -> Dice {
+        Dice::new(self.0, const { Stream::named("follow-up") })
+    }
+}
+
+/// A chance that is tried again and again, prepared for [`Dice::misses`].
+#[derive(Clone, Copy, Debug)]
+pub struct Odds {
+    misses_per_log: f64,
+}
+
+impl Odds {
+    pub fn new(chance: f64) -> Self {
+        Self { misses_per_log: -1.0 / libm::log1p(-chance).abs() }
+    }
+}

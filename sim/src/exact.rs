@@ -1,0 +1,72 @@
+//! Rounding and comparing as on paper. `147 × (10 / 14) / 0.5 / 6` is 35, but floating point may
+//! land a hair under it; these functions treat such a hair as no distance at all.
+
+/// Hundreds of times the error of one operation, and far below any gap between decimal constants.
+const HAIR: f64 = 1e-13;
+
+#[inline]
+fn hair(value: f64) -> f64 {
+    HAIR * value.abs().max(1.0)
+}
+
+/// Rounds down, to no less than 0.
+#[inline]
+pub fn floor(value: f64) -> u32 {
+    (value + hair(value)) as u32
+}
+
+/// Rounds up, to no less than 0.
+#[inline]
+pub fn ceil(value: f64) -> u32 {
+    let whole = floor(value);
+    whole.saturating_add(u32::from(less(f64::from(whole), value)))
+}
+
+/// Rounds to the nearest whole number, halves up, to no less than 0.
+#[inline]
+pub fn round(value: f64) -> u32 {
+    floor(value + 0.5)
+}
+
+#[inline]
+pub fn less(value: f64, bound: f64) -> bool {
+    value < bound - hair(bound)
+}
+
+#[inline]
+pub fn at_most(value: f64, bound: f64) -> bool {
+    !less(bound, value)
+}
+
+/// `from - amount`, and exactly 0 where the two are equal on paper.
+#[inline]
+pub fn subtract(from: f64, amount: f64) -> f64 {
+    let difference = from - amount;
+    if difference.abs() <= hair(from) { 0.0 } else { difference }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_agrees_with_integer_arithmetic() {
+        for hundredths in 0..=300_u32 {
+            for whole in 0..=300 {
+                let product = f64::from(hundredths) / 100.0 * f64::from(whole);
+                assert_eq!(floor(product), hundredths * whole / 100);
+                assert_eq!(ceil(product), (hundredths * whole).div_ceil(100));
+                assert_eq!(round(product), (hundredths * whole + 50) / 100);
+            }
+        }
+    }
+
+    #[test]
+    fn a_hair_is_no_distance() {
+        assert!(!less(0.3, 0.1 + 0.2));
+        assert!(at_most(0.1 + 0.2, 0.3));
+        assert!(less(0.3, 0.300_000_001));
+        assert_eq!(subtract(0.3, 0.1 + 0.2), 0.0);
+        assert_eq!(ceil(-0.5), 0);
+    }
+}

@@ -1,0 +1,4 @@
+//! The rules of the shipped games.
+
+pub mod forum;
+pub mod starflight;

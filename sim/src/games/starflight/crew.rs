@@ -1,0 +1,162 @@
+//! The people on board: their races, posts and health.
+
+use super::{FULL, STARFLIGHT_1, share_of};
+use crate::prelude::*;
+
+choice! {
+    pub enum Race {
+        Human = "human", Velox = "velox", Thrynn = "thrynn", Elowan = "elowan", Android = "android",
+    }
+}
+
+choice! {
+    pub enum Skill {
+        Science = "science", Navigation = "navigation", Engineering = "engineering",
+        Communications = "communications", Medicine = "medicine",
+    }
+}
+
+parameters! {
+    pub struct Bodies in "race" {
+        /// Harm to a member of this race is divided by this.
+        durability: Per<Race, f64> = &[6.0, 8.0, 6.0, 2.0, 10.0] => range(0.1, 1000, "")
+            .source(STARFLIGHT_1).except(&["human"], design());
+    }
+
+    pub struct Command in "crew" {
+        /// Share of the captain's skill that is added to each officer's.
+        captain_bonus: f64 = 0.1 => share().source(design());
+    }
+
+    pub struct Coma in "crew" {
+        /// At this health or less a member is in a coma and holds no post.
+        coma_health: u32 = 10 => range(0, 99, "percent")
+            .source(assumed("the design names comas but gives no threshold"));
+    }
+}
+
+bundle! {
+    pub struct CrewRules { bodies: Bodies, command: Command, coma: Coma }
+}
+
+/// The skill at which a post is served. It is not rounded.
+pub fn effective_skill(rules: &Command, officer: u32, captain: u32, health: u32) -> f64 {
+    (f64::from(officer) + f64::from(captain) * rules.captain_bonus) * share_of(health)
+}
+
+const SKILLS: usize = Skill::ALL.len();
+
+/// The captain, and an officer for each skill.
+pub const BERTHS: usize = SKILLS + 1;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Member {
+    pub race: Race,
+    pub skills: [u32; SKILLS],
+    /// In percent; 0 is dead, or an empty berth.
+    pub health: u32,
+    /// Hours of rest toward the next point of natural healing.
+    pub rested_hours: u32,
+}
+
+impl Member {
+    pub fn is_alive(&self) -> bool {
+        self.health > 0
+    }
+
+    pub fn is_awake(&self, rules: &Coma) -> bool {
+        self.health > rules.coma_health
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Crew {
+    pub members: [Member; BERTHS],
+    /// The berth of the member who holds each post; none while nobody is awake.
+    captain: Option<usize>,
+    officers: [Option<usize>; SKILLS],
+}
+
+impl Crew {
+    /// Six healthy members of one race, a post each. Only `skill` is trained: to `officer` in the
+    /// member who holds that post, and to `others` in the rest.
+    pub fn of_one_race(race: Race, skill: Skill, officer: u32, others: u32) -> Self {
+        let mut members = [Member { race, health: FULL, ..Member::default() }; BERTHS];
+        for (berth, member) in members.iter_mut().enumerate() {
+            member.skills[skill.index()] =
+                if berth == skill.index() + 1 { officer } else { others };
+        }
+        Self { members, captain: Some(0), officers: std::array::from_fn(|post| Some(post + 1)) }
+    }
+
+    pub fn officer(&self, skill: Skill) -> Option<usize> {
+        self.officers[skill.index()]
+    }
+
+    /// The effective skill at a post, or none if nobody can hold it.
+    pub fn skill(&self, rules: &Command, skill: Skill) -> Option<f64> {
+        let officer = &self.members[self.officer(skill)?];
+        let captain = self.captain.map_or(0, |berth| self.members[berth].skills[skill.index()]);
+        Some(effective_skill(rules, officer.skills[skill.index()], captain, officer.health))
+    }
+
+    pub fn living(&self) -> u32 {
+        self.members.iter().filter(|member| member.is_alive()).count() as u32
+    }
+
+    /// The berth of a living member other than `spared`, each as likely.
+    pub fn pick_living(&self, spared: Option<usize>, dice: &mut Dice) -> Option<usize> {
+        let exposed = |&berth: &usize| self.members[berth].is_alive() && Some(berth) != spared;
+        let pick = dice.index((0..BERTHS).filter(exposed).count());
+        (0..BERTHS).filter(exposed).nth(pick)
+    }
+
+    /// Takes health from a member, and fills the posts of one who dies or falls into a coma.
+    pub fn wound(&mut self, rules: &Coma, berth: usize, harm: u32, trace: &mut impl Tracer) {
+        let member = &mut self.members[berth];
+        member.health = member.health.saturating_sub(harm);
+        let (name, health) = (Name(berth), member.health);
+        if !member.is_alive() {
+            tell!(trace, "death", "{name} takes {harm} damage and dies.");
+        } else if !member.is_awake(rules) {
+            tell!(trace, "injury", "{name} takes {harm} damage: {health}% health, in a coma.");
+        } else {
+            tell!(trace, "injury", "{name} takes {harm} damage: {health}% health.");
+            return;
+        }
+        self.fill_posts(rules, trace);
+    }
+
+    /// Gives each post without a waking holder to the most skilled member who is awake.
+    pub fn fill_posts(&mut self, rules: &Coma, trace: &mut impl Tracer) {
+        let members = &self.members;
+        let is_vacant = |post: Option<usize>| post.is_none_or(|at| !members[at].is_awake(rules));
+        let best = |merit: &dyn Fn(&Member) -> u32| {
+            let awake = (0..BERTHS).rev().filter(|&berth| members[berth].is_awake(rules));
+            awake.max_by_key(|&berth| merit(&members[berth]))
+        };
+        if is_vacant(self.captain) {
+            self.captain = best(&|member| member.skills.iter().sum());
+            if let Some(berth) = self.captain {
+                tell!(trace, "post", "{} takes command.", Name(berth));
+            }
+        }
+        for (&skill, post) in Skill::ALL.iter().zip(&mut self.officers) {
+            if is_vacant(*post) {
+                *post = best(&|member| member.skills[skill.index()]);
+                if let Some(berth) = *post {
+                    tell!(trace, "post", "{} takes over {skill}.", Name(berth));
+                }
+            }
+        }
+    }
+}
+
+/// What the story calls the member in a berth.
+pub struct Name(pub usize);
+
+impl std::fmt::Display for Name {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Crew member {}", self.0 + 1)
+    }
+}

@@ -1,0 +1,70 @@
+//! The star map, and the fuel and time that crossing it takes.
+
+use super::STARFLIGHT_1;
+use super::ship::{Class, TOP_CLASS};
+use crate::prelude::*;
+
+parameters! {
+    pub struct FuelPrice in "fuel" {
+        /// Price of fuel at starport.
+        price: f64 = 1000.0 => range(0, 1e9, "credits per m³").source(STARFLIGHT_1);
+    }
+
+    pub struct FuelUse in "fuel" {
+        /// Fuel that engines burn in hyperspace.
+        per_coordinate: Per<Class, f64> = &[0.48, 0.40, 0.32, 0.24, 0.16]
+            => range(0, 1000, "m³").source(STARFLIGHT_1);
+    }
+
+    pub struct Speed in "hyperspace" {
+        /// Speed of class 1 engines.
+        speed: f64 = 12.0 => range(0.01, 1e6, "coordinates per day")
+            .source(assumed("three weeks across the map"));
+        /// Speed of class 5 engines over that; the classes between are evenly spaced.
+        top_class_factor: f64 = 1.25 => range(0.01, 1000, "times").source(design());
+    }
+
+    pub struct StarMap in "map" {
+        /// Width of the star map.
+        width: f64 = 250.0 => range(0, 1e6, "coordinates").source(STARFLIGHT_1);
+        /// Height of the star map.
+        height: f64 = 220.0 => range(0, 1e6, "coordinates").source(STARFLIGHT_1);
+        /// Starport's distance from the left edge.
+        starport_x: f64 = 125.0 => range(0, 1e6, "coordinates").source(STARFLIGHT_1);
+        /// Starport's distance from the bottom edge.
+        starport_y: f64 = 100.0 => range(0, 1e6, "coordinates").source(STARFLIGHT_1);
+    }
+}
+
+impl Speed {
+    #[inline]
+    pub fn days(&self, distance: f64, engine_class: u32) -> f64 {
+        let factors = Span { low: 1.0, high: self.top_class_factor };
+        distance / (self.speed * factors.at(f64::from(engine_class - 1) / f64::from(TOP_CLASS - 1)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Position {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl Position {
+    #[inline]
+    pub fn distance_to(self, other: Self) -> f64 {
+        let (across, up) = (self.x - other.x, self.y - other.y);
+        (across * across + up * up).sqrt()
+    }
+}
+
+impl StarMap {
+    pub fn starport(&self) -> Position {
+        Position { x: self.starport_x, y: self.starport_y }
+    }
+
+    #[inline]
+    pub fn anywhere(&self, dice: &mut Dice) -> Position {
+        Position { x: self.width * dice.roll().unit(), y: self.height * dice.roll().unit() }
+    }
+}

@@ -1,0 +1,39 @@
+//! A sequel to Starflight, after SWirsz's design of 2006. Each module holds the rules of one
+//! system as plain functions; [`models`] puts each system on a test bench.
+
+pub mod aliens;
+pub mod barter;
+pub mod combat;
+pub mod crew;
+pub mod damage;
+pub mod healing;
+pub mod hyperspace;
+pub mod minerals;
+pub mod models;
+pub mod repair;
+pub mod ship;
+pub mod towing;
+pub mod training;
+pub mod weather;
+
+use crate::parameter::{Basis, Spec, borrowed, range};
+
+const GAME: &str = "Starflight";
+const STARFLIGHT_1: Basis = borrowed("Starflight (1986)");
+const LOST_COLONY: Basis = borrowed("Starflight: The Lost Colony");
+const STARFLIGHT_3: Basis = borrowed("Starflight III");
+
+/// The whole of a health bar or of a part, in percent.
+pub const FULL: u32 = 100;
+
+fn share_of(percent: u32) -> f64 {
+    f64::from(percent) / f64::from(FULL)
+}
+
+fn credits() -> Spec {
+    range(0, 1e9, "credits")
+}
+
+fn skill_level() -> Spec {
+    range(0, 250, "skill").usual(0, 250)
+}

@@ -1,0 +1,129 @@
+use crate::games::starflight::crew::{BERTHS, Crew, CrewRules, Race, Skill};
+use crate::games::starflight::healing::{Medicine, VehicleCare, Ward, heal_for_an_hour};
+use crate::games::starflight::weather::{Climate, Pattern, Site, Temperature, WeatherRules};
+use crate::games::starflight::{GAME, skill_level};
+use crate::prelude::*;
+use crate::trace::Prefixed;
+
+parameters! {
+    pub struct Inputs {
+        /// Time in the vehicle.
+        hours: u32 = 48 => range(0, 100_000, "hours").usual(1, 168);
+        /// The planet's climate.
+        climate: Climate = Climate::Violent => options();
+        /// The temperature where the vehicle stands.
+        temperature: Temperature = Temperature::Warm => options();
+        /// The planet's gravity.
+        gravity: f64 = 1.0 => range(0, 1000, "g").usual(0.1, 8);
+        /// Efficiency of the terrain: 14 on water, up to 99 on low land. More gives more shelter.
+        terrain_efficiency: f64 = 14.0 => range(1, 100, "percent").usual(14, 99);
+        /// The race of all six members.
+        race: Race = Race::Human => options();
+        /// The doctor's skill.
+        doctor_skill: u32 = 0 => skill_level();
+        /// The skill in medicine of the other five, the captain among them.
+        crew_skill: u32 = 0 => skill_level();
+        /// The first hour's weather.
+        pattern: Option<Pattern> = None => options();
+    }
+}
+
+bundle! {
+    pub struct Setting {
+        inputs: Inputs, rules: WeatherRules, crew: CrewRules, medicine: Medicine, care: VehicleCare,
+    }
+}
+
+metrics! {
+    pub struct Outcome {
+        /// All hits in full, before healing. A member has 100.
+        damage: f64 => lower_is_better("health").headline();
+        /// Hits on the crew.
+        injuries: u32 => lower_is_better("hits");
+        /// Time in weather that can injure.
+        storm_hours: u32 => lower_is_better("hours");
+        /// Members who die.
+        deaths: u32 => lower_is_better("members");
+        /// Mean health of the six at the end, the dead as 0.
+        health_left: f64 => higher_is_better("percent");
+        /// Fuel that driving one square takes, averaged over the hours. Null for 0 hours.
+        fuel_per_square: Option<f64> => lower_is_better("percent");
+    }
+}
+
+pub struct Weather {
+    setting: Setting,
+    site: Site,
+    crew: Crew,
+    fuel_per_square: Per<Pattern, f64>,
+}
+
+impl Model for Weather {
+    const NAME: &str = "weather";
+    const GAME: &str = GAME;
+    const DOC: &str = "A crew of six sits out a planet's weather in the terrain vehicle.";
+
+    type Setting = Setting;
+    type Outcome = Outcome;
+
+    fn prepare(setting: Setting) -> Result<Self, Conflict> {
+        setting.rules.check()?;
+        let Inputs {
+            climate,
+            temperature,
+            gravity,
+            terrain_efficiency,
+            race,
+            doctor_skill,
+            crew_skill,
+            ..
+        } = setting.inputs;
+        let site = Site { climate, temperature, gravity, terrain_efficiency };
+        Ok(Self {
+            site,
+            crew: Crew::of_one_race(race, Skill::Medicine, doctor_skill, crew_skill),
+            fuel_per_square: Per::new(|pattern| setting.rules.exposure(&site, pattern)),
+            setting,
+        })
+    }
+
+    fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
+        let Setting { inputs, rules, crew: crew_rules, medicine, care } = &self.setting;
+        let mut sky_dice = Dice::new(seed, const { Stream::named("weather") });
+        let mut hit_dice = Dice::new(seed, const { Stream::named("weather hits") });
+        let ward = Ward::vehicle(medicine, care);
+        let mut crew = self.crew;
+        let mut pattern = inputs.pattern.unwrap_or(rules.roll_pattern(&self.site, &mut sky_dice));
+        let (mut outcome, mut fuel, mut last_pattern) = (Outcome::default(), 0.0, None);
+        for hour in 1..=inputs.hours {
+            let trace = &mut Prefixed::new(trace, "Hour", hour);
+            if last_pattern.replace(pattern) != Some(pattern) {
+                tell!(trace, "weather", "The weather is now: {pattern}.");
+            }
+            let harm =
+                rules.batter((&self.site, pattern), (crew_rules, &mut crew), &mut hit_dice, trace);
+            outcome.damage += harm.damage;
+            outcome.injuries += harm.hits;
+            outcome.storm_hours += u32::from(rules.is_damaging(pattern));
+            fuel += self.fuel_per_square[pattern];
+            if outcome.injuries > 0 {
+                heal_for_an_hour(crew_rules, ward, &mut crew, trace);
+            }
+            pattern = rules.shift(&self.site, pattern, &mut sky_dice);
+        }
+        tell!(
+            trace,
+            "end",
+            "After {} hours the crew's health is {:?}.",
+            inputs.hours,
+            crew.members.map(|member| member.health)
+        );
+        Outcome {
+            deaths: BERTHS as u32 - crew.living(),
+            health_left: f64::from(crew.members.iter().map(|member| member.health).sum::<u32>())
+                / BERTHS as f64,
+            fuel_per_square: (inputs.hours > 0).then(|| fuel / f64::from(inputs.hours)),
+            ..outcome
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! The weather on a planet's surface, and what it does to the terrain vehicle and its crew.
+
+use super::STARFLIGHT_1;
+use super::crew::{Crew, CrewRules};
+use crate::prelude::*;
+
+choice! {
+    pub enum Climate {
+        None = "none", Calm = "calm", Moderate = "moderate", Violent = "violent",
+        VeryViolent = "very_violent",
+    }
+}
+
+choice! {
+    pub enum Temperature { Cold = "cold", Warm = "warm", Hot = "hot" }
+}
+
+/// Declares the storms once, for both the list of storms and the list of all patterns.
+macro_rules! patterns {
+    (storms { $($storm:ident = $storm_word:literal),+ } fair { $($fair:ident = $fair_word:literal),+ }) => {
+        choice! { pub enum Storm { $($storm = $storm_word),+ } }
+        choice! { pub enum Pattern { $($storm = $storm_word,)+ $($fair = $fair_word),+ } }
+        const FAIR_WEATHER: &[Pattern] = &[$(Pattern::$fair),+];
+    };
+}
+
+patterns! {
+    storms {
+        ElectricalStorm = "electrical_storm", Thunderstorm = "thunderstorm",
+        Earthquake = "earthquake", Hail = "hail", Windstorm = "windstorm",
+        HeavySnow = "heavy_snow", Fog = "fog", Rain = "rain"
+    }
+    fair { Hazy = "hazy", Clear = "clear", Overcast = "overcast" }
+}
+
+impl Pattern {
+    pub fn storm(self) -> Option<Storm> {
+        Storm::ALL.get(self.index()).copied()
+    }
+}
+
+parameters! {
+    pub struct WeatherRules in "weather" {
+        /// Chance each hour that the weather is rolled anew.
+        shift_chance: f64 = 0.1 => chance().source(design());
+        /// Chance that new weather is a storm rather than fair.
+        storm_chance: Per<Climate, f64> = &[0.0, 0.2, 0.4, 0.6, 0.85] => chance().source(STARFLIGHT_1);
+        /// How often a storm is of each kind, against the others at that temperature.
+        storm_weight: Per<Temperature, Per<Storm, f64>> = &[
+            // electrical, thunder, earthquake, hail, wind, snow, fog, rain
+            &[16.0, 15.0, 0.0, 15.0, 38.0, 15.0, 0.0, 0.0],  // cold
+            &[16.0, 15.0, 0.0, 0.0, 15.0, 0.0, 15.0, 38.0],  // warm
+            &[26.0, 25.0, 48.0, 0.0, 0.0, 0.0, 0.0, 0.0],    // hot
+        ] => range(0, 1e6, "weight").usual(0, 99).source(STARFLIGHT_1);
+        /// A planet with more gravity than this is tectonically unstable.
+        unstable_gravity: f64 = 2.0 => range(0, 1000, "g").source(design());
+        /// Chance that new weather on an unstable planet is an earthquake, before any other roll.
+        earthquake_chance: f64 = 0.05 => chance().source(design());
+        /// Efficiency left in a storm. Fuel use and damage are divided by it.
+        penalty: Per<Storm, f64> = &[0.5, 0.5, 0.5, 0.5, 0.5, 0.75, 0.75, 0.75] => range(0.01, 1, "share")
+            .source(STARFLIGHT_1).except(&["electrical_storm"], design());
+        /// Base damage of a hit. A storm whose high end is 0 hits nobody.
+        base_damage: Per<Storm, Span<u32>> = &[
+            (100, 200), (50, 120), (100, 250), (30, 80), (40, 100), (0, 0), (0, 0), (0, 0),
+        ] => range(0, 10_000, "points").usual(0, 300)
+            .source(assumed("scaled from the electrical storm"))
+            .except(&["electrical_storm"], design())
+            .except(&["heavy_snow", "fog", "rain"], STARFLIGHT_1);
+        /// Chance in an hour of a damaging storm that exactly one member is hit.
+        one_hit_chance: f64 = 0.2 => chance().source(design());
+        /// Chance in such an hour that two members are hit.
+        two_hit_chance: f64 = 0.1 => chance().source(design());
+        /// The terrain efficiency at which a square costs 1% of the fuel and damage is unscaled.
+        reference_efficiency: f64 = 10.0 => range(0, 100, "percent").source(design());
+    }
+}
+
+/// The place where the vehicle stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub climate: Climate,
+    pub temperature: Temperature,
+    pub gravity: f64,
+    /// In percent.
+    pub terrain_efficiency: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Harm {
+    pub hits: u32,
+    pub damage: f64,
+}
+
+impl WeatherRules {
+    pub fn check(&self) -> Result<(), Conflict> {
+        if exact::less(1.0, self.one_hit_chance + self.two_hit_chance) {
+            return Err(Conflict(format!(
+                "`weather.one_hit_chance` ({}) and `weather.two_hit_chance` ({}) add up to more than 1.",
+                self.one_hit_chance, self.two_hit_chance
+            )));
+        }
+        let has_no_storm =
+            |&&at: &&Temperature| self.storm_weight[at].rows().iter().all(|&weight| weight == 0.0);
+        match Temperature::ALL.iter().find(has_no_storm) {
+            Some(at) => Err(Conflict(format!(
+                "every `weather.storm_weight.{at}` is 0: one must be above it."
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn roll_pattern(&self, site: &Site, dice: &mut Dice) -> Pattern {
+        let quakes = dice.chance(self.earthquake_chance) && site.gravity > self.unstable_gravity;
+        let storms = dice.chance(self.storm_chance[site.climate]);
+        if quakes {
+            return Pattern::Earthquake;
+        }
+        let weights = &self.storm_weight[site.temperature];
+        match storms.then(|| dice.weighted(|storm: Storm| weights[storm])).flatten() {
+            Some(storm) => Pattern::ALL[storm.index()],
+            None => FAIR_WEATHER[dice.index(FAIR_WEATHER.len())],
+        }
+    }
+
+    /// The hourly roll: the next hour's weather.
+    #[inline]
+    pub fn shift(&self, site: &Site, pattern: Pattern, dice: &mut Dice) -> Pattern {
+        let roll = dice.roll();
+        if roll.is_under(self.shift_chance) {
+            self.roll_pattern(site, &mut roll.follow_up())
+        } else {
+            pattern
+        }
+    }
+
+    #[inline]
+    pub fn is_damaging(&self, pattern: Pattern) -> bool {
+        pattern.storm().is_some_and(|storm| self.base_damage[storm].high > 0)
+    }
+
+    /// Percent of the vehicle's fuel that a square costs; also the factor on a storm's damage.
+    #[inline]
+    pub fn exposure(&self, site: &Site, pattern: Pattern) -> f64 {
+        let penalty = pattern.storm().map_or(1.0, |storm| self.penalty[storm]);
+        self.reference_efficiency / (site.terrain_efficiency * penalty)
+    }
+
+    pub fn hit_damage(&self, site: &Site, pattern: Pattern, base: u32, durability: f64) -> u32 {
+        exact::floor(f64::from(base) * self.exposure(site, pattern) / durability)
+    }
+
+    /// One hour of weather on the crew.
+    #[inline]
+    pub fn batter(
+        &self,
+        (site, pattern): (&Site, Pattern),
+        (crew_rules, crew): (&CrewRules, &mut Crew),
+        dice: &mut Dice,
+        trace: &mut impl Tracer,
+    ) -> Harm {
+        let roll = dice.roll();
+        let mut harm = Harm::default();
+        let strikes = roll.is_under(self.one_hit_chance + self.two_hit_chance);
+        let Some(storm) = pattern.storm().filter(|_| strikes && self.is_damaging(pattern)) else {
+            return harm;
+        };
+        let mut dice = roll.follow_up();
+        let mut already_hit = None;
+        for _ in 0..1 + u32::from(roll.is_under(self.two_hit_chance)) {
+            let Some(berth) = crew.pick_living(already_hit, &mut dice) else { break };
+            let durability = crew_rules.bodies.durability[crew.members[berth].race];
+            let damage =
+                self.hit_damage(site, pattern, dice.whole(self.base_damage[storm]), durability);
+            crew.wound(&crew_rules.coma, berth, damage, trace);
+            already_hit = Some(berth);
+            harm.hits += 1;
+            harm.damage += f64::from(damage);
+        }
+        harm
+    }
+}

@@ -1,0 +1,32 @@
+//! The engine of starbalance and the games that it ships: dice, parameters, the [`Model`] trait,
+//! the batch runner, and one module of rules for each game system.
+
+pub mod batch;
+pub mod catalog;
+pub mod dice;
+pub mod exact;
+pub mod games;
+pub mod metric;
+pub mod model;
+pub mod names;
+pub mod parameter;
+pub mod runner;
+pub mod trace;
+
+pub use batch::{Batch, Prepared, Replay, Schema, Simulator};
+pub use catalog::Catalog;
+pub use metric::{Better, Metric, MetricKind};
+pub use model::{Conflict, Model};
+pub use parameter::{Parameter, Source, Value, ValueType};
+
+/// What a file of rules needs.
+pub mod prelude {
+    pub use crate::dice::{Dice, Stream};
+    pub use crate::metric::{higher_is_better, lower_is_better, neutral};
+    pub use crate::model::{Conflict, Model};
+    pub use crate::parameter::{
+        Choice, Parameters, Per, Span, assumed, borrowed, chance, design, options, range, share,
+    };
+    pub use crate::trace::{Silent, Tracer};
+    pub use crate::{bundle, choice, exact, metrics, parameters, tell};
+}

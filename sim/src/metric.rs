@@ -1,0 +1,153 @@
+//! Metrics: what a run reports. A value travels as an `f64`, with NaN for "does not apply".
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Metric {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: MetricKind,
+    pub unit: String,
+    pub nullable: bool,
+    /// Which way is good for the player.
+    pub better: Better,
+    /// Whether this is the metric by which the model's runs are ranked.
+    pub headline: bool,
+    pub doc: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MetricKind {
+    Flag,
+    Count,
+    Amount,
+}
+
+impl MetricKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Flag => "flag",
+            Self::Count => "count",
+            Self::Amount => "amount",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Better {
+    Higher,
+    Lower,
+    Neither,
+}
+
+pub fn higher_is_better(unit: &str) -> Metric {
+    Metric { better: Better::Higher, ..neutral(unit) }
+}
+
+pub fn lower_is_better(unit: &str) -> Metric {
+    Metric { better: Better::Lower, ..neutral(unit) }
+}
+
+pub fn neutral(unit: &str) -> Metric {
+    Metric {
+        name: String::new(),
+        kind: MetricKind::Amount,
+        unit: unit.to_owned(),
+        nullable: false,
+        better: Better::Neither,
+        headline: false,
+        doc: String::new(),
+    }
+}
+
+impl Metric {
+    pub fn headline(self) -> Self {
+        Self { headline: true, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn of<T: Measure>(self, name: &str, doc: &str) -> Self {
+        let (name, doc) = (name.to_owned(), doc.trim().to_owned());
+        Self { name, doc, kind: T::KIND, nullable: T::NULLABLE, ..self }
+    }
+}
+
+/// A type that a metric may have.
+pub trait Measure: Copy {
+    const KIND: MetricKind;
+    const NULLABLE: bool = false;
+
+    fn number(self) -> f64;
+}
+
+macro_rules! whole_measure {
+    ($($type:ty: $kind:ident),+) => {$(
+        impl Measure for $type {
+            const KIND: MetricKind = MetricKind::$kind;
+
+            #[inline]
+            fn number(self) -> f64 {
+                self.into()
+            }
+        }
+    )+};
+}
+
+whole_measure!(bool: Flag, u32: Count, i32: Count);
+
+impl Measure for f64 {
+    const KIND: MetricKind = MetricKind::Amount;
+
+    /// Adding 0 turns -0 into 0.
+    #[inline]
+    fn number(self) -> f64 {
+        self + 0.0
+    }
+}
+
+impl<T: Measure> Measure for Option<T> {
+    const KIND: MetricKind = T::KIND;
+    const NULLABLE: bool = true;
+
+    #[inline]
+    fn number(self) -> f64 {
+        self.map_or(f64::NAN, T::number)
+    }
+}
+
+/// The metrics of one run; declare them with [`metrics!`](crate::metrics).
+pub trait Outcome {
+    type Row: AsRef<[f64]>;
+
+    fn declare() -> Vec<Metric>;
+
+    fn row(&self) -> Self::Row;
+}
+
+/// Declares a struct of metrics. `bool` is a flag, `u32` or `i32` a count and `f64` an amount;
+/// an `Option` of one is null where it does not apply.
+#[macro_export]
+macro_rules! metrics {
+    ($(#[$about:meta])* $vis:vis struct $name:ident {
+        $($(#[doc = $doc:literal])+ $field:ident: $type:ty => $spec:expr;)+
+    }) => {
+        $(#[$about])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        $vis struct $name { $($(#[doc = $doc])+ pub $field: $type),+ }
+
+        impl $crate::metric::Outcome for $name {
+            type Row = [f64; [$(stringify!($field)),+].len()];
+
+            fn declare() -> Vec<$crate::Metric> {
+                vec![$($spec.of::<$type>(stringify!($field), concat!($($doc),+))),+]
+            }
+
+            #[inline]
+            fn row(&self) -> Self::Row {
+                [$($crate::metric::Measure::number(self.$field)),+]
+            }
+        }
+    };
+}
