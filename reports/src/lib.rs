@@ -1,1 +1,14 @@
+//! Results for people and programs: tables, JSON, charts and the result folder.
+//! This crate formats results; it computes none.
 
+pub mod answer;
+pub mod charts;
+pub mod document;
+pub mod folder;
+pub mod json;
+pub mod listing;
+mod manifest;
+mod numbers;
+pub mod story;
+
+pub use document::Document;

@@ -1,0 +1,116 @@
+//! Results as polars DataFrames.
+
+use polars::prelude::*;
+use starbalance_sim::{Metric, MetricKind, ValueType};
+
+use crate::run::{Control, RunError, RunResult, run_with};
+use crate::study::Study;
+use crate::summary::STATISTICS;
+
+impl RunResult {
+    /// One row for each point and metric.
+    pub fn summary(&self) -> PolarsResult<DataFrame> {
+        let metrics = &self.study.schema().metrics;
+        let summaries = || self.points.iter().flat_map(|point| &point.summaries);
+        let repeats: Vec<_> = (0..self.points.len()).map(|point| (point, metrics.len())).collect();
+        let mut columns = point_columns(&self.study, &repeats);
+        let names = self.points.iter().flat_map(|_| metrics).map(|metric| metric.name.as_str());
+        columns.push(StringChunked::from_iter_values("metric".into(), names).into_column());
+        columns.push(Column::new(
+            "n".into(),
+            summaries().map(|summary| summary.n as i64).collect::<Vec<_>>(),
+        ));
+        for (index, &name) in STATISTICS.iter().enumerate() {
+            let values = summaries().map(|summary| summary.statistics()[index]);
+            columns.push(Float64Chunked::from_iter_options(name.into(), values).into_column());
+        }
+        DataFrame::new_infer_height(columns)
+    }
+}
+
+/// Plays a study, and keeps one row for each run in memory.
+pub fn run_to_frame(study: &Study) -> Result<(RunResult, DataFrame), RunError> {
+    let mut runs = DataFrame::empty();
+    let result = run_with(study, &Control::default(), Some(&mut runs))?;
+    Ok((result, runs))
+}
+
+/// `point` and the swept parameters, with each of `repeats` a point and its number of rows.
+pub(crate) fn point_columns(study: &Study, repeats: &[(usize, usize)]) -> Vec<Column> {
+    let expand = |of_point: &dyn Fn(usize) -> f64| {
+        let mut values = Vec::new();
+        repeats
+            .iter()
+            .for_each(|&(point, rows)| values.extend(std::iter::repeat_n(of_point(point), rows)));
+        values
+    };
+    let mut columns = vec![wholes("point", &expand(&|point| point as f64))];
+    for (index, axis) in study.axes.iter().enumerate() {
+        let parameter = study.parameter(axis);
+        let values = expand(&|point| study.coordinate(point, index));
+        columns.push(match parameter.value_type {
+            ValueType::Number => amounts(&parameter.name, &values),
+            ValueType::Whole | ValueType::Flag => wholes(&parameter.name, &values),
+            ValueType::Choice(_) => {
+                let options = parameter.options();
+                // The word for "left to the dice" comes last.
+                let word = |value: &f64| {
+                    options[if value.is_nan() { options.len() - 1 } else { *value as usize }]
+                };
+                StringChunked::from_iter_values(
+                    parameter.name.as_str().into(),
+                    values.iter().map(word),
+                )
+                .into_column()
+            }
+        });
+    }
+    columns
+}
+
+pub(crate) fn metric_column(metric: &Metric, values: &[f64]) -> Column {
+    match metric.kind {
+        MetricKind::Amount => amounts(&metric.name, values),
+        MetricKind::Flag | MetricKind::Count => wholes(&metric.name, values),
+    }
+}
+
+fn amounts(name: &str, values: &[f64]) -> Column {
+    numbers::<Float64Type>(name, values, |value| value)
+}
+
+fn wholes(name: &str, values: &[f64]) -> Column {
+    numbers::<Int64Type>(name, values, |value| value as i64)
+}
+
+fn numbers<T: PolarsNumericType>(
+    name: &str,
+    values: &[f64],
+    convert: fn(f64) -> T::Native,
+) -> Column
+where
+    ChunkedArray<T>: IntoColumn,
+{
+    let has_nulls = values.iter().any(|value| value.is_nan());
+    let validity = has_nulls.then(|| values.iter().map(|value| !value.is_nan()).collect());
+    ChunkedArray::<T>::from_vec_validity(
+        name.into(),
+        values.iter().copied().map(convert).collect(),
+        validity,
+    )
+    .into_column()
+}
+
+pub fn write_csv(frame: &mut DataFrame, out: impl std::io::Write) -> std::io::Result<()> {
+    // A small table is written sooner than polars' threads start.
+    let threads = if frame.height() < 10_000 { 1 } else { rayon::current_num_threads() };
+    CsvWriter::new(out).n_threads(threads).finish(frame).map_err(into_io_error)
+}
+
+/// Keeps the kind of a failed write, so that a closed pipe is still known for one.
+pub fn into_io_error(error: PolarsError) -> std::io::Error {
+    match error {
+        PolarsError::IO { error, .. } => std::io::Error::new(error.kind(), error.to_string()),
+        other => std::io::Error::other(other),
+    }
+}

@@ -1,0 +1,62 @@
+//! Bars of equal width over one or more distributions.
+
+use crate::summary::Distribution;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bars {
+    /// The left edge of the first bar.
+    pub start: f64,
+    pub width: f64,
+    pub count: usize,
+    pub lowest: f64,
+    pub highest: f64,
+}
+
+impl Bars {
+    /// At most `most` bars that cover every run; none if there are no runs.
+    pub fn covering(distributions: &[&Distribution], most: usize) -> Option<Self> {
+        let buckets = distributions.iter().flat_map(|each| each.buckets());
+        let tops = distributions.iter().filter_map(|each| each.highest());
+        let mut values: Vec<f64> =
+            buckets.map(|bucket| bucket.lowest).chain(tops).map(|run| run.value).collect();
+        values.sort_by(f64::total_cmp);
+        // Values that differ only by rounding error are one value.
+        values.dedup_by(|next, kept| *next - *kept <= 1e-9 * kept.abs());
+        let (lowest, highest) = (*values.first()?, *values.last()?);
+        let gaps = values.windows(2).map(|pair| pair[1] - pair[0]);
+        let step = gaps.reduce(f64::min).unwrap_or((lowest.abs() / 10.0).max(1.0));
+        let steps_to = |value: f64| (value - lowest) / step;
+        let is_on_a_step = |&value: &f64| (steps_to(value) - steps_to(value).round()).abs() < 1e-6;
+        if !values.iter().all(is_on_a_step) {
+            let width = (highest - lowest) / most as f64;
+            return Some(Self { start: lowest, width, count: most, lowest, highest });
+        }
+        // Bars over whole numbers, or multiples of a price, must each span as many of them, or
+        // the histogram shows a comb that the runs do not have.
+        let stops = steps_to(highest).round() + 1.0;
+        let stops_per_bar = (stops / most as f64).ceil();
+        let count = (stops / stops_per_bar).ceil() as usize;
+        Some(Self {
+            start: lowest - step / 2.0,
+            width: step * stops_per_bar,
+            count,
+            lowest,
+            highest,
+        })
+    }
+
+    pub fn edge(&self, bar: usize) -> f64 {
+        self.start + self.width * bar as f64
+    }
+
+    /// The share of the runs under each bar.
+    pub fn shares(&self, distribution: &Distribution) -> Vec<f64> {
+        let mut runs = vec![0; self.count];
+        for bucket in distribution.buckets() {
+            let bar = ((bucket.lowest.value - self.start) / self.width) as usize;
+            runs[bar.min(self.count - 1)] += bucket.runs;
+        }
+        let all = distribution.runs().max(1) as f64;
+        runs.into_iter().map(|runs| runs as f64 / all).collect()
+    }
+}

@@ -1,0 +1,121 @@
+//! What users ask for, still as text, and the checks that turn it into a [`Study`](crate::Study).
+
+mod files;
+mod resolve;
+mod sweep;
+mod targets;
+
+use std::fmt;
+
+pub use files::{MAX_FILE_BYTES, read_rules};
+pub use resolve::{parse_seed, parse_whole};
+
+/// A fault in what the user gave us, found before any run.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct BadInput(pub String);
+
+/// Where a piece of input stands: a file and line, or a flag.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Origin(pub String);
+
+impl Origin {
+    pub fn fault(&self, message: impl fmt::Display) -> BadInput {
+        BadInput(if self.0.is_empty() {
+            message.to_string()
+        } else {
+            format!("{}: {message}", self.0)
+        })
+    }
+}
+
+/// A name with a value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub name: String,
+    pub value: Given,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Given {
+    One(String),
+    List(Vec<String>),
+}
+
+impl Entry {
+    pub fn new(name: &str, value: impl ToString, origin: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            value: Given::One(value.to_string()),
+            origin: Origin(origin.to_owned()),
+        }
+    }
+
+    /// Reads the `NAME=VALUE` that follows a flag.
+    pub fn from_flag(flag: &str, text: &str) -> Result<Self, BadInput> {
+        let origin = format!("{flag} {}", text.chars().take(80).collect::<String>());
+        match text.split_once('=') {
+            Some((name, value)) => Ok(Self::new(name.trim(), value.trim(), &origin)),
+            None => Err(Origin(origin).fault("write NAME=VALUE, with an equals sign.")),
+        }
+    }
+
+    /// Its single value, read by `parse`.
+    pub fn parse<T>(&self, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, BadInput> {
+        match &self.value {
+            Given::One(text) => parse(text),
+            Given::List(_) => {
+                Err(format!("`{}` takes one value here; a list belongs under [sweep].", self.name))
+            }
+        }
+        .map_err(|why| self.origin.fault(why))
+    }
+}
+
+/// One level of settings: a scenario's, or the command line's.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub rules: Vec<Entry>,
+    pub set: Vec<Entry>,
+    pub sweep: Vec<Entry>,
+    pub seeds: Option<Entry>,
+    pub first_seed: Option<Entry>,
+}
+
+impl Settings {
+    pub fn set(mut self, name: &str, value: impl ToString) -> Self {
+        self.set.push(Entry::new(name, value, "set"));
+        self
+    }
+
+    /// `values` is `A,B,C` or `FROM:TO:STEP`.
+    pub fn sweep(mut self, name: &str, values: &str) -> Self {
+        self.sweep.push(Entry::new(name, values, "sweep"));
+        self
+    }
+
+    pub fn seeds(self, seeds: u64) -> Self {
+        Self { seeds: Some(Entry::new("seeds", seeds, "seeds")), ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub title: Option<String>,
+    pub model: Entry,
+    pub settings: Settings,
+    targets: Vec<targets::TargetText>,
+}
+
+impl Scenario {
+    /// A model at its defaults.
+    pub fn of_model(name: &str) -> Self {
+        Self {
+            title: None,
+            model: Entry::new("model", name, ""),
+            settings: Settings::default(),
+            targets: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Laying the levels of settings over a model's defaults, and refusing what is wrong in them.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use starbalance_sim::parameter::parse_number;
+use starbalance_sim::{Catalog, Schema, names};
+
+use super::sweep::{axis_values, too_many};
+use super::{BadInput, Entry, Scenario, Settings};
+use crate::grouped;
+use crate::study::{Axis, DEFAULT_SEEDS, MAX_POINTS, SEED_LIMIT, Study};
+
+impl Study {
+    /// From weakest to strongest: the defaults, the scenario's rules file, its settings, then the
+    /// rules and the settings of `overrides`. A rules file never removes an axis.
+    pub fn new(
+        catalog: &Catalog,
+        scenario: &Scenario,
+        overrides: &Settings,
+    ) -> Result<Self, BadInput> {
+        let model = scenario.model.parse(|name| catalog.find(name))?;
+        let schema = model.schema();
+        let targets = scenario.targets.iter().map(|target| target.resolve(catalog, schema));
+        let one_line = |title: &str| {
+            let words = title.split(|letter: char| letter.is_control() || letter.is_whitespace());
+            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+        };
+        let mut study = Self {
+            title: scenario.title.as_deref().map(one_line).filter(|title| !title.is_empty()),
+            base: schema.defaults(),
+            axes: Vec::new(),
+            seeds: seeds(&[&scenario.settings, overrides])?,
+            targets: targets.collect::<Result<_, _>>()?,
+            model,
+        };
+        for level in [&scenario.settings, overrides] {
+            study.apply_rules(catalog, &level.rules)?;
+            study.apply_settings(catalog, level)?;
+        }
+        // One point needs no threads, and a replay should not start any.
+        let fault = match study.points() {
+            1 => study.prepare(0).err(),
+            points => {
+                (0..points).into_par_iter().find_map_first(|point| study.prepare(point).err())
+            }
+        };
+        fault.map_or(Ok(study), Err)
+    }
+
+    /// A rules file may hold any game's constants; each is checked, and those of this model apply.
+    fn apply_rules(&mut self, catalog: &Catalog, rules: &[Entry]) -> Result<(), BadInput> {
+        let mut seen = Seen::default();
+        for entry in rules {
+            let name = names::normalise(&entry.name);
+            let Some(parameter) = catalog.parameters().find(|known| known.name == name) else {
+                let constants = catalog.parameters().filter(|known| known.is_constant());
+                let guess = guess(entry, constants.map(|known| known.name.as_str()));
+                return Err(entry
+                    .origin
+                    .fault(format!("there is no constant `{}`.{guess}", entry.name)));
+            };
+            if !parameter.is_constant() {
+                return Err(entry.origin.fault(format!(
+                    "`{name}` is an input, and a rules file holds only constants. Give it with --set, or under a scenario's [set]."
+                )));
+            }
+            seen.once(entry, "set")?;
+            let value = entry.parse(|typed| parameter.parse(typed))?;
+            if let Some(index) = self.schema().parameter_index(&name) {
+                self.base[index] = value;
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_settings(&mut self, catalog: &Catalog, level: &Settings) -> Result<(), BadInput> {
+        let model = self.model.clone();
+        let schema = model.schema();
+        let mut seen = Seen::default();
+        for entry in &level.set {
+            let index = find_parameter(catalog, schema, entry)?;
+            seen.once(entry, "set")?;
+            self.base[index] = entry.parse(|typed| schema.parameters[index].parse(typed))?;
+            self.axes.retain(|axis| axis.parameter != index);
+        }
+        for entry in &level.sweep {
+            let parameter = find_parameter(catalog, schema, entry)?;
+            seen.once(entry, "swept")?;
+            let values = axis_values(&schema.parameters[parameter], &entry.value)
+                .map_err(|why| entry.origin.fault(why))?;
+            match self.axes.iter_mut().find(|axis| axis.parameter == parameter) {
+                Some(axis) => axis.values = values,
+                None => self.axes.push(Axis { parameter, values }),
+            }
+            if self.points() > MAX_POINTS {
+                return Err(entry
+                    .origin
+                    .fault(format!("with this axis {}", too_many(&grouped(self.points())))));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The names that one level has given a value, so that a second value is not silently preferred.
+#[derive(Default)]
+struct Seen<'a>(HashMap<String, (&'a Entry, &'static str)>);
+
+impl<'a> Seen<'a> {
+    fn once(&mut self, entry: &'a Entry, verb: &'static str) -> Result<(), BadInput> {
+        let name = names::normalise(&entry.name);
+        let Some((first, first_verb)) = self.0.insert(name.clone(), (entry, verb)) else {
+            return Ok(());
+        };
+        let how = if verb == first_verb {
+            format!("{verb} twice")
+        } else {
+            "both set and swept".to_owned()
+        };
+        Err(entry
+            .origin
+            .fault(format!("`{name}` is {how} (see {}). Keep one of the two.", first.origin.0)))
+    }
+}
+
+fn guess<'a>(entry: &Entry, known: impl Iterator<Item = &'a str>) -> String {
+    names::nearest(&entry.name, known)
+        .map(|name| format!(" Did you mean `{name}`?"))
+        .unwrap_or_default()
+}
+
+pub(super) fn find_parameter(
+    catalog: &Catalog,
+    schema: &Schema,
+    entry: &Entry,
+) -> Result<usize, BadInput> {
+    let (name, model) = (names::normalise(&entry.name), &schema.name);
+    schema.parameter_index(&name).ok_or_else(|| {
+        let readers = catalog.readers(&name);
+        let guess = guess(entry, schema.parameters.iter().map(|known| known.name.as_str()));
+        let what = if !readers.is_empty() {
+            let guess = if name.contains('.') { "" } else { &guess };
+            format!("`{model}` does not use `{name}`, which belongs to: {}.{guess}", readers.join(", "))
+        } else if ["seeds", "first_seed"].contains(&name.as_str()) {
+            format!("`{name}` is not a parameter. Use its own flag, or put it above a scenario's first table.")
+        } else {
+            format!("`{model}` has no parameter `{}`.{guess}", entry.name)
+        };
+        entry.origin.fault(format!("{what} `starbalance describe {model}` lists its parameters."))
+    })
+}
+
+pub fn parse_whole(typed: &str, least: u64, most: u64) -> Result<u64, String> {
+    match parse_number(typed)? {
+        number if number.fract() == 0.0 && (least as f64..=most as f64).contains(&number) => {
+            Ok(number as u64)
+        }
+        _ => Err(format!(
+            "this must be a whole number from {least} to {}, not {typed}.",
+            grouped(most)
+        )),
+    }
+}
+
+pub fn parse_seed(typed: &str) -> Result<u64, String> {
+    parse_whole(typed, 0, SEED_LIMIT - 1)
+}
+
+fn seeds(levels: &[&Settings]) -> Result<std::ops::Range<u64>, BadInput> {
+    let (mut first, mut count) = (0, DEFAULT_SEEDS);
+    for level in levels {
+        if let Some(entry) = &level.first_seed {
+            first = entry.parse(parse_seed)?;
+        }
+        if let Some(entry) = &level.seeds {
+            count = entry.parse(|typed| {
+                parse_whole(typed, 1, SEED_LIMIT).map_err(|why| format!("for `seeds`, {why}"))
+            })?;
+        }
+    }
+    if first + count > SEED_LIMIT {
+        return Err(BadInput(format!(
+            "{} seeds from {} pass the limit: the last seed is {}.",
+            grouped(count),
+            grouped(first),
+            grouped(SEED_LIMIT - 1),
+        )));
+    }
+    Ok(first..first + count)
+}

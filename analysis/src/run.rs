@@ -1,0 +1,250 @@
+//! Playing a study, and summarising it as the runs stream by.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use polars::prelude::PolarsError;
+use starbalance_sim::runner::{Job, Task};
+use starbalance_sim::{Batch, Better, Metric, MetricKind};
+
+use crate::input::BadInput;
+use crate::rows::{RowBuffer, RowSink};
+use crate::study::{Study, spread};
+use crate::summary::{Distribution, MomentTree, Moments, Sample, Summariser, Summary, Tally, rank};
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    BadInput(#[from] BadInput),
+    #[error("the model gave `{metric}` no finite value at point {point}, seed {seed}")]
+    NotFinite { metric: String, point: usize, seed: u64 },
+    #[error("cannot write the runs: {0}")]
+    Rows(#[from] PolarsError),
+}
+
+/// Lets another thread watch a run and stop it.
+#[derive(Debug, Default)]
+pub struct Control {
+    played: AtomicU64,
+    stopped: AtomicBool,
+}
+
+impl Control {
+    pub fn runs_played(&self) -> u64 {
+        self.played.load(Relaxed)
+    }
+
+    /// The run ends soon, and returns what it has finished. Tells whether it was stopped already.
+    pub fn stop(&self) -> bool {
+        self.stopped.swap(true, Relaxed)
+    }
+}
+
+#[derive(Clone)]
+pub struct RunResult {
+    pub study: Study,
+    /// In order. After a stop, the later points are missing and the last may have fewer runs.
+    pub points: Vec<PointResult>,
+}
+
+impl RunResult {
+    pub fn runs(&self) -> u64 {
+        self.points.iter().map(|point| point.runs).sum()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.points.len() == self.study.points()
+            && self.points.iter().all(|point| point.runs == self.study.seed_count())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct PointResult {
+    pub runs: u64,
+    /// One for each metric.
+    pub summaries: Vec<Summary>,
+    /// None if the headline metric is null in every run.
+    pub examples: Option<Examples>,
+    /// One for each metric, at the points that a table can show; empty at the rest.
+    pub distributions: Vec<Distribution>,
+}
+
+/// Runs worth a replay, ranked by the headline metric.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Examples {
+    pub worst: Sample,
+    pub median: Sample,
+    pub best: Sample,
+}
+
+impl Examples {
+    fn of(distribution: &Distribution, better: Better) -> Option<Self> {
+        let (lowest, highest) = (distribution.lowest()?, distribution.highest()?);
+        let [median] = distribution.at_ranks([rank(50, distribution.runs())]);
+        let (worst, best) =
+            if better == Better::Lower { (highest, lowest) } else { (lowest, highest) };
+        Some(Self { worst, median: median?, best })
+    }
+}
+
+/// Plays a study on rayon's current pool.
+pub fn run(study: &Study) -> Result<RunResult, RunError> {
+    run_with(study, &Control::default(), None)
+}
+
+/// As [`run`], under `control`, and with every run's row sent in order to `rows`.
+pub fn run_with(
+    study: &Study,
+    control: &Control,
+    rows: Option<&mut dyn RowSink>,
+) -> Result<RunResult, RunError> {
+    let keeps_rows = rows.is_some();
+    let points = study.points();
+    let job = Job {
+        points,
+        seeds: study.seeds.clone(),
+        batch_seeds: study.schema().batch_seeds,
+        keeps_rows,
+    };
+    let mut collector = Collector {
+        study,
+        shown: spread(points, if points <= 40 { points } else { 12 }),
+        summariser: Summariser::default(),
+        rows: rows.map(|sink| RowBuffer::new(study, sink)),
+        open: None,
+        points: Vec::new(),
+    };
+    let flow = job.run(
+        |task| play(study, task, control, keeps_rows),
+        |task, piece| match piece.and_then(|piece| collector.take(task, piece)) {
+            Ok(true) => ControlFlow::Continue(()),
+            outcome => ControlFlow::Break(outcome),
+        },
+    );
+    flow.break_value().transpose()?;
+    collector.close_point();
+    collector.rows.map(RowBuffer::finish).transpose()?;
+    Ok(RunResult { study: study.clone(), points: collector.points })
+}
+
+/// The outcome of consecutive seeds at one point; each list has an item for each metric.
+struct Piece {
+    runs: u64,
+    moments: Vec<MomentTree>,
+    distributions: Vec<Distribution>,
+    /// Empty unless rows are kept.
+    columns: Vec<Vec<f64>>,
+}
+
+thread_local! {
+    static WORKSPACE: RefCell<(Batch, Vec<Tally>)> = RefCell::default();
+}
+
+fn play(
+    study: &Study,
+    task: &Task,
+    control: &Control,
+    keeps_rows: bool,
+) -> Result<Piece, RunError> {
+    let metrics = &study.schema().metrics;
+    let model = study.prepare(task.point)?;
+    // Taken rather than borrowed: after a failure the half-filled tallies must not be used again.
+    let (mut batch, mut tallies) = WORKSPACE.take();
+    tallies.resize_with(metrics.len(), Tally::default);
+    let mut moments = vec![MomentTree::default(); metrics.len()];
+    let mut columns = vec![Vec::new(); if keeps_rows { metrics.len() } else { 0 }];
+    let mut runs = 0;
+    for seeds in task.batches().take_while(|_| !control.stopped.load(Relaxed)) {
+        model.play(seeds.clone(), &mut batch);
+        for (index, (metric, values)) in metrics.iter().zip(batch.columns()).enumerate() {
+            let measured = Moments::of(values);
+            if let Some(run) = first_fault(metric, values, &measured) {
+                let (metric, seed) = (metric.name.clone(), seeds.start + run as u64);
+                return Err(RunError::NotFinite { metric, point: task.point, seed });
+            }
+            tallies[index].add(values, &measured, metric.kind == MetricKind::Flag);
+            moments[index].push(measured);
+        }
+        columns
+            .iter_mut()
+            .zip(batch.columns())
+            .for_each(|(column, values)| column.extend_from_slice(values));
+        runs += seeds.end - seeds.start;
+        control.played.fetch_add(seeds.end - seeds.start, Relaxed);
+    }
+    let distributions = tallies.iter_mut().map(|tally| tally.drain(task.seeds.start)).collect();
+    WORKSPACE.set((batch, tallies));
+    Ok(Piece { runs, moments, distributions, columns })
+}
+
+/// An infinite value, or a null where none may be, is a bug that must not pass for a result.
+fn first_fault(metric: &Metric, values: &[f64], moments: &Moments) -> Option<usize> {
+    let has_stray_null = !metric.nullable && moments.n < values.len() as u64;
+    if !has_stray_null && moments.min > f64::NEG_INFINITY && moments.max < f64::INFINITY {
+        return None;
+    }
+    values.iter().position(|value| value.is_infinite() || (has_stray_null && value.is_nan()))
+}
+
+struct Collector<'a, 'sink> {
+    study: &'a Study,
+    /// The points whose distributions are kept.
+    shown: Vec<usize>,
+    summariser: Summariser,
+    rows: Option<RowBuffer<'a, 'sink>>,
+    /// The point whose seeds are still coming in.
+    open: Option<Piece>,
+    points: Vec<PointResult>,
+}
+
+impl Collector<'_, '_> {
+    /// Returns whether the task was played to its end.
+    fn take(&mut self, task: &Task, mut piece: Piece) -> Result<bool, RunError> {
+        let end = task.seeds.start + piece.runs;
+        if let Some(rows) = &mut self.rows {
+            rows.add(task.point, task.seeds.start..end, &std::mem::take(&mut piece.columns))?;
+        }
+        if let Some(open) = &mut self.open {
+            open.runs += piece.runs;
+            open.moments
+                .iter_mut()
+                .zip(&piece.moments)
+                .for_each(|(ours, later)| ours.append(later));
+            open.distributions
+                .iter_mut()
+                .zip(piece.distributions)
+                .for_each(|(ours, later)| ours.append(later));
+        } else if piece.runs > 0 {
+            self.open = Some(piece);
+        }
+        if end == self.study.seeds.end {
+            self.close_point();
+        }
+        Ok(end == task.seeds.end)
+    }
+
+    fn close_point(&mut self) {
+        let Some(Piece { runs, moments, distributions, .. }) = self.open.take() else { return };
+        let schema = self.study.schema();
+        let summary = |(index, metric): (usize, &Metric)| {
+            self.summariser.summarise(
+                &moments[index].total(),
+                &distributions[index],
+                metric.kind == MetricKind::Flag,
+            )
+        };
+        let headline = schema.headline();
+        let point = PointResult {
+            runs,
+            summaries: schema.metrics.iter().enumerate().map(summary).collect(),
+            examples: Examples::of(&distributions[headline], schema.metrics[headline].better),
+            distributions: if self.shown.contains(&self.points.len()) {
+                distributions
+            } else {
+                Vec::new()
+            },
+        };
+        self.points.push(point);
+    }
+}

@@ -1,0 +1,305 @@
+//! A run's result as a designer reads it.
+
+use starbalance_analysis::histogram::Bars;
+use starbalance_analysis::run::Examples;
+use starbalance_analysis::study::{Target, equations};
+use starbalance_analysis::summary::{Distribution, Sample};
+use starbalance_analysis::{PointResult, RunResult, Study, Summary, grouped};
+use starbalance_sim::{Better, Metric, MetricKind};
+
+use crate::document::{Document, Table};
+use crate::numbers::{Estimate, NULL, exactly, significant, with_unit};
+
+const HISTOGRAM_BARS: usize = 12;
+const SHOWN_QUANTILES: [&str; 3] = ["p05", "p50", "p95"];
+
+/// `replay` holds the words that replay this study, short of the seed and the swept values.
+pub fn answer(result: &RunResult, replay: &[String]) -> Document {
+    let mut page = Document::default();
+    introduce(&mut page, result);
+    match &result.points[..] {
+        [] => return page,
+        [point] if result.study.axes.is_empty() => page.table(one_point(&result.study, point)),
+        _ => sweep(&mut page, result),
+    }
+    offer_replays(&mut page, result, replay);
+    page
+}
+
+pub(crate) fn title(study: &Study) -> String {
+    study
+        .title
+        .clone()
+        .unwrap_or_else(|| format!("{}: {}", study.schema().name, study.schema().doc))
+}
+
+fn introduce(page: &mut Document, result: &RunResult) {
+    let study = &result.study;
+    page.heading(title(study));
+    let seeds = match study.seed_count() {
+        1 => format!("seed {}", study.seeds.start),
+        _ => format!("seeds {} to {}", study.seeds.start, study.seeds.end - 1),
+    };
+    let points = if study.points() > 1 {
+        format!(" at each of {} points", grouped(study.points()))
+    } else {
+        String::new()
+    };
+    let runs = if study.runs() == 1 { "run" } else { "runs" };
+    page.text(format!(
+        "{} {runs} of {}: {seeds}{points}.",
+        grouped(study.runs()),
+        study.schema().name
+    ));
+    if !result.is_complete() {
+        page.text(format!(
+            "Stopped early: these figures cover only the first {} runs.",
+            grouped(result.runs())
+        ));
+    }
+    const MOST_NAMED: usize = 12;
+    match study.changed().count() {
+        0 => {}
+        count if count <= MOST_NAMED => page.text(format!("With {}.", equations(study.changed()))),
+        count => page.text(format!(
+            "With {}, and {} more changes.",
+            equations(study.changed().take(MOST_NAMED)),
+            count - MOST_NAMED
+        )),
+    }
+    for target in &study.targets {
+        page.text(wish(study, target));
+    }
+}
+
+fn wish(study: &Study, target: &Target) -> String {
+    let schema = study.schema();
+    let ends = [("at least", target.min), ("at most", target.max)];
+    let band: Vec<String> = ends
+        .iter()
+        .filter_map(|&(word, end)| Some(format!("{word} {}", significant(end?, 9))))
+        .collect();
+    let conditions = target.at.iter().map(|&(index, value)| {
+        let parameter = &schema.parameters[index];
+        (parameter.name.as_str(), parameter.value(value))
+    });
+    let place = if target.at.is_empty() {
+        String::new()
+    } else {
+        format!(" where {}", equations(conditions))
+    };
+    format!(
+        "Wanted (not judged here): {} {} {}{place}.",
+        target.stat,
+        schema.metrics[target.metric].name,
+        band.join(" and ")
+    )
+}
+
+fn one_point(study: &Study, point: &PointResult) -> Table {
+    let row = |(index, metric): (usize, &Metric)| {
+        let (summary, distribution) = (&point.summaries[index], &point.distributions[index]);
+        let bars = Bars::covering(&[distribution], HISTOGRAM_BARS);
+        let Estimate { mean, interval } = Estimate::of(metric, summary);
+        let mut cells = vec![metric.name.clone(), mean, metric.unit.clone(), interval];
+        cells.extend(quantiles(metric, summary));
+        let mut spread = histogram(metric, summary, distribution, bars);
+        if let Some(bars) = bars.filter(|bars| metric.kind != MetricKind::Flag && bars.count > 1) {
+            spread += &format!(" {}", extent(bars));
+        }
+        cells.push(spread + &applying(summary, point));
+        cells
+    };
+    Table::default()
+        .words(&["metric"])
+        .numbers(&["mean"])
+        .words(&["unit", "95% interval"])
+        .numbers(&["p05", "median", "p95"])
+        .words(&["spread"])
+        .rows(study.schema().metrics.iter().enumerate().map(row))
+}
+
+fn sweep(page: &mut Document, result: &RunResult) {
+    let schema = result.study.schema();
+    let shown: Vec<(usize, &PointResult)> = result
+        .points
+        .iter()
+        .enumerate()
+        .filter(|(_, point)| !point.distributions.is_empty())
+        .collect();
+    if shown.len() < result.points.len() {
+        page.text(format!(
+            "The tables show {} points, evenly spread. --format csv or --out gives them all.",
+            shown.len()
+        ));
+    }
+    let mut order: Vec<usize> = (0..schema.metrics.len()).collect();
+    order.sort_by_key(|&index| index != schema.headline());
+    let mut constants = Vec::new();
+    for index in order {
+        let metric = &schema.metrics[index];
+        let first = result.points[0].summaries[index].get("min");
+        let is_constant = |point: &PointResult| {
+            let summary = &point.summaries[index];
+            summary.get("min") == first
+                && summary.get("max") == first
+                && (first.is_none() || summary.n == point.runs)
+        };
+        if index != schema.headline() && result.points.iter().all(is_constant) {
+            let value = first.map_or("never applies".to_owned(), |value| {
+                with_unit(exactly(metric, value), metric)
+            });
+            constants.push(format!("{}: {value}", metric.name));
+        } else {
+            page.heading(format!("{}. {}", labelled(metric), metric.doc));
+            page.table(metric_by_point(&result.study, index, &shown));
+        }
+    }
+    if !constants.is_empty() {
+        page.text(format!("The same in every run: {}.", constants.join("; ")));
+    }
+}
+
+/// `cost (credits)`
+pub(crate) fn labelled(metric: &Metric) -> String {
+    label(&metric.name, &metric.unit)
+}
+
+pub(crate) fn label(name: &str, unit: &str) -> String {
+    if unit.is_empty() || unit == name { name.to_owned() } else { format!("{name} ({unit})") }
+}
+
+fn metric_by_point(study: &Study, index: usize, shown: &[(usize, &PointResult)]) -> Table {
+    let metric = &study.schema().metrics[index];
+    let distributions: Vec<&Distribution> =
+        shown.iter().map(|(_, point)| &point.distributions[index]).collect();
+    let bars = Bars::covering(&distributions, HISTOGRAM_BARS);
+    let has_quantiles = metric.kind != MetricKind::Flag;
+    let row = |&(number, point): &(usize, &PointResult)| {
+        let summary = &point.summaries[index];
+        let Estimate { mean, interval } = Estimate::of(metric, summary);
+        let mut cells: Vec<String> =
+            study.swept(number).map(|(_, value)| value.to_string()).collect();
+        cells.extend([mean, interval]);
+        cells.extend(quantiles(metric, summary).into_iter().filter(|_| has_quantiles));
+        cells.push(
+            histogram(metric, summary, &point.distributions[index], bars)
+                + &applying(summary, point),
+        );
+        cells
+    };
+    let add_axis = |table: Table, axis| match study.parameter(axis) {
+        parameter if parameter.value_type.is_numeric() => table.numbers(&[&parameter.name]),
+        parameter => table.words(&[&parameter.name]),
+    };
+    let table = study
+        .axes
+        .iter()
+        .fold(Table::default(), add_axis)
+        .numbers(&["mean"])
+        .words(&["95% interval"]);
+    let table = if has_quantiles {
+        table.numbers(&["p05", "median", "p95"]).words(&[&bars.map_or_else(String::new, extent)])
+    } else {
+        table.words(&["share of runs"])
+    };
+    table.rows(shown.iter().map(row))
+}
+
+fn quantiles(metric: &Metric, summary: &Summary) -> [String; SHOWN_QUANTILES.len()] {
+    SHOWN_QUANTILES.map(|name| match summary.get(name) {
+        _ if metric.kind == MetricKind::Flag => String::new(),
+        Some(value) if summary.get("min") == summary.get("max") => significant(value, 6),
+        Some(value) => roughly(value),
+        None => NULL.to_owned(),
+    })
+}
+
+/// Past the whole numbers that are exact, a quantile is good to about three digits.
+fn roughly(value: f64) -> String {
+    if value.abs() < 2048.0 {
+        significant(value, 3)
+    } else {
+        crate::numbers::fixed(value, 2 - value.abs().log10() as i32)
+    }
+}
+
+fn extent(bars: Bars) -> String {
+    format!("{} to {}", significant(bars.lowest, 3), significant(bars.highest, 3))
+}
+
+fn applying(summary: &Summary, point: &PointResult) -> String {
+    if summary.n == 0 || summary.n == point.runs {
+        String::new()
+    } else {
+        format!(" (in {} runs)", grouped(summary.n))
+    }
+}
+
+/// A flag fills a bar by its share; any other metric gets a block for each bar of its histogram.
+fn histogram(
+    metric: &Metric,
+    summary: &Summary,
+    distribution: &Distribution,
+    bars: Option<Bars>,
+) -> String {
+    const BLOCKS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let (Some(bars), Some(mean)) = (bars, summary.mean()) else { return String::new() };
+    if metric.kind == MetricKind::Flag {
+        let filled = (mean * HISTOGRAM_BARS as f64).round() as usize;
+        return "█".repeat(filled) + &"░".repeat(HISTOGRAM_BARS - filled);
+    }
+    let shares = bars.shares(distribution);
+    let tallest = shares.iter().copied().fold(0.0, f64::max);
+    let blocks: String =
+        shares.iter().map(|share| BLOCKS[(share / tallest * 8.0).ceil() as usize]).collect();
+    format!("{blocks:HISTOGRAM_BARS$}")
+}
+
+fn offer_replays(page: &mut Document, result: &RunResult, replay: &[String]) {
+    let schema = result.study.schema();
+    let metric = &schema.metrics[schema.headline()];
+    let mut candidates: Vec<(usize, Examples)> = result
+        .points
+        .iter()
+        .enumerate()
+        .filter_map(|(number, point)| Some((number, point.examples?)))
+        .collect();
+    if candidates.is_empty() {
+        page.heading(format!("No run has a {} to rank it by. To see why:", metric.name));
+        page.verbatim([command(&result.study, replay, 0, result.study.seeds.start)]);
+        return;
+    }
+    let sign = if metric.better == Better::Lower { -1.0 } else { 1.0 };
+    let mut pick = |run: fn(&Examples) -> Sample, share: f64| {
+        candidates.sort_by(|a, b| {
+            (sign * run(&a.1).value).total_cmp(&(sign * run(&b.1).value)).then(a.0.cmp(&b.0))
+        });
+        let (number, examples) = &candidates[((candidates.len() - 1) as f64 * share) as usize];
+        (*number, run(examples))
+    };
+    let picks = [
+        ("worst", pick(|runs| runs.worst, 0.0)),
+        ("median", pick(|runs| runs.median, 0.5)),
+        ("best", pick(|runs| runs.best, 1.0)),
+    ];
+    let values = picks.map(|(_, (_, run))| with_unit(exactly(metric, run.value), metric));
+    let width = values.iter().map(|value| value.chars().count()).max().unwrap_or(0);
+    page.heading(format!("Runs to replay, by {}:", metric.name));
+    page.verbatim(picks.iter().zip(&values).map(|(&(rank, (point, run)), value)| {
+        format!("{rank:6}  {value:>width$}  {}", command(&result.study, replay, point, run.seed))
+    }));
+}
+
+fn command(study: &Study, replay: &[String], point: usize, seed: u64) -> String {
+    let pins = study
+        .swept(point)
+        .flat_map(|(name, value)| ["--set".to_owned(), format!("{name}={value}")]);
+    let words = replay.iter().cloned().chain(pins).chain(["--seed".to_owned(), seed.to_string()]);
+    // An equals sign means nothing to a shell this late in a command, though shlex quotes it.
+    let quoted = |word: String| match shlex::try_quote(&word.replace('=', "")) {
+        Ok(std::borrow::Cow::Borrowed(_)) if !word.starts_with('=') => word,
+        _ => shlex::try_quote(&word).map_or_else(|_| word.clone(), String::from),
+    };
+    words.map(quoted).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,75 @@
+//! One axis of categories: a bar for each mean, with its interval.
+
+use plotters::prelude::*;
+
+use super::canvas::{Area, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, text};
+use super::scale::{Scale, Ticks, extent};
+use super::{HEIGHT, Plot, Subject, Sweep};
+use crate::numbers::Estimate;
+
+pub(super) struct Bars<'a> {
+    subject: &'a Subject<'a>,
+    sweep: Sweep<'a>,
+    left_out: String,
+}
+
+impl<'a> Bars<'a> {
+    pub fn new(subject: &'a Subject<'a>, mut sweep: Sweep<'a>) -> Self {
+        // The first category goes on top.
+        sweep.stops.reverse();
+        Self { subject, left_out: sweep.thin(40), sweep }
+    }
+}
+
+impl Plot for Bars<'_> {
+    fn key(&self) -> String {
+        let what = if self.subject.is_flag() { "share of runs" } else { "mean" };
+        format!("Bar: {what}. Whisker: its 95% interval.{}", self.left_out)
+    }
+
+    fn height(&self) -> u32 {
+        (240 + 70 * self.sweep.stops.len() as u32)
+            .min(HEIGHT)
+            .max(240 + 26 * self.sweep.stops.len() as u32)
+    }
+
+    fn draw(&self, area: &Area) -> Drawn {
+        let subject = self.subject;
+        let summaries: Vec<_> =
+            self.sweep.stops.iter().map(|&(_, point)| subject.summary(point)).collect();
+        let ends = summaries
+            .iter()
+            .flatten()
+            .flat_map(|summary| ["mean", "ci_low", "ci_high"].map(|name| summary.get(name)));
+        let [low, high] = extent(ends.flatten().chain([0.0]));
+        // The figures stand to the right of the bars.
+        let mut x = Scale::between(
+            [low, high + (high - low) * 0.14],
+            if subject.is_flag() { Ticks::Percent } else { Ticks::Any },
+        );
+        x.ticks.retain(|&(tick, _)| !subject.is_flag() || tick < 1.001);
+        let y = Scale::slots(self.sweep.names(), 1);
+        let mut frame =
+            frame(area, (x, &subject.value_label()), (y, &self.sweep.label()), LABEL_SIZE)?;
+        for (slot, summary) in summaries.into_iter().enumerate() {
+            let (y, mean) = (slot as f64, summary.and_then(|summary| summary.mean()));
+            let (mut figure, mut right_end) = ("no data".to_owned(), 0.0_f64);
+            if let Some((summary, mean)) = summary.zip(mean) {
+                frame.draw_series([Rectangle::new(
+                    [(0.0, y - 0.32), (mean, y + 0.32)],
+                    MAIN.mix(0.8).filled(),
+                )])?;
+                let [low, high] = summary.interval().unwrap_or([mean; 2]);
+                frame
+                    .draw_series([PathElement::new([(low, y), (high, y)], INK.stroke_width(2))])?;
+                let cap =
+                    |x: f64| PathElement::new([(x, y - 0.12), (x, y + 0.12)], INK.stroke_width(2));
+                frame.draw_series([low, high].into_iter().filter(|_| low < high).map(cap))?;
+                (figure, right_end) = (Estimate::of(subject.metric, summary).mean, high.max(0.0));
+            }
+            let label = Text::new(figure, (10, 0), flush_left(text(LABEL_SIZE, INK)));
+            frame.draw_series([EmptyElement::at((right_end, y)) + label])?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! The look that all charts share: colours, text, the heading and the axes.
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::ChartError;
+use super::scale::Scale;
+
+pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub type Frame<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Scale, Scale>>;
+pub type Drawn = Result<(), ChartError>;
+
+pub const FONT: &str = "DejaVu Sans";
+pub const LABEL_SIZE: f64 = 19.0;
+pub const MARGIN: i32 = 28;
+pub const INK: RGBColor = RGBColor(33, 37, 41);
+pub const FAINT: RGBColor = RGBColor(96, 103, 112);
+pub const GRID: RGBColor = RGBColor(230, 233, 236);
+// Blue and vermilion from Okabe and Ito's palette, which colour-blind readers can tell apart.
+pub const MAIN: RGBColor = RGBColor(0, 114, 178);
+pub const ACCENT: RGBColor = RGBColor(213, 94, 0);
+
+pub fn text(size: f64, colour: RGBColor) -> TextStyle<'static> {
+    (FONT, size).into_font().color(&colour)
+}
+
+pub fn centred(style: TextStyle<'static>) -> TextStyle<'static> {
+    style.pos(Pos::new(HPos::Center, VPos::Center))
+}
+
+pub fn flush_left(style: TextStyle<'static>) -> TextStyle<'static> {
+    style.pos(Pos::new(HPos::Left, VPos::Center))
+}
+
+pub fn text_width(words: &str, size: f64) -> i32 {
+    (FONT, size).into_font().box_size(words).map_or(0, |(width, _)| width as i32)
+}
+
+pub fn widest<'a>(labels: impl IntoIterator<Item = &'a String>, size: f64) -> i32 {
+    labels.into_iter().map(|label| text_width(label, size)).max().unwrap_or(0)
+}
+
+/// The largest size up to `size` at which something `width` wide at that size fits in `room`.
+pub fn shrunk(size: f64, width: i32, room: i32) -> f64 {
+    size * (f64::from(room) / f64::from(width.max(1))).min(1.0)
+}
+
+/// Breaks text into at most two lines, the second cut short if need be.
+fn wrapped(words: &str, size: f64, room: i32) -> Vec<String> {
+    let (mut lines, mut used) = (vec![String::new()], 0);
+    for word in words.split_inclusive(' ') {
+        let word: String = word.chars().take(60).collect();
+        let width = text_width(&word, size);
+        if used + width > room {
+            if lines.len() == 2 {
+                lines[1].push('…');
+                break;
+            }
+            lines.push(String::new());
+            used = 0;
+        }
+        used += width;
+        lines.last_mut().into_iter().for_each(|line| line.push_str(&word));
+    }
+    lines
+}
+
+/// Writes a title and notes at the top of a page, and returns the rest of it.
+pub fn headed<'a>(page: &Area<'a>, title: &str, notes: &[String]) -> Result<Area<'a>, ChartError> {
+    page.fill(&WHITE)?;
+    let room = page.dim_in_pixel().0 as i32 - 3 * MARGIN;
+    let title_size = shrunk(30.0, text_width(title, 30.0), room);
+    page.draw_text(title, &flush_left(text(title_size, INK)), (MARGIN, 34))?;
+    let mut top = 66;
+    for line in notes.iter().flat_map(|note| wrapped(note, LABEL_SIZE, room)) {
+        page.draw_text(&line, &flush_left(text(LABEL_SIZE, FAINT)), (MARGIN, top))?;
+        top += 23;
+    }
+    Ok(page.margin(top + 8, MARGIN / 2, MARGIN, MARGIN))
+}
+
+/// Draws two labelled axes, with grid lines at the ticks of each continuous one.
+pub fn frame<'a, 'b>(
+    area: &'a Area<'b>,
+    (x, x_label): (Scale, &str),
+    (y, y_label): (Scale, &str),
+    size: f64,
+) -> Result<Frame<'a, 'b>, ChartError> {
+    let (x_has_grid, y_has_grid) = (x.is_continuous, y.is_continuous);
+    let mut frame = ChartBuilder::on(area)
+        .x_label_area_size(3.0 * size)
+        .y_label_area_size(widest(y.labels(), size) + (2.4 * size) as i32)
+        .margin_right(if x_has_grid { widest(x.labels(), size) / 2 } else { 0 })
+        .build_cartesian_2d(x, y)?;
+    let mut mesh = frame.configure_mesh();
+    if !x_has_grid {
+        mesh.disable_x_mesh();
+    }
+    if !y_has_grid {
+        mesh.disable_y_mesh();
+    }
+    mesh.x_desc(x_label)
+        .y_desc(y_label)
+        .label_style(text(size, INK))
+        .axis_desc_style(text(size, INK))
+        .axis_style(FAINT)
+        .bold_line_style(GRID)
+        .max_light_lines(0)
+        .draw()?;
+    Ok(frame)
+}

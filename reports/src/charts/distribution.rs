@@ -1,0 +1,71 @@
+//! One point: how the runs are spread.
+
+use plotters::prelude::*;
+use starbalance_analysis::histogram::Bars;
+use starbalance_sim::MetricKind;
+
+use super::canvas::{ACCENT, Area, Drawn, LABEL_SIZE, MAIN, frame};
+use super::scale::{Scale, Ticks, extent};
+use super::{Plot, Subject};
+use crate::answer::labelled;
+use crate::numbers::{Estimate, with_unit};
+
+pub(super) struct Distribution<'a>(pub &'a Subject<'a>);
+
+impl Plot for Distribution<'_> {
+    fn key(&self) -> String {
+        let (metric, point) = (self.0.metric, &self.0.result.points[0]);
+        let summary = &point.summaries[self.0.index];
+        let Estimate { mean, interval } = Estimate::of(metric, summary);
+        let interval =
+            if interval.contains(" to ") { format!("95% interval {interval}") } else { interval };
+        let of = if summary.n < point.runs {
+            format!(" in the {} runs where it applies", starbalance_analysis::grouped(summary.n))
+        } else {
+            String::new()
+        };
+        let what = if self.0.is_flag() { "Yes:" } else { "The line marks the mean," };
+        format!("{what} {}{of} ({interval}).", with_unit(mean, metric))
+    }
+
+    fn draw(&self, area: &Area) -> Drawn {
+        let subject = self.0;
+        let distribution = &subject.result.points[0].distributions[subject.index];
+        let mean = subject.mean(0).ok_or("no runs to draw")?;
+        let (x, bars, shares) = if subject.is_flag() {
+            let bars = Bars { start: -0.5, width: 1.0, count: 2, lowest: 0.0, highest: 1.0 };
+            (Scale::slots(vec!["no".into(), "yes".into()], 1), bars, bars.shares(distribution))
+        } else {
+            let bars = Bars::covering(&[distribution], 36).ok_or("no runs to draw")?;
+            let ticks =
+                if subject.metric.kind == MetricKind::Count { Ticks::Whole } else { Ticks::Any };
+            // A few bars would be huge if they filled the page.
+            let air = bars.width * (7.0 - bars.count as f64).max(0.5) / 2.0;
+            (
+                Scale::between([bars.start - air, bars.edge(bars.count) + air], ticks),
+                bars,
+                bars.shares(distribution),
+            )
+        };
+        let [_, tallest] = extent(shares.iter().copied());
+        let y = Scale::around([0.0, tallest], Ticks::Percent);
+        let top = y.end;
+        let mut frame =
+            frame(area, (x, &labelled(subject.metric)), (y, "share of runs"), LABEL_SIZE)?;
+        let gap = bars.width * if subject.is_flag() { 0.25 } else { 0.04 };
+        let filled = shares.iter().enumerate().filter(|&(_, &share)| share > 0.0);
+        frame.draw_series(filled.map(|(bar, &share)| {
+            // Even the rarest bar stays visible.
+            let corners =
+                [(bars.edge(bar) + gap, 0.0), (bars.edge(bar + 1) - gap, share.max(top / 300.0))];
+            Rectangle::new(corners, MAIN.filled())
+        }))?;
+        if !subject.is_flag() {
+            frame.draw_series([PathElement::new(
+                [(mean, 0.0), (mean, top)],
+                ACCENT.stroke_width(3),
+            )])?;
+        }
+        Ok(())
+    }
+}

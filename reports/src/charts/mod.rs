@@ -1,0 +1,223 @@
+//! One chart for each metric, chosen by the shape of the sweep. Charts are drawn as SVG with an
+//! embedded font, whose letters are then turned into outlines: no viewer needs a font.
+
+mod bars;
+mod canvas;
+mod distribution;
+mod heat_map;
+mod line;
+mod scale;
+
+use std::sync::LazyLock;
+
+use plotters::prelude::*;
+use resvg::{tiny_skia, usvg};
+use starbalance_analysis::study::{equations, spread};
+use starbalance_analysis::{RunResult, Summary, grouped};
+use starbalance_sim::{Metric, MetricKind, Parameter};
+
+use crate::answer::{label, labelled};
+use canvas::{Area, Drawn, FONT};
+
+pub type ChartError = Box<dyn std::error::Error + Send + Sync>;
+
+const WIDTH: u32 = 1100;
+const HEIGHT: u32 = 660;
+
+pub struct Chart {
+    pub svg: String,
+    pub png: Vec<u8>,
+}
+
+/// One metric of one result.
+struct Subject<'a> {
+    result: &'a RunResult,
+    index: usize,
+    metric: &'a Metric,
+}
+
+impl Subject<'_> {
+    /// None for a point that a stopped run did not reach.
+    fn summary(&self, point: usize) -> Option<&Summary> {
+        self.result.points.get(point).map(|point| &point.summaries[self.index])
+    }
+
+    fn mean(&self, point: usize) -> Option<f64> {
+        self.summary(point)?.mean()
+    }
+
+    fn is_flag(&self) -> bool {
+        self.metric.kind == MetricKind::Flag
+    }
+
+    fn value_label(&self) -> String {
+        if self.is_flag() {
+            label(&self.metric.name, "share of runs")
+        } else {
+            labelled(self.metric)
+        }
+    }
+}
+
+/// An axis of the sweep that has more than one value, as a chart lays it out.
+#[derive(Clone)]
+struct Sweep<'a> {
+    parameter: &'a Parameter,
+    /// Each value, numbers from low to high, with what it adds to the number of the point.
+    stops: Vec<(f64, usize)>,
+    is_numeric: bool,
+}
+
+impl<'a> Sweep<'a> {
+    fn all(result: &'a RunResult) -> Vec<Self> {
+        let study = &result.study;
+        let varying = study.axes.iter().enumerate().filter(|(_, axis)| axis.values.len() > 1);
+        let lay_out = |(index, axis): (usize, &starbalance_analysis::Axis)| {
+            let (parameter, stride) = (study.parameter(axis), study.stride(index));
+            let mut stops: Vec<_> =
+                axis.values.iter().enumerate().map(|(at, &value)| (value, at * stride)).collect();
+            if parameter.value_type.is_numeric() {
+                stops.sort_by(|a, b| a.0.total_cmp(&b.0));
+            }
+            let is_numeric = parameter.value_type.is_numeric()
+                && !axis.values.iter().any(|value| value.is_nan());
+            Self { parameter, stops, is_numeric }
+        };
+        varying.map(lay_out).collect()
+    }
+
+    /// Keeps what a picture can resolve, and says so if that leaves values out.
+    fn thin(&mut self, most: usize) -> String {
+        let all = self.stops.len();
+        self.stops = spread(all, most).into_iter().map(|at| self.stops[at]).collect();
+        if all <= most {
+            String::new()
+        } else {
+            format!(" {most} of the {} values of {} are drawn.", grouped(all), self.parameter.name)
+        }
+    }
+
+    fn label(&self) -> String {
+        label(&self.parameter.name, &self.parameter.unit)
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.stops.iter().map(|&(value, _)| self.parameter.value(value).to_string()).collect()
+    }
+}
+
+/// A kind of chart, ready to draw.
+trait Plot {
+    /// What the marks mean.
+    fn key(&self) -> String;
+
+    fn height(&self) -> u32 {
+        HEIGHT
+    }
+
+    fn draw(&self, area: &Area) -> Drawn;
+}
+
+/// The chart of the metric at `index`.
+pub fn draw(result: &RunResult, index: usize) -> Result<Chart, ChartError> {
+    let study = &result.study;
+    let subject = Subject { result, index, metric: &study.schema().metrics[index] };
+    let mut sweeps = Sweep::all(result);
+    let names: Vec<&str> = sweeps.iter().map(|sweep| sweep.parameter.name.as_str()).collect();
+    let by = if names.is_empty() { String::new() } else { format!(" by {}", names.join(" and ")) };
+    let title = format!("{}: {}{by}", study.schema().name, subject.metric.name);
+    let plot: Box<dyn Plot> = match sweeps.len() {
+        _ if (0..result.points.len()).all(|point| subject.mean(point).is_none()) => {
+            Box::new(Nothing)
+        }
+        0 => Box::new(distribution::Distribution(&subject)),
+        1 if sweeps[0].is_numeric => Box::new(line::Line::new(&subject, sweeps.remove(0))),
+        1 => Box::new(bars::Bars::new(&subject, sweeps.remove(0))),
+        _ => Box::new(heat_map::HeatMap::new(&subject, sweeps)),
+    };
+    let notes = [format!("{} {}", subject.metric.doc, plot.key()), setting(result)];
+
+    let fonts = &*FONTS;
+    let mut svg = String::new();
+    {
+        let page = SVGBackend::with_string(&mut svg, (WIDTH, plot.height())).into_drawing_area();
+        plot.draw(&canvas::headed(&page, &title, &notes)?)?;
+        page.present()?;
+    }
+    let resolvers = usvg::Resolvers { font: fonts, ..Default::default() };
+    let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &resolvers)?;
+    let mut picture =
+        tiny_skia::Pixmap::new(WIDTH, plot.height()).ok_or("the chart has no size")?;
+    resvg::render(&tree, tiny_skia::Transform::default(), &mut picture.as_mut());
+    let options = usvg::WriteOptions {
+        coordinates_precision: 2,
+        indent: usvg::Indent::None,
+        ..Default::default()
+    };
+    Ok(Chart {
+        svg: titled(&tree.to_string(&options), &title, &notes.join(" "), plot.height()),
+        png: picture.encode_png()?,
+    })
+}
+
+/// The study's title, its size and what was changed.
+fn setting(result: &RunResult) -> String {
+    let study = &result.study;
+    let is_pinned = |&(axis, _): &(usize, _)| study.axes[axis].values.len() == 1;
+    let pinned = study.swept(0).enumerate().filter(is_pinned).map(|(_, pair)| pair);
+    let changes = equations(study.changed().chain(pinned));
+    let size = match study.points() {
+        _ if !result.is_complete() => format!(
+            "Stopped early, after {} of {} runs",
+            grouped(result.runs()),
+            grouped(study.runs())
+        ),
+        1 => format!("Runs: {}", grouped(study.runs())),
+        _ => format!("Runs at each point: {}", grouped(study.seed_count())),
+    };
+    let parts = [size, changes, study.title.clone().unwrap_or_default()];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ·  ")
+}
+
+/// Outlines are no text, so screen readers and searches get the words in a title and a description.
+fn titled(svg: &str, title: &str, description: &str, height: u32) -> String {
+    let escaped = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let opening = format!(
+        r#" viewBox="0 0 {WIDTH} {height}" role="img"><title>{}</title><desc>{}</desc>"#,
+        escaped(title),
+        escaped(description)
+    );
+    svg.replacen('>', &opening, 1)
+}
+
+static FONTS: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {
+    // plotters measures text with the same font that resvg draws.
+    let is_registered =
+        plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular()).is_ok();
+    assert!(is_registered, "the embedded font is broken");
+    usvg::FontdbResolver::new(|| {
+        let mut fonts = usvg::fontdb::Database::new();
+        fonts.load_font_source(usvg::fontdb::Source::Binary(std::sync::Arc::new(
+            dejavu::sans::regular(),
+        )));
+        fonts
+    })
+});
+
+struct Nothing;
+
+impl Plot for Nothing {
+    fn key(&self) -> String {
+        String::new()
+    }
+
+    fn draw(&self, area: &Area) -> Drawn {
+        let (width, height) = area.dim_in_pixel();
+        let style = canvas::centred(canvas::text(24.0, canvas::FAINT));
+        Ok(area.draw_text(
+            "No data: this metric applies to none of the runs.",
+            &style,
+            (width as i32 / 2, height as i32 / 2),
+        )?)
+    }
+}

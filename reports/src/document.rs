@@ -1,0 +1,166 @@
+//! Headings, text and tables, written once and rendered for a terminal or as Markdown.
+
+use comfy_table::{CellAlignment, ContentArrangement, presets};
+
+#[derive(Default)]
+pub struct Document {
+    blocks: Vec<Block>,
+}
+
+enum Block {
+    Heading(String),
+    Text(String),
+    Table(Table),
+    /// Lines that must stay as they are, such as commands.
+    Verbatim(Vec<String>),
+}
+
+#[derive(Default)]
+pub struct Table {
+    header: Vec<String>,
+    is_numeric: Vec<bool>,
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// Adds columns of words, set flush left.
+    pub fn words(self, names: &[&str]) -> Self {
+        self.columns(names, false)
+    }
+
+    /// Adds columns of numbers, set flush right.
+    pub fn numbers(self, names: &[&str]) -> Self {
+        self.columns(names, true)
+    }
+
+    fn columns(mut self, names: &[&str], is_numeric: bool) -> Self {
+        self.header.extend(names.iter().map(|&name| name.to_owned()));
+        self.is_numeric.resize(self.header.len(), is_numeric);
+        self
+    }
+
+    pub fn rows(mut self, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        self.rows.extend(rows);
+        self
+    }
+
+    fn for_terminal(&self, width: Option<u16>) -> String {
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING).set_header(&self.header).add_rows(self.rows.clone());
+        // Only a table of prose wraps well.
+        if let Some(width) = width.filter(|_| !self.is_numeric.contains(&true)) {
+            table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
+            if let Some(names) = table.column_mut(0) {
+                names.set_constraint(comfy_table::ColumnConstraint::ContentWidth);
+            }
+        }
+        for (column, &is_numeric) in table.column_iter_mut().zip(&self.is_numeric) {
+            column.set_padding((2, 0));
+            column.set_cell_alignment(if is_numeric {
+                CellAlignment::Right
+            } else {
+                CellAlignment::Left
+            });
+        }
+        table.trim_fmt()
+    }
+
+    fn for_markdown(&self) -> String {
+        let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+        let escaped_line =
+            |cells: &Vec<String>| line(cells.iter().map(|cell| escaped(cell)).collect());
+        let rule =
+            self.is_numeric.iter().map(|&right| (if right { "---:" } else { "---" }).to_owned());
+        let top = [escaped_line(&self.header), line(rule.collect())];
+        top.into_iter().chain(self.rows.iter().map(escaped_line)).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn write_csv(&self, out: impl std::io::Write) -> std::io::Result<()> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        [&self.header]
+            .into_iter()
+            .chain(&self.rows)
+            .try_for_each(|row| writer.write_record(row))?;
+        { out }.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+    }
+}
+
+/// Keeps text as text. An underscore inside a word has no meaning in Markdown, and stays bare.
+fn escaped(text: &str) -> String {
+    let letters: Vec<char> = text.chars().collect();
+    let is_in_word = |at: usize| {
+        at > 0
+            && letters[at - 1].is_alphanumeric()
+            && letters.get(at + 1).is_some_and(|next| next.is_alphanumeric())
+    };
+    let mut safe = String::new();
+    for (at, &letter) in letters.iter().enumerate() {
+        if "\\`*[]<>|&~#$!".contains(letter) || (letter == '_' && !is_in_word(at)) {
+            safe.push('\\');
+        }
+        safe.push(letter);
+    }
+    safe
+}
+
+impl Document {
+    pub fn heading(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Heading(text.into()));
+    }
+
+    pub fn text(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Text(text.into()));
+    }
+
+    pub fn table(&mut self, table: Table) {
+        self.blocks.push(Block::Table(table));
+    }
+
+    pub fn verbatim(&mut self, lines: impl IntoIterator<Item = String>) {
+        self.blocks.push(Block::Verbatim(lines.into_iter().collect()));
+    }
+
+    /// Tables of prose wrap at `width`.
+    pub fn for_terminal(&self, width: Option<u16>) -> String {
+        let mut page = String::new();
+        for (index, block) in self.blocks.iter().enumerate() {
+            let before = index.checked_sub(1).map(|before| &self.blocks[before]);
+            let stands_apart = match (before, block) {
+                (None, _)
+                | (Some(Block::Heading(_)), _)
+                | (Some(Block::Text(_)), Block::Text(_)) => false,
+                (Some(_), _) => true,
+            };
+            if stands_apart {
+                page.push('\n');
+            }
+            page += &match block {
+                Block::Heading(text) | Block::Text(text) => text.clone(),
+                Block::Table(table) => table.for_terminal(width),
+                Block::Verbatim(lines) => {
+                    lines.iter().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
+                }
+            };
+            page.push('\n');
+        }
+        page
+    }
+
+    /// The first heading is the title.
+    pub fn for_markdown(&self) -> String {
+        let render = |(index, block): (usize, &Block)| match block {
+            Block::Heading(text) => {
+                format!("{} {}\n", if index == 0 { "#" } else { "##" }, escaped(text))
+            }
+            Block::Text(text) => escaped(text) + "\n",
+            Block::Table(table) => table.for_markdown() + "\n",
+            // Unlike a fence, an indent cannot be closed by the text inside it.
+            Block::Verbatim(lines) => lines
+                .iter()
+                .flat_map(|line| line.lines())
+                .map(|line| format!("    {line}\n"))
+                .collect(),
+        };
+        self.blocks.iter().enumerate().map(render).collect::<Vec<_>>().join("\n")
+    }
+}

@@ -1,0 +1,155 @@
+//! The result folder. Files are written aside and moved in once all are whole; an earlier result of
+//! ours is replaced, and nothing else is touched.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use starbalance_analysis::frames::{into_io_error, write_csv};
+use starbalance_analysis::input::Origin;
+use starbalance_analysis::rows::{CsvRows, ParquetRows, RowSink};
+use starbalance_analysis::{BadInput, RunResult, Study};
+use starbalance_sim::Metric;
+
+use crate::{charts, json, manifest};
+
+const WORKSHOP: &str = ".starbalance-work";
+const LOCK: &str = "lock";
+const SUMMARY: &str = "summary.csv";
+const CHARTS: &str = "charts";
+/// Where a stopped run leaves what it finished, so that it never replaces a whole result.
+const UNFINISHED: &str = "unfinished";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RawFormat {
+    Csv,
+    Parquet,
+}
+
+impl RawFormat {
+    fn file(self) -> &'static str {
+        match self {
+            Self::Csv => "runs.csv",
+            Self::Parquet => "runs.parquet",
+        }
+    }
+}
+
+pub struct ResultFolder {
+    path: PathBuf,
+    raw: Option<RawFormat>,
+    files: Vec<String>,
+    /// Keeps a second job out of the folder; the system frees it if we are killed.
+    _lock: File,
+}
+
+fn chart_files(metric: &Metric) -> [String; 2] {
+    ["svg", "png"].map(|ending| format!("{CHARTS}/{}.{ending}", metric.name))
+}
+
+/// Refuses if one of `files` is in `folder` and is not ours.
+fn check_free(folder: &Path, files: &[String]) -> Result<(), String> {
+    let owned = manifest::owned_files(folder);
+    let is_foreign = |file: &&str| {
+        let is_ours = owned
+            .as_ref()
+            .is_some_and(|owned| *file == manifest::FILE || owned.iter().any(|own| own == file));
+        folder.join(file).symlink_metadata().is_ok_and(|found| !is_ours || found.is_dir())
+    };
+    let blocks_charts = folder.join(CHARTS).exists() && !folder.join(CHARTS).is_dir();
+    let mut wanted = files.iter().map(String::as_str).chain([manifest::FILE]);
+    match wanted.find(is_foreign).or(blocks_charts.then_some(CHARTS)) {
+        Some(file) => Err(format!(
+            "{} is not part of a starbalance result, and would be replaced. Move it, or choose another folder.",
+            folder.join(file).display()
+        )),
+        None => Ok(()),
+    }
+}
+
+impl ResultFolder {
+    /// Makes sure, before any run, that the result can go to `path`.
+    pub fn claim(path: &Path, study: &Study, raw: Option<RawFormat>) -> Result<Self, BadInput> {
+        let origin = Origin(format!("--out {}", path.display()));
+        let tables = [SUMMARY].into_iter().chain(raw.map(RawFormat::file)).map(str::to_owned);
+        let files: Vec<String> =
+            tables.chain(study.schema().metrics.iter().flat_map(chart_files)).collect();
+        if path.exists() && !path.is_dir() {
+            return Err(origin.fault("this is a file, and a result needs a folder."));
+        }
+        check_free(path, &files).map_err(|why| origin.fault(why))?;
+        let workshop = path.join(WORKSHOP);
+        let cannot_write = |error: io::Error| origin.fault(format!("cannot write there: {error}"));
+        fs::create_dir_all(workshop.join(CHARTS)).map_err(cannot_write)?;
+        let lock = File::create(workshop.join(LOCK)).map_err(cannot_write)?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path: path.to_owned(), raw, files, _lock: lock }),
+            Err(TryLockError::WouldBlock) => {
+                Err(origin.fault("another job is writing to this folder."))
+            }
+            Err(TryLockError::Error(error)) => Err(cannot_write(error)),
+        }
+    }
+
+    fn aside(&self, file: &str) -> PathBuf {
+        self.path.join(WORKSHOP).join(file)
+    }
+
+    pub fn open_rows(&self) -> io::Result<Option<Box<dyn RowSink>>> {
+        let Some(format) = self.raw else { return Ok(None) };
+        let file = File::create(self.aside(format.file()))?;
+        Ok(Some(match format {
+            RawFormat::Csv => Box::new(CsvRows::new(file)),
+            RawFormat::Parquet => Box::new(ParquetRows::new(file)),
+        }))
+    }
+
+    /// Writes the rest of the result, and returns the folder that holds it.
+    pub fn publish(self, result: &RunResult) -> io::Result<PathBuf> {
+        write_csv(
+            &mut result.summary().map_err(into_io_error)?,
+            File::create(self.aside(SUMMARY))?,
+        )?;
+        result.study.schema().metrics.par_iter().enumerate().try_for_each(|(index, metric)| {
+            let chart = charts::draw(result, index).map_err(io::Error::other)?;
+            let [svg, png] = chart_files(metric);
+            fs::write(self.aside(&svg), chart.svg)?;
+            fs::write(self.aside(&png), chart.png)
+        })?;
+
+        let target =
+            if result.is_complete() { self.path.clone() } else { self.path.join(UNFINISHED) };
+        check_free(&target, &self.files).map_err(io::Error::other)?;
+        fs::create_dir_all(target.join(CHARTS))?;
+        let mut stale = manifest::owned_files(&target).unwrap_or_default();
+        stale.retain(|file| !self.files.contains(file));
+        // While old and new files stand side by side, the manifest says that they are no result.
+        self.place_manifest(&target, &manifest::claim(&[&stale[..], &self.files].concat()))?;
+        remove(&target, &stale)?;
+        for file in &self.files {
+            fs::rename(self.aside(file), target.join(file))?;
+        }
+        self.place_manifest(&target, &manifest::manifest(result, &self.files))?;
+        Ok(target)
+    }
+
+    fn place_manifest(&self, target: &Path, manifest: &serde_json::Value) -> io::Result<()> {
+        let mut file = BufWriter::new(File::create(self.aside(manifest::FILE))?);
+        json::write(manifest, &mut file)?;
+        file.flush()?;
+        fs::rename(self.aside(manifest::FILE), target.join(manifest::FILE))
+    }
+}
+
+fn remove(folder: &Path, files: &[String]) -> io::Result<()> {
+    let mut present = files.iter().map(|file| folder.join(file)).filter(|path| path.is_file());
+    present.try_for_each(fs::remove_file)
+}
+
+impl Drop for ResultFolder {
+    fn drop(&mut self) {
+        // Whatever cannot be cleared away now, the next job in this folder clears.
+        let _ = fs::remove_dir_all(self.path.join(WORKSHOP));
+    }
+}

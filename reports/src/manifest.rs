@@ -1,0 +1,54 @@
+//! `manifest.json`: all that it takes to repeat a result, and the list of the files that are ours.
+
+use std::path::{Component, Path};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use starbalance_analysis::RunResult;
+
+use crate::json::{header, object};
+
+pub const FILE: &str = "manifest.json";
+const PROGRAM: &str = "starbalance";
+const FORMAT_VERSION: u32 = 1;
+
+pub fn manifest(result: &RunResult, files: &[String]) -> Value {
+    let study = &result.study;
+    let parameters = || study.schema().parameters.iter();
+    let mut manifest = claim(files);
+    if let (Some(fields), Value::Object(header)) = (manifest.as_object_mut(), header(result)) {
+        fields.extend(header);
+    }
+    let fixed =
+        study.fixed().map(|(parameter, value)| (parameter.name.as_str(), parameter.value(value)));
+    manifest["parameters"] = object(fixed).into();
+    manifest["units"] =
+        object(parameters().map(|parameter| (parameter.name.as_str(), &parameter.unit))).into();
+    manifest
+}
+
+/// A manifest that says only which files are ours, and that they are no finished result.
+pub fn claim(files: &[String]) -> Value {
+    json!({
+        "program": PROGRAM,
+        "version": env!("CARGO_PKG_VERSION"),
+        "format_version": FORMAT_VERSION,
+        "complete": false,
+        "files": files,
+    })
+}
+
+/// The files of the result in a folder; none if it holds no manifest of ours.
+pub fn owned_files(folder: &Path) -> Option<Vec<String>> {
+    #[derive(Deserialize)]
+    struct Ownership {
+        program: String,
+        files: Vec<String>,
+    }
+    let found: Ownership = serde_json::from_slice(&std::fs::read(folder.join(FILE)).ok()?).ok()?;
+    // These files get deleted, so an edited list must not reach outside the folder.
+    let stays_inside = |file: &String| {
+        Path::new(file).components().all(|part| matches!(part, Component::Normal(_)))
+    };
+    (found.program == PROGRAM).then(|| found.files.into_iter().filter(stays_inside).collect())
+}

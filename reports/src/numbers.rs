@@ -1,0 +1,123 @@
+//! Numbers for people: no more digits than the runs support.
+
+use starbalance_analysis::{Summary, grouped};
+use starbalance_sim::{Metric, MetricKind};
+
+pub const NULL: &str = "–";
+
+/// Rounds to `decimals` places (-2 is hundreds), with commas between the thousands.
+pub fn fixed(value: f64, decimals: i32) -> String {
+    if value.abs() >= 1e15 || (decimals > 9 && value.abs() < 1e-4 && value != 0.0) {
+        return format!("{value:.*e}", (magnitude(value) + decimals).clamp(0, 15) as usize);
+    }
+    let unit = 10_f64.powi((-decimals).max(0));
+    let size = if decimals < 0 { (value.abs() / unit).round() * unit } else { value.abs() };
+    let digits = format!("{size:.*}", decimals.clamp(0, 15) as usize);
+    let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+    let is_negative = value < 0.0 && digits.contains(|digit| ('1'..='9').contains(&digit));
+    format!("{}{}{fraction}", if is_negative { "-" } else { "" }, grouped(whole))
+}
+
+fn magnitude(value: f64) -> i32 {
+    if value == 0.0 { 0 } else { value.abs().log10().floor() as i32 }
+}
+
+/// At least `digits` significant digits, without trailing zeros.
+pub fn significant(value: f64, digits: i32) -> String {
+    let text = fixed(value, (digits - 1 - magnitude(value)).max(0));
+    if text.contains('.') && !text.contains('e') {
+        text.trim_end_matches('0').trim_end_matches('.').to_owned()
+    } else {
+        text
+    }
+}
+
+/// The places at which a margin of error shows one digit, or two if it starts with 1 or 2.
+fn decimals_for(margin: f64) -> i32 {
+    -magnitude(margin / 3.0)
+}
+
+fn is_flag(metric: &Metric) -> bool {
+    metric.kind == MetricKind::Flag
+}
+
+/// A value that needs no interval, such as one run's.
+pub fn exactly(metric: &Metric, value: f64) -> String {
+    match value {
+        _ if value.is_nan() => NULL.to_owned(),
+        _ if is_flag(metric) => (if value == 0.0 { "no" } else { "yes" }).to_owned(),
+        _ => significant(value, 6),
+    }
+}
+
+pub fn with_unit(number: String, metric: &Metric) -> String {
+    if metric.unit.is_empty() || number == NULL {
+        number
+    } else {
+        format!("{number} {}", metric.unit)
+    }
+}
+
+/// A share as a percentage. It never rounds to 0% or 100% unless it is exactly that.
+pub fn percent(share: f64, decimals: i32) -> String {
+    let to_the_end = share.min(1.0 - share) * 100.0;
+    if to_the_end <= 0.0 {
+        return format!("{:.0}%", share * 100.0);
+    }
+    format!("{}%", fixed(share * 100.0, decimals.max(0).max(-magnitude(to_the_end))))
+}
+
+/// A mean and its 95% interval.
+pub struct Estimate {
+    pub mean: String,
+    pub interval: String,
+}
+
+impl Estimate {
+    pub fn of(metric: &Metric, summary: &Summary) -> Self {
+        let plain = |mean: String, interval: &str| Self { mean, interval: interval.to_owned() };
+        let Some(mean) = summary.mean() else { return plain(NULL.to_owned(), "never applies") };
+        let Some([low, high]) = summary.interval() else {
+            return plain(significant(mean, 6), "one run only");
+        };
+        // Rounding error in a sum is not a spread.
+        if high - low <= 1e-12 * mean.abs() {
+            return plain(significant(mean, 6), "same in every run");
+        }
+        let decimals = decimals_for((high - low) / 2.0);
+        let show = |value: f64| {
+            if is_flag(metric) { percent(value, decimals - 2) } else { fixed(value, decimals) }
+        };
+        Self { mean: show(mean), interval: format!("{} to {}", show(low), show(high)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounds_to_the_place_that_the_margin_supports() {
+        let shown = |value, margin| fixed(value, decimals_for(margin));
+        assert_eq!(shown(216_734.9, 1620.0), "216,700");
+        assert_eq!(shown(216_734.9, 4000.0), "217,000");
+        assert_eq!(shown(16.2871, 0.07), "16.29");
+        assert_eq!(shown(-0.0004, 0.07), "0.00");
+        assert_eq!(shown(-1234.56, 0.5), "-1,234.6");
+    }
+
+    #[test]
+    fn a_rare_event_never_reads_as_never_or_always() {
+        assert_eq!(percent(0.000_02, 1), "0.002%");
+        assert_eq!(percent(0.999_98, 1), "99.998%");
+        assert_eq!(percent(0.0, 2), "0%");
+        assert_eq!(percent(0.6512, 1), "65.1%");
+    }
+
+    #[test]
+    fn significant_digits_keep_whole_numbers_whole() {
+        assert_eq!(significant(100_000.000_000_01, 6), "100,000");
+        assert_eq!(significant(5.699_999_999, 4), "5.7");
+        assert_eq!(significant(1.5e-12, 3), "1.50e-12");
+    }
+}
