@@ -166,7 +166,11 @@ pub(crate) fn labelled(metric: &Metric) -> String {
 }
 
 pub(crate) fn label(name: &str, unit: &str) -> String {
-    if unit.is_empty() || unit == name { name.to_owned() } else { format!("{name} ({unit})") }
+    if unit.is_empty() || name.ends_with(unit) {
+        name.to_owned()
+    } else {
+        format!("{name} ({unit})")
+    }
 }
 
 fn metric_by_point(study: &Study, index: usize, shown: &[(usize, &PointResult)]) -> Table {

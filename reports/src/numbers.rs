@@ -81,7 +81,11 @@ impl Estimate {
             return plain(significant(mean, 6), "one run only");
         };
         // Rounding error in a sum is not a spread.
-        if high - low <= 1e-12 * mean.abs() {
+        if summary
+            .get("max")
+            .zip(summary.get("min"))
+            .is_some_and(|(max, min)| !is_flag(metric) && max - min <= 1e-12 * mean.abs())
+        {
             return plain(significant(mean, 6), "same in every run");
         }
         let decimals = decimals_for((high - low) / 2.0);

@@ -34,6 +34,13 @@ impl Stream {
     pub const fn of(self, entity: u64) -> Self {
         Self(scramble(self.0.wrapping_add(entity.wrapping_add(1).wrapping_mul(GOLDEN_RATIO))))
     }
+
+    #[inline(always)]
+    fn state(self, seed: u64) -> [u64; 4] {
+        let word = |index| scramble(seed.wrapping_mul(GOLDEN_RATIO).wrapping_add(self.of(index).0));
+        // With one bit set, the compiler drops the library's test for a state of all zeros.
+        [word(0) | 1, word(1), word(2), word(3)]
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -42,13 +49,11 @@ pub struct Dice(Xoshiro256PlusPlus);
 impl Dice {
     #[inline(always)]
     pub fn new(seed: u64, stream: Stream) -> Self {
-        let spread = seed.wrapping_mul(GOLDEN_RATIO);
-        let mut state = [0; 32];
-        for (index, word) in state.chunks_exact_mut(8).enumerate() {
-            let key = stream.of(index as u64).0;
-            word.copy_from_slice(&scramble(spread.wrapping_add(key)).to_le_bytes());
+        let mut bytes = [0; 32];
+        for (chunk, word) in bytes.as_chunks_mut().0.iter_mut().zip(stream.state(seed)) {
+            *chunk = word.to_le_bytes();
         }
-        Self(Xoshiro256PlusPlus::from_seed(state))
+        Self(Xoshiro256PlusPlus::from_seed(bytes))
     }
 
     #[inline(always)]
@@ -67,15 +72,14 @@ impl Dice {
         span.at(self.roll().unit())
     }
 
-    /// A whole number, both ends included.
     #[inline]
     pub fn whole(&mut self, span: Span<u32>) -> u32 {
-        span.low + self.roll().below(u64::from(span.high - span.low) + 1) as u32
+        self.roll().whole(span)
     }
 
     #[inline]
     pub fn index(&mut self, count: usize) -> usize {
-        self.roll().below(count as u64) as usize
+        self.roll().below(count as u32) as usize
     }
 
     #[inline]
@@ -101,6 +105,35 @@ impl Dice {
     }
 }
 
+/// The dice of `N` consecutive seeds, stored word by word so that vector units can roll them together.
+pub struct DiceRow<const N: usize> {
+    words: [[u64; N]; 4],
+}
+
+impl<const N: usize> DiceRow<N> {
+    #[inline(always)]
+    pub fn new(first_seed: u64, stream: Stream) -> Self {
+        let mut row = Self { words: [[0; N]; 4] };
+        for place in 0..N {
+            let state = stream.state(first_seed + place as u64);
+            (0..4).for_each(|word| row.words[word][place] = state[word]);
+        }
+        row
+    }
+
+    #[inline(always)]
+    pub fn roll(&mut self, place: usize) -> Roll {
+        // The step of xoshiro256++ (Blackman and Vigna, 2019). rand_xoshiro keeps a generator's
+        // words together, where vector units cannot reach them; a test holds the two equal.
+        let [a, b, c, d] = [0, 1, 2, 3].map(|word| self.words[word][place]);
+        self.words[0][place] = a ^ b ^ d;
+        self.words[1][place] = a ^ b ^ c;
+        self.words[2][place] = a ^ c ^ (b << 17);
+        self.words[3][place] = (b ^ d).rotate_left(45);
+        Roll(a.wrapping_add(d).rotate_left(23).wrapping_add(a))
+    }
+}
+
 /// One draw of 64 bits.
 #[derive(Clone, Copy, Debug)]
 pub struct Roll(u64);
@@ -117,9 +150,17 @@ impl Roll {
         self.unit() < chance
     }
 
+    /// A whole number, both ends included.
     #[inline]
-    fn below(self, count: u64) -> u64 {
-        ((u128::from(self.0) * u128::from(count)) >> 64) as u64
+    pub fn whole(self, span: Span<u32>) -> u32 {
+        span.low + self.below(span.high - span.low + 1)
+    }
+
+    #[inline]
+    fn below(self, count: u32) -> u32 {
+        // The top half of a 128-bit product, in two steps that vector units can take.
+        let (high, low, count) = (self.0 >> 32, self.0 & u64::from(u32::MAX), u64::from(count));
+        ((high * count + ((low * count) >> 32)) >> 32) as u32
     }
 
     /// A share strictly between 0 and 1 from `bits` bits, after the first `skip`.

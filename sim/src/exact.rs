@@ -28,6 +28,13 @@ pub fn round(value: f64) -> u32 {
     floor(value + 0.5)
 }
 
+/// `amount / divisor` rounded up, in floating point because vector units cannot divide integers.
+#[inline]
+pub fn divide_up(amount: u32, divisor: u32) -> u32 {
+    // Adding 2^52 leaves a whole number in the low bits.
+    ((f64::from(amount) / f64::from(divisor)).ceil() + (1_u64 << 52) as f64).to_bits() as u32
+}
+
 #[inline]
 pub fn less(value: f64, bound: f64) -> bool {
     value < bound - hair(bound)
@@ -57,6 +64,7 @@ mod tests {
                 assert_eq!(floor(product), hundredths * whole / 100);
                 assert_eq!(ceil(product), (hundredths * whole).div_ceil(100));
                 assert_eq!(round(product), (hundredths * whole + 50) / 100);
+                assert_eq!(divide_up(whole, hundredths + 1), whole.div_ceil(hundredths + 1));
             }
         }
     }

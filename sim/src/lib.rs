@@ -21,9 +21,9 @@ pub use parameter::{Parameter, Source, Value, ValueType};
 
 /// What a file of rules needs.
 pub mod prelude {
-    pub use crate::dice::{Dice, Stream};
+    pub use crate::dice::{Dice, DiceRow, Roll, Stream};
     pub use crate::metric::{higher_is_better, lower_is_better, neutral};
-    pub use crate::model::{Conflict, Model};
+    pub use crate::model::{Conflict, Model, side_by_side};
     pub use crate::parameter::{
         Choice, Parameters, Per, Span, assumed, borrowed, chance, design, options, range, share,
     };

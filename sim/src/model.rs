@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::batch::{Batch, Prepared, Replay, Schema, Simulator};
+use crate::batch::{Batch, Column, Prepared, Replay, Schema, Simulator};
 use crate::metric::Outcome;
 use crate::parameter::{Parameters, Reader};
 use crate::trace::{Silent, Tracer};
@@ -28,7 +28,39 @@ pub trait Model: Sized + Send + Sync + 'static {
     /// Checks a setting, and works out whatever is the same for every seed.
     fn prepare(setting: Self::Setting) -> Result<Self, Conflict>;
 
+    /// Mark it `#[inline(always)]` if it is short, so that it is compiled for the CPU at hand.
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Self::Outcome;
+
+    /// Records the outcomes of `runs` seeds from `first_seed`, each with its place among them.
+    /// A model overrides this only to play seeds side by side, with the code that `play` uses.
+    #[inline(always)]
+    fn play_many(
+        &self,
+        first_seed: u64,
+        runs: usize,
+        mut record: impl FnMut(usize, Self::Outcome),
+    ) {
+        for run in 0..runs {
+            record(run, self.play(first_seed + run as u64, &mut Silent));
+        }
+    }
+}
+
+/// For [`Model::play_many`]: plays `width` seeds at a time, then reads off each one's outcome.
+#[inline(always)]
+pub fn side_by_side<Played, O>(
+    (first_seed, runs, width): (u64, usize, usize),
+    play_from: impl Fn(u64) -> Played,
+    outcome: impl Fn(&Played, usize) -> O,
+    mut record: impl FnMut(usize, O),
+) {
+    for group in 0..runs.div_ceil(width) {
+        let first = group * width;
+        let played = play_from(first_seed + first as u64);
+        for place in 0..width.min(runs - first) {
+            record(first + place, outcome(&played, place));
+        }
+    }
 }
 
 /// The model behind the batch interface.
@@ -74,18 +106,36 @@ impl<M: Model> Simulator for Bridge<M> {
     }
 }
 
+/// Compiled once for each set of vector instructions. Rust never fuses or reorders floating-point
+/// operations, so all of them give the same bits.
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2+bmi2",
+    "x86_64+avx2+bmi2"
+))]
+fn fill<M: Model>(model: &M, first_seed: u64, runs: usize, columns: &mut [Column]) {
+    let columns = &mut columns[..metric_count::<M>()];
+    model.play_many(
+        first_seed,
+        runs.min(Batch::CAPACITY),
+        #[inline(always)]
+        |run, outcome| {
+            for (column, &value) in columns.iter_mut().zip(outcome.row().as_ref()) {
+                column[run] = value;
+            }
+        },
+    );
+}
+
+const fn metric_count<M: Model>() -> usize {
+    size_of::<<M::Outcome as Outcome>::Row>() / size_of::<f64>()
+}
+
 struct Ready<M>(M);
 
 impl<M: Model> Prepared for Ready<M> {
     fn play(&self, seeds: Range<u64>, batch: &mut Batch) {
-        let metrics = size_of::<<M::Outcome as Outcome>::Row>() / size_of::<f64>();
-        let columns = &mut batch.start(seeds.clone(), metrics)[..metrics];
-        for (run, seed) in (0..Batch::CAPACITY).zip(seeds) {
-            let row = self.0.play(seed, &mut Silent).row();
-            for (column, &value) in columns.iter_mut().zip(row.as_ref()) {
-                column[run] = value;
-            }
-        }
+        let runs = (seeds.end - seeds.start) as usize;
+        fill(&self.0, seeds.start, runs, batch.start(seeds, metric_count::<M>()));
     }
 
     fn replay(&self, seed: u64) -> Replay {

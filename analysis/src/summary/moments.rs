@@ -28,7 +28,10 @@ fn in_lanes(values: &[f64], mut add: impl FnMut(usize, f64)) {
     (0..LANES).for_each(|lane| add(lane, last[lane]));
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2",
+    "x86_64+avx2"
+))]
 fn measure(values: &[f64]) -> Moments {
     // Every comparison with a null is false, which skips it without a branch.
     let (mut lows, mut highs, mut counts) =

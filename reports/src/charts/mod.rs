@@ -124,7 +124,11 @@ pub fn draw(result: &RunResult, index: usize) -> Result<Chart, ChartError> {
     let subject = Subject { result, index, metric: &study.schema().metrics[index] };
     let mut sweeps = Sweep::all(result);
     let names: Vec<&str> = sweeps.iter().map(|sweep| sweep.parameter.name.as_str()).collect();
-    let by = if names.is_empty() { String::new() } else { format!(" by {}", names.join(" and ")) };
+    let by = match &names[..] {
+        [] => String::new(),
+        [only] => format!(" by {only}"),
+        [first @ .., last] => format!(" by {} and {last}", first.join(", ")),
+    };
     let title = format!("{}: {}{by}", study.schema().name, subject.metric.name);
     let plot: Box<dyn Plot> = match sweeps.len() {
         _ if (0..result.points.len()).all(|point| subject.mean(point).is_none()) => {

@@ -1,6 +1,7 @@
 //! Two ships trade volleys until one is destroyed.
 
 use super::volley::{Attack, Stats, Volley, VolleyRules};
+
 use crate::parameter::Spec;
 use crate::prelude::*;
 
@@ -96,47 +97,95 @@ impl Model for Duel {
         })
     }
 
-    #[inline]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
-        let mut dice = Dice::new(seed, const { Stream::named("duel") });
-        let (mut a_damage, mut b_damage, mut rounds) = (0.0, 0.0, 0);
-        let (mut a_lives, mut b_lives) = (true, true);
         tell!(trace, "start", "A has {} hull points and B has {}.", self.a_hull, self.b_hull);
-        while a_lives && b_lives && rounds < self.max_rounds {
-            rounds += 1;
-            let from_a = self.a_attack.volley(dice.roll());
-            let from_b = self.b_attack.volley(dice.roll());
-            a_damage += from_b.damage;
-            b_damage += from_a.damage;
-            a_lives = exact::less(a_damage, self.a_hull);
-            b_lives = exact::less(b_damage, self.b_hull);
-            tell!(
-                trace,
-                "round",
-                "Round {rounds}: A deals {} and B deals {}. Hull left: A {:.1}, B {:.1}.",
-                described(from_a),
-                described(from_b),
-                (self.a_hull - a_damage).max(0.0),
-                (self.b_hull - b_damage).max(0.0),
-            );
-        }
+        let outcome = self.fight::<1>(seed, trace).outcome(self, 0);
         tell!(
             trace,
             "end",
             "{}",
-            match (a_lives, b_lives) {
-                (true, false) => "B is destroyed: A wins.",
-                (false, true) => "A is destroyed: B wins.",
-                (false, false) => "Both ships are destroyed.",
-                (true, true) => "The last round has passed, and both ships still fly.",
+            match outcome {
+                Outcome { a_wins: true, .. } => "B is destroyed: A wins.",
+                Outcome { b_wins: true, .. } => "A is destroyed: B wins.",
+                Outcome { draw: true, .. } => "Both ships are destroyed.",
+                _ => "The last round has passed, and both ships still fly.",
             }
         );
+        outcome
+    }
+
+    #[inline(always)]
+    fn play_many(&self, first_seed: u64, runs: usize, record: impl FnMut(usize, Outcome)) {
+        side_by_side(
+            (first_seed, runs, SIDE_BY_SIDE),
+            #[inline(always)]
+            |seed| self.fight::<SIDE_BY_SIDE>(seed, &mut Silent),
+            #[inline(always)]
+            |fights, fight| fights.outcome(self, fight),
+            record,
+        );
+    }
+}
+
+const SIDE_BY_SIDE: usize = 32;
+
+/// The fights of `N` consecutive seeds.
+struct Fights<const N: usize> {
+    a_damage: [f64; N],
+    b_damage: [f64; N],
+    rounds: [u32; N],
+}
+
+impl Duel {
+    /// Plays `N` fights round by round, in step, so that vector instructions can take several at once.
+    #[inline(always)]
+    fn fight<const N: usize>(&self, first_seed: u64, trace: &mut impl Tracer) -> Fights<N> {
+        let mut dice = DiceRow::<N>::new(first_seed, const { Stream::named("duel") });
+        let mut fights = Fights { a_damage: [0.0; N], b_damage: [0.0; N], rounds: [0; N] };
+        for round in 1..=self.max_rounds {
+            let mut any_goes_on = false;
+            for fight in 0..N {
+                let from_a = self.a_attack.volley(dice.roll(fight));
+                let from_b = self.b_attack.volley(dice.roll(fight));
+                let is_on = fights.goes_on(self, fight);
+                fights.a_damage[fight] += if is_on { from_b.damage } else { 0.0 };
+                fights.b_damage[fight] += if is_on { from_a.damage } else { 0.0 };
+                fights.rounds[fight] += u32::from(is_on);
+                any_goes_on |= fights.goes_on(self, fight);
+                tell!(
+                    trace,
+                    "round",
+                    "Round {round}: A deals {} and B deals {}. Hull left: A {:.1}, B {:.1}.",
+                    described(from_a),
+                    described(from_b),
+                    (self.a_hull - fights.a_damage[fight]).max(0.0),
+                    (self.b_hull - fights.b_damage[fight]).max(0.0),
+                );
+            }
+            if !any_goes_on {
+                break;
+            }
+        }
+        fights
+    }
+}
+
+impl<const N: usize> Fights<N> {
+    #[inline(always)]
+    fn goes_on(&self, duel: &Duel, fight: usize) -> bool {
+        self.outcome(duel, fight).unfinished
+    }
+
+    #[inline(always)]
+    fn outcome(&self, duel: &Duel, fight: usize) -> Outcome {
+        let a_lives = exact::less(self.a_damage[fight], duel.a_hull);
+        let b_lives = exact::less(self.b_damage[fight], duel.b_hull);
         Outcome {
-            a_wins: a_lives && !b_lives,
-            b_wins: b_lives && !a_lives,
-            draw: !a_lives && !b_lives,
-            unfinished: a_lives && b_lives,
-            rounds,
+            a_wins: a_lives & !b_lives,
+            b_wins: b_lives & !a_lives,
+            draw: !a_lives & !b_lives,
+            unfinished: a_lives & b_lives,
+            rounds: self.rounds[fight],
         }
     }
 }

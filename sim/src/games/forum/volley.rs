@@ -1,6 +1,5 @@
 //! The damage that one ship does to another in one round.
 
-use crate::dice::Roll;
 use crate::prelude::*;
 
 parameters! {
@@ -72,7 +71,7 @@ impl Attack {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn volley(&self, roll: Roll) -> Volley {
         let is_critical = roll.slice(0, 24) < self.critical_chance;
         let critical = if is_critical { self.critical_size.at(roll.slice(24, 20)) } else { 0.0 };

@@ -82,7 +82,7 @@ impl Engineer {
     }
 
     /// Repairs a part point by point, until it is whole or the hold lacks a mineral.
-    #[inline]
+    #[inline(always)]
     pub fn repair(
         &self,
         part: &mut Part,

@@ -82,11 +82,11 @@ impl Prospects {
         }
     }
 
-    #[inline]
-    pub fn roll(&self, dice: &mut Dice) -> Aptitude {
-        let ceiling = dice.whole(self.ceiling).min(self.skill_cap);
-        let initial = dice.whole(self.initial).min(ceiling);
-        Aptitude { initial, limit: dice.whole(self.limit).min(ceiling), ceiling }
+    #[inline(always)]
+    pub fn aptitude(&self, [for_ceiling, for_initial, for_limit]: [Roll; 3]) -> Aptitude {
+        let ceiling = for_ceiling.whole(self.ceiling).min(self.skill_cap);
+        let initial = for_initial.whole(self.initial).min(ceiling);
+        Aptitude { initial, limit: for_limit.whole(self.limit).min(ceiling), ceiling }
     }
 
     /// The highest limit that a recruit could have: what starport books a course up to.
@@ -97,15 +97,15 @@ impl Prospects {
 
 /// A recruit's own learn rate: 0 for a race that never trains, and otherwise at least 1.
 #[inline]
-pub fn roll_learn_rate(rules: &TrainingRules, race_rate: u32, dice: &mut Dice) -> u32 {
-    let raised = race_rate + dice.whole(Span { low: 0, high: 2 * rules.rate_spread });
+pub fn learn_rate(rules: &TrainingRules, race_rate: u32, roll: Roll) -> u32 {
+    let raised = race_rate + roll.whole(Span { low: 0, high: 2 * rules.rate_spread });
     if race_rate == 0 { 0 } else { raised.saturating_sub(rules.rate_spread).max(1) }
 }
 
 /// Days to get from `skill` to `goal`.
 #[inline]
 pub fn days_to_reach(goal: u32, skill: u32, learn_rate: u32) -> u32 {
-    if learn_rate == 0 { 0 } else { (goal.saturating_sub(skill) + learn_rate - 1) / learn_rate }
+    if learn_rate == 0 { 0 } else { exact::divide_up(goal.saturating_sub(skill), learn_rate) }
 }
 
 /// Days of training, paid for in advance.
@@ -126,7 +126,7 @@ pub struct Graduation {
 }
 
 /// Trains until the course ends, is cancelled or meets the hidden limit, and refunds the rest.
-#[inline]
+#[inline(always)]
 pub fn train(
     rules: &TrainingRules,
     (skill, limit): (u32, u32),

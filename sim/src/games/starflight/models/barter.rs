@@ -68,7 +68,7 @@ impl Model for Barter {
         Ok(Self(setting))
     }
 
-    #[inline]
+    #[inline(always)]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
         let Setting { inputs, haggler, rules } = &self.0;
         let Inputs { economy, side, mood, good, desired, after_sulk, failed_trades } = *inputs;

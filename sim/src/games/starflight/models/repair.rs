@@ -87,7 +87,7 @@ impl Model for Repair {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
         let Setting { inputs, minerals, failure, .. } = &self.setting;
         let mut dice = Dice::new(seed, const { Stream::named("repair") });

@@ -46,7 +46,7 @@ impl Model for Towing {
         Ok(Self(setting))
     }
 
-    #[inline]
+    #[inline(always)]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
         let Setting { inputs, rules, map } = &self.0;
         let distance = inputs.distance.unwrap_or_else(|| {

@@ -1,7 +1,7 @@
 use crate::games::starflight::GAME;
 use crate::games::starflight::crew::{Race, Skill};
 use crate::games::starflight::training::{
-    Course, Prospects, Talents, TrainingRules, days_to_reach, roll_learn_rate, train,
+    Aptitude, Course, Prospects, Talents, TrainingRules, days_to_reach, learn_rate, train,
 };
 use crate::prelude::*;
 
@@ -57,43 +57,76 @@ impl Model for Training {
         Ok(Self { race_rate: talents.learn_rate[inputs.race], inputs, rules, prospects })
     }
 
-    #[inline]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
-        let Inputs { race, skill, candidates, cancel_after } = self.inputs;
-        let mut dice = Dice::new(seed, const { Stream::named("training") });
-        // The rate is hidden and independent of the choice, so only the hired recruit needs one.
-        let learn_rate = roll_learn_rate(&self.rules, self.race_rate, &mut dice);
-        let mut hired = self.prospects.roll(&mut dice);
-        tell!(trace, "candidate", "Candidate 1 has {skill} {}.", hired.initial);
-        for number in 1..candidates {
-            let candidate = self.prospects.roll(&mut dice);
-            tell!(
-                trace,
-                "candidate",
-                "Candidate {} has {skill} {}.",
-                number + 1,
-                candidate.initial
-            );
-            hired = std::hint::select_unpredictable(
-                candidate.initial > hired.initial,
-                candidate,
-                hired,
-            );
+        self.hire::<1>(seed, trace).train(self, 0, trace)
+    }
+
+    #[inline(always)]
+    fn play_many(&self, first_seed: u64, runs: usize, record: impl FnMut(usize, Outcome)) {
+        side_by_side(
+            (first_seed, runs, SIDE_BY_SIDE),
+            #[inline(always)]
+            |seed| self.hire::<SIDE_BY_SIDE>(seed, &mut Silent),
+            #[inline(always)]
+            |hired, place| hired.train(self, place, &mut Silent),
+            record,
+        );
+    }
+}
+
+const SIDE_BY_SIDE: usize = 64;
+
+/// The recruit that each of `N` consecutive seeds has hired.
+struct Hired<const N: usize> {
+    initial: [u32; N],
+    limit: [u32; N],
+    learn_rate: [u32; N],
+}
+
+impl Training {
+    #[inline(always)]
+    fn hire<const N: usize>(&self, first_seed: u64, trace: &mut impl Tracer) -> Hired<N> {
+        let mut dice = DiceRow::<N>::new(first_seed, const { Stream::named("training") });
+        let mut hired = Hired { initial: [0; N], limit: [0; N], learn_rate: [0; N] };
+        // The rate is hidden and has no part in the choice, so only the hired recruit needs one.
+        for place in 0..N {
+            hired.learn_rate[place] = learn_rate(&self.rules, self.race_rate, dice.roll(place));
         }
+        for number in 1..=self.inputs.candidates {
+            for place in 0..N {
+                let rolls = [dice.roll(place), dice.roll(place), dice.roll(place)];
+                let Aptitude { initial, limit, .. } = self.prospects.aptitude(rolls);
+                tell!(
+                    trace,
+                    "candidate",
+                    "Candidate {number} has {} {initial}.",
+                    self.inputs.skill
+                );
+                let is_best = (number == 1) | (initial > hired.initial[place]);
+                hired.limit[place] = if is_best { limit } else { hired.limit[place] };
+                hired.initial[place] = initial.max(hired.initial[place]);
+            }
+        }
+        hired
+    }
+}
+
+impl<const N: usize> Hired<N> {
+    #[inline(always)]
+    fn train(&self, model: &Training, place: usize, trace: &mut impl Tracer) -> Outcome {
+        let (initial, limit, rate) =
+            (self.initial[place], self.limit[place], self.learn_rate[place]);
         tell!(
             trace,
             "hire",
-            "The {race} with {} is hired. Hidden from the player: learn rate {learn_rate}, starport limit {}, ceiling {}.",
-            hired.initial,
-            hired.limit,
-            hired.ceiling,
+            "The {} with {initial} is hired. Hidden from the player: learn rate {rate}, starport limit {limit}.",
+            model.inputs.race,
         );
-        let booked_days = days_to_reach(self.prospects.best_limit(), hired.initial, learn_rate);
-        let course = Course { booked_days, cancelled_after: cancel_after };
-        let graduation =
-            train(&self.rules, (hired.initial, hired.limit), learn_rate, course, trace);
+        let booked_days = days_to_reach(model.prospects.best_limit(), initial, rate);
+        let course = Course { booked_days, cancelled_after: model.inputs.cancel_after };
+        let graduation = train(&model.rules, (initial, limit), rate, course, trace);
         Outcome {
-            initial_skill: hired.initial,
+            initial_skill: initial,
             final_skill: graduation.skill,
             days: graduation.days,
             cost: graduation.cost,
