@@ -98,10 +98,18 @@ impl Dice {
         })
     }
 
-    /// How many tries miss before one hits: the same odds as rolling for each, in one draw.
-    #[inline]
-    pub fn misses(&mut self, odds: Odds) -> u32 {
-        (libm::log(self.roll().slice(0, 52)) * odds.misses_per_log) as u32
+    /// How many tries miss before one hits, up to [`Odds::HORIZON`]: the same odds as rolling for
+    /// each, in one draw.
+    #[inline(always)]
+    pub fn misses(&mut self, odds: &Odds) -> u32 {
+        let draw = self.roll().0 >> (64 - Odds::BITS);
+        let mut misses = usize::from(odds.at_least[(draw >> Odds::CELL_BITS) as usize]);
+        // The first step has no branch to mispredict, and a second is rare.
+        misses += usize::from(draw < odds.all_miss[misses]);
+        while draw < odds.all_miss[misses] {
+            misses += 1;
+        }
+        misses as u32
     }
 }
 
@@ -135,7 +143,7 @@ impl<const N: usize> DiceRow<N> {
 }
 
 /// One draw of 64 bits.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Roll(u64);
 
 impl Roll {
@@ -180,14 +188,31 @@ impl Roll {
     }
 }
 
-/// A chance that is tried again and again, prepared for [`Dice::misses`].
-#[derive(Clone, Copy, Debug)]
+/// A chance that is tried again and again, prepared for [`Dice::misses`] as the guide table of
+/// Chen and Asau (1974).
+#[derive(Clone, Debug)]
 pub struct Odds {
-    misses_per_log: f64,
+    /// The chance that the first 1, 2, ... tries all miss, out of 2^`BITS`; 0 past the horizon.
+    all_miss: [u64; Self::HORIZON as usize + 1],
+    /// For each cell of draws, the fewest misses that one of them stands for.
+    at_least: [u8; 1 << (Self::BITS - Self::CELL_BITS)],
 }
 
 impl Odds {
+    pub const HORIZON: u32 = 100;
+    const BITS: u32 = 53;
+    const CELL_BITS: u32 = Self::BITS - 8;
+
     pub fn new(chance: f64) -> Self {
-        Self { misses_per_log: -1.0 / libm::log1p(-chance).abs() }
+        let mut odds = Self { all_miss: [0; _], at_least: [Self::HORIZON as u8; _] };
+        let (mut all_miss, mut cells_left) = ((1_u64 << Self::BITS) as f64, odds.at_least.len());
+        for misses in 0..Self::HORIZON as usize {
+            all_miss *= 1.0 - chance;
+            odds.all_miss[misses] = all_miss as u64;
+            let cells_below = (odds.all_miss[misses] >> Self::CELL_BITS) as usize;
+            odds.at_least[cells_below..cells_left].fill(misses as u8);
+            cells_left = cells_below;
+        }
+        odds
     }
 }

@@ -11,13 +11,13 @@ pub fn normalise(typed: &str) -> String {
 
 /// The known name most like `typed`, if any is close.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const CLOSE: f64 = 0.6;
+    const CLOSE: f64 = 0.55;
     // Comparing costs the product of the lengths, and no real name is longer.
     let typed: String = normalise(typed).chars().take(100).collect();
     let likeness = |name: &str| {
         // `cost_factor` should find `towing.cost_factor`, and `skill` `engineer_skill`.
-        let tails = name.match_indices(['.', '_']).map(|(dot, _)| (&name[dot + 1..], 0.9));
-        let heads = name.match_indices(['.', '_']).map(|(dot, _)| (&name[..dot], 0.8));
+        let tails = name.match_indices(['.', '_']).map(|(dot, _)| (&name[dot + 1..], 0.75));
+        let heads = name.match_indices(['.', '_']).map(|(dot, _)| (&name[..dot], 0.7));
         let parts = [(name, 1.0)].into_iter().chain(tails).chain(heads);
         parts
             .map(|(part, weight)| weight * strsim::normalized_damerau_levenshtein(&typed, part))

@@ -96,15 +96,24 @@ impl<'text> Source<'text> {
         Origin(self.path.display().to_string())
     }
 
+    /// Counted from 0.
+    fn line_of(&self, offset: usize) -> usize {
+        self.line_ends.partition_point(|&end| end < offset)
+    }
+
     fn at(&self, offset: usize) -> Origin {
-        let line = self.line_ends.partition_point(|&end| end < offset) + 1;
-        Origin(format!("{}:{line}", self.path.display()))
+        Origin(format!("{}:{}", self.path.display(), self.line_of(offset) + 1))
     }
 
     fn parse(&self) -> Result<DeTable<'text>, BadInput> {
         DeTable::parse(self.text).map(Spanned::into_inner).map_err(|error| {
-            let origin = error.span().map_or_else(|| self.whole(), |span| self.at(span.start));
-            origin.fault(format!("this is not valid TOML: {}.", error.message()))
+            let Some(span) = error.span() else {
+                return self.whole().fault(format!("this is not valid TOML: {}.", error.message()));
+            };
+            // Quoted with escapes, so that a no-break space or the like shows.
+            let line = self.text.lines().nth(self.line_of(span.start)).unwrap_or_default();
+            let line: String = line.chars().take(60).collect();
+            self.at(span.start).fault(format!("{line:?} is not valid TOML: {}.", error.message()))
         })
     }
 

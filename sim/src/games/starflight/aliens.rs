@@ -73,7 +73,7 @@ parameters! {
     /// Each row runs: Spemin, Mechan, Elowan, Thrynn, Veloxi, Gazurtoid, Uhlek.
     pub struct Tempers in "alien" {
         /// The race fights until the player is this many times as strong as its fleet.
-        nerve: Per<Alien, f64> = &[0.8, 1000.0, 1.2, 2.0, 2.0, 4.0, 1000.0] => range(0, 1e6, "times")
+        nerve: Per<Alien, f64> = &[0.8, 1000.0, 1.2, 2.0, 2.0, 4.0, 1000.0] => range(0, 1e6, "times").usual(0.5, 10)
             .source(assumed("Spemin are cowards; Mechans and Uhlek ignore the odds"));
         /// It surrenders when its strength is under this share of the player's; 0 for never.
         surrender_ratio: Per<Alien, f64> = &[0.25, 0.0, 0.1, 0.05, 0.1, 0.0, 0.0] => share().usual(0, 0.5)

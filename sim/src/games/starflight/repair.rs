@@ -39,8 +39,10 @@ pub fn drydock_cost(rules: &DryDock, price: f64, damaged_share: f64) -> f64 {
     price * damaged_share * rules.drydock_factor
 }
 
+const _: () = assert!(FULL <= Odds::HORIZON);
+
 /// One engineer at work on one system.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Engineer {
     hours_for_all: f64,
     pub mineral_chance: f64,
@@ -98,7 +100,7 @@ impl Engineer {
         }
         let restart_roll = dice.roll();
         loop {
-            work.points = work.points.saturating_add(dice.misses(self.mineral_odds));
+            work.points += dice.misses(&self.mineral_odds);
             if work.points >= part.damage {
                 work.points = part.damage;
                 break;
@@ -137,7 +139,7 @@ impl Engineer {
             part.damage,
         );
         if part.has_failed {
-            let failed_restarts = restart_roll.follow_up().misses(self.restart_odds);
+            let failed_restarts = restart_roll.follow_up().misses(&self.restart_odds);
             part.has_failed = failed_restarts >= work.points;
             if part.has_failed {
                 tell!(trace, "restart", "The system is still inoperative.");

@@ -65,7 +65,7 @@ parameters! {
         /// Warships that answer a call for help.
         help_ships: u32 = 2 => range(0, 100, "ships").source(assumed("half a typical fleet"));
         /// Rounds after which a battle counts as unfinished.
-        max_rounds: u32 = 200 => range(1, 100_000, "rounds").source(assumed("far beyond any battle that is going somewhere"));
+        max_rounds: u32 = 200 => range(1, 10_000, "rounds").source(assumed("far beyond any battle that is going somewhere"));
     }
 }
 

@@ -1,0 +1,10 @@
+mod barter;
+mod combat;
+mod conformance;
+mod dice;
+mod duel;
+mod repair;
+mod support;
+mod towing;
+mod training;
+mod weather;

@@ -1,0 +1,9 @@
+//! End-to-end tests of the command line.
+
+mod answers;
+mod bad_input;
+mod conformance;
+mod docs;
+mod folder;
+mod settings;
+mod support;

@@ -1,0 +1,70 @@
+"""The result folder as an analyst loads it: default options, and figures worked out anew."""
+
+import io
+import math
+import os
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from scipy import stats
+
+ROOT = Path(__file__).parents[2]
+PROGRAM = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug" / "starbalance"
+STUDIES = [[f"scenarios/{path.name}"] for path in sorted((ROOT / "scenarios").glob("*.toml"))] + [
+    ["barter", "--sweep", "economy=all", "--sweep", "mood=all", "--set", "strategy=refuse_once"],
+    ["repair", "--sweep", "inoperative=all", "--sweep", "repair.mineral_chance=0,0.25"],
+]
+
+
+def starbalance(*words):
+    return subprocess.run([PROGRAM, *words], check=True, capture_output=True, text=True).stdout
+
+
+@pytest.mark.parametrize("study", STUDIES, ids=" ".join)
+def test_the_summary_agrees_with_the_runs(study, tmp_path):
+    starbalance("run", *study, "--seeds", "300", "--out", tmp_path)
+    runs, summary = (pl.read_csv(tmp_path / name) for name in ("runs.csv", "summary.csv"))
+    model = pd.read_json(tmp_path / "manifest.json", typ="series")["model"]
+    described = pl.read_csv(io.StringIO(starbalance("describe", model, "--format", "csv")))
+    kinds = dict(described.select("name", "type").iter_rows())
+    swept = summary.columns[1 : summary.columns.index("metric")]
+
+    for row in summary.iter_rows(named=True):
+        point = runs.filter(pl.col("point") == row["point"])
+        assert point.select(swept).unique().to_dicts() == [{name: row[name] for name in swept}]
+        values = point[row["metric"]].drop_nulls().sort()
+        n = len(values)
+        assert row["n"] == n
+        if n < 2:
+            assert row["sd"] is None
+            continue
+        assert (row["min"], row["max"]) == (values.min(), values.max())
+        assert row["mean"] == pytest.approx(values.mean(), rel=1e-12, abs=1e-12)
+        assert row["sd"] == pytest.approx(values.std(), rel=1e-9, abs=1e-9)
+        if kinds[row["metric"]] == "flag":
+            interval = stats.binomtest(values.sum(), n).proportion_ci(method="wilson")
+        else:
+            reach = stats.t.ppf(0.975, n - 1) * values.std() / math.sqrt(n)
+            interval = (values.mean() - reach, values.mean() + reach)
+        assert (row["ci_low"], row["ci_high"]) == pytest.approx(tuple(interval), rel=1e-8, abs=1e-9)
+        for percent in (5, 25, 50, 75, 95):
+            exact = values[-(-percent * n // 100) - 1]
+            assert row[f"p{percent:02}"] == pytest.approx(exact, rel=1e-3)
+
+    for name, frame in (("runs.csv", runs), ("summary.csv", summary)):
+        loaded = pl.from_pandas(pd.read_csv(tmp_path / name))
+        assert_frame_equal(loaded, frame, check_dtypes=False)
+
+
+def test_parquet_holds_what_csv_holds(tmp_path):
+    study = ["run", "barter", "--sweep", "strategy=all", "--seeds", "20000", "--out"]
+    starbalance(*study, tmp_path / "csv")
+    starbalance(*study, tmp_path / "parquet", "--raw", "parquet")
+    expected = pl.read_csv(tmp_path / "csv" / "runs.csv")
+    parquet = tmp_path / "parquet" / "runs.parquet"
+    assert_frame_equal(pl.read_parquet(parquet), expected, check_exact=True)
+    assert_frame_equal(pl.from_pandas(pd.read_parquet(parquet)), expected, check_exact=True)
