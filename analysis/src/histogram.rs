@@ -8,6 +8,8 @@ pub struct Bars {
     pub start: f64,
     pub width: f64,
     pub count: usize,
+    /// The right edge of the last bar, which may be narrower than the others.
+    pub end: f64,
     pub lowest: f64,
     pub highest: f64,
 }
@@ -27,9 +29,17 @@ impl Bars {
         let step = gaps.reduce(f64::min).unwrap_or((lowest.abs() / 10.0).max(1.0));
         let steps_to = |value: f64| (value - lowest) / step;
         let is_on_a_step = |&value: &f64| (steps_to(value) - steps_to(value).round()).abs() < 1e-6;
+        // Values that fill neighbouring buckets are blurred, and a bar must span several buckets.
+        let bucket = lowest.abs().max(highest.abs()) / 1024.0;
+        let is_blurred = values.len() > 1 && step <= bucket && (step < 1.0 || bucket > 2.0);
+        let most = if is_blurred {
+            most.min(1 + ((highest - lowest) / bucket / 4.0) as usize)
+        } else {
+            most
+        };
         if !values.iter().all(is_on_a_step) {
             let width = (highest - lowest) / most as f64;
-            return Some(Self { start: lowest, width, count: most, lowest, highest });
+            return Some(Self { start: lowest, width, count: most, end: highest, lowest, highest });
         }
         // Bars over whole numbers, or multiples of a price, must each span as many of them, or
         // the histogram shows a comb that the runs do not have.
@@ -40,16 +50,17 @@ impl Bars {
             start: lowest - step / 2.0,
             width: step * stops_per_bar,
             count,
+            end: highest + step / 2.0,
             lowest,
             highest,
         })
     }
 
     pub fn edge(&self, bar: usize) -> f64 {
-        self.start + self.width * bar as f64
+        (self.start + self.width * bar as f64).min(self.end)
     }
 
-    /// The share of the runs under each bar.
+    /// The share of the runs under each bar, for a bar of full width.
     pub fn shares(&self, distribution: &Distribution) -> Vec<f64> {
         let mut runs = vec![0; self.count];
         for bucket in distribution.buckets() {
@@ -57,6 +68,27 @@ impl Bars {
             runs[bar.min(self.count - 1)] += bucket.runs;
         }
         let all = distribution.runs().max(1) as f64;
-        runs.into_iter().map(|runs| runs as f64 / all).collect()
+        let stretch = |bar: usize| self.width / (self.edge(bar + 1) - self.edge(bar));
+        runs.into_iter().enumerate().map(|(bar, runs)| runs as f64 / all * stretch(bar)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::summary::{Moments, Tally};
+
+    fn shares(values: impl Iterator<Item = u32>, most: usize) -> Vec<f64> {
+        let (values, mut tally): (Vec<f64>, _) =
+            (values.map(f64::from).collect(), Tally::default());
+        tally.add(&values, &Moments::of(&values), false);
+        let distribution = tally.drain(0);
+        Bars::covering(&[&distribution], most).unwrap().shares(&distribution)
+    }
+
+    #[test]
+    fn an_even_spread_has_even_bars() {
+        assert!(shares(175..=225, 12).iter().all(|share| (share - 5.0 / 51.0).abs() < 1e-12));
+        assert!(shares(27_000..27_200, 12).iter().all(|&share| share > 0.3));
     }
 }

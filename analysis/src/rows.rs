@@ -20,6 +20,11 @@ pub trait RowSink: Send {
     fn finish(&mut self) -> PolarsResult<()> {
         Ok(())
     }
+
+    /// The columns whose type a reader cannot guess from the first rows.
+    fn late_columns(&self) -> &[String] {
+        &[]
+    }
 }
 
 impl RowSink for DataFrame {
@@ -31,16 +36,33 @@ impl RowSink for DataFrame {
 pub struct CsvRows {
     file: File,
     needs_header: bool,
+    late_columns: Vec<String>,
 }
 
 impl CsvRows {
     pub fn new(file: File) -> Self {
-        Self { file, needs_header: true }
+        Self { file, needs_header: true, late_columns: Vec::new() }
     }
 }
 
 impl RowSink for CsvRows {
+    fn late_columns(&self) -> &[String] {
+        &self.late_columns
+    }
+
     fn write(&mut self, rows: &mut DataFrame) -> PolarsResult<()> {
+        const ROWS_FOR_A_GUESS: usize = 100;
+        if self.needs_header && rows.height() > ROWS_FOR_A_GUESS {
+            let is_late = |column: &&Column| {
+                column.head(Some(ROWS_FOR_A_GUESS)).null_count() == ROWS_FOR_A_GUESS
+            };
+            self.late_columns = rows
+                .columns()
+                .iter()
+                .filter(is_late)
+                .map(|column| column.name().to_string())
+                .collect();
+        }
         let threads = rayon::current_num_threads();
         CsvWriter::new(&mut self.file)
             .include_header(std::mem::take(&mut self.needs_header))

@@ -11,6 +11,7 @@ use crate::document::{Document, Table};
 use crate::numbers::{Estimate, NULL, exactly, significant, with_unit};
 
 const HISTOGRAM_BARS: usize = 12;
+const SPARE_COLUMNS: [&str; 4] = ["p05", "p95", "median", "spread"];
 const SHOWN_QUANTILES: [&str; 3] = ["p05", "p50", "p95"];
 
 /// `replay` holds the words that replay this study, short of the seed and the swept values.
@@ -116,6 +117,7 @@ fn one_point(study: &Study, point: &PointResult) -> Table {
         .words(&["unit", "95% interval"])
         .numbers(&["p05", "median", "p95"])
         .words(&["spread"])
+        .sparing(&SPARE_COLUMNS)
         .rows(study.schema().metrics.iter().enumerate().map(row))
 }
 
@@ -207,7 +209,7 @@ fn metric_by_point(study: &Study, index: usize, shown: &[(usize, &PointResult)])
     } else {
         table.words(&["share of runs"])
     };
-    table.rows(shown.iter().map(row))
+    table.sparing(&SPARE_COLUMNS).rows(shown.iter().map(row))
 }
 
 fn quantiles(metric: &Metric, summary: &Summary) -> [String; SHOWN_QUANTILES.len()] {
@@ -219,12 +221,12 @@ fn quantiles(metric: &Metric, summary: &Summary) -> [String; SHOWN_QUANTILES.len
     })
 }
 
-/// Past the whole numbers that are exact, a quantile is good to about three digits.
+/// Past the whole numbers that are exact, a quantile is good to 0.1%.
 fn roughly(value: f64) -> String {
     if value.abs() < 2048.0 {
         significant(value, 3)
     } else {
-        crate::numbers::fixed(value, 2 - value.abs().log10() as i32)
+        crate::numbers::fixed(value, 3 - value.abs().log10() as i32)
     }
 }
 

@@ -15,11 +15,13 @@ enum Block {
     Verbatim(Vec<String>),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Table {
     header: Vec<String>,
     is_numeric: Vec<bool>,
     rows: Vec<Vec<String>>,
+    /// The columns to leave out, in this order, where a terminal is too narrow.
+    spare: &'static [&'static str],
 }
 
 impl Table {
@@ -44,7 +46,26 @@ impl Table {
         self
     }
 
+    pub fn sparing(self, spare: &'static [&'static str]) -> Self {
+        Self { spare, ..self }
+    }
+
     fn for_terminal(&self, width: Option<u16>) -> String {
+        let text = self.laid_out(width);
+        let is_too_wide =
+            width.is_some_and(|width| text.lines().any(|line| line.chars().count() > width.into()));
+        let spare =
+            self.spare.iter().find_map(|name| self.header.iter().position(|own| own == name));
+        let Some(column) = spare.filter(|_| is_too_wide) else { return text };
+        let mut narrower = self.clone();
+        narrower.is_numeric.remove(column);
+        for row in narrower.rows.iter_mut().chain([&mut narrower.header]) {
+            row.remove(column);
+        }
+        narrower.for_terminal(width)
+    }
+
+    fn laid_out(&self, width: Option<u16>) -> String {
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING).set_header(&self.header).add_rows(self.rows.clone());
         // Only a table of prose wraps well.

@@ -131,6 +131,9 @@ impl ResultFolder {
             fs::rename(self.aside(file), target.join(file))?;
         }
         self.place_manifest(&target, &manifest::manifest(result, &self.files))?;
+        if result.is_complete() {
+            clear_result(&self.path.join(UNFINISHED))?;
+        }
         Ok(target)
     }
 
@@ -140,6 +143,15 @@ impl ResultFolder {
         file.flush()?;
         fs::rename(self.aside(manifest::FILE), target.join(manifest::FILE))
     }
+}
+
+/// Removes a result of ours, and its folders unless the user has put something there.
+fn clear_result(folder: &Path) -> io::Result<()> {
+    if let Some(files) = manifest::owned_files(folder) {
+        remove(folder, &[files, vec![manifest::FILE.to_owned()]].concat())?;
+        let _ = fs::remove_dir(folder.join(CHARTS)).and_then(|()| fs::remove_dir(folder));
+    }
+    Ok(())
 }
 
 fn remove(folder: &Path, files: &[String]) -> io::Result<()> {

@@ -7,7 +7,10 @@ pub const NULL: &str = "–";
 
 /// Rounds to `decimals` places (-2 is hundreds), with commas between the thousands.
 pub fn fixed(value: f64, decimals: i32) -> String {
-    if value.abs() >= 1e15 || (decimals > 9 && value.abs() < 1e-4 && value != 0.0) {
+    if value == 0.0 && decimals > 9 {
+        return "0".to_owned();
+    }
+    if value.abs() >= 1e15 || (decimals > 9 && value.abs() < 1e-4) {
         return format!("{value:.*e}", (magnitude(value) + decimals).clamp(0, 15) as usize);
     }
     let unit = 10_f64.powi((-decimals).max(0));
@@ -54,7 +57,11 @@ pub fn with_unit(number: String, metric: &Metric) -> String {
     if metric.unit.is_empty() || number == NULL {
         number
     } else {
-        format!("{number} {}", metric.unit)
+        let is_one = number == "1" && metric.kind == MetricKind::Count;
+        format!(
+            "{number} {}",
+            metric.unit.strip_suffix('s').filter(|_| is_one).unwrap_or(&metric.unit)
+        )
     }
 }
 

@@ -42,7 +42,9 @@ impl Job {
         mut take: impl FnMut(&Task, T) -> ControlFlow<Stop> + Send,
     ) -> ControlFlow<Stop> {
         let threads = rayon::current_num_threads() as u64;
-        let (most_batches, tasks_per_thread) = if self.keeps_rows { (8, 4) } else { (64, 64) };
+        // A wave has about as many tasks on many cores as on two, so that memory stays as small.
+        let (most_batches, tasks_per_thread) =
+            if self.keeps_rows { (8, (8 / threads).max(1)) } else { (64, (96 / threads).max(3)) };
         let batches = (self.seeds.end - self.seeds.start).div_ceil(self.batch_seeds);
         let fair_share = batches.saturating_mul(self.points as u64) / (16 * threads);
         let task_seeds = self.batch_seeds << fair_share.clamp(1, most_batches).ilog2();

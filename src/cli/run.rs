@@ -56,7 +56,7 @@ fn run_on_pool(
         folder.as_ref().map(ResultFolder::open_rows).transpose().map_err(cannot_write)?.flatten();
     let sink = rows.as_deref_mut().map(|sink| sink as _);
     let result = progress::watching(&control, study.runs(), || run_with(&study, &control, sink))?;
-    drop(rows);
+    let late_columns = rows.map(|sink| sink.late_columns().join(", ")).unwrap_or_default();
 
     // The folder comes first, so that a reader who stops early does not cost the result.
     let written = folder
@@ -72,6 +72,11 @@ fn run_on_pool(
     out.flush()?;
     if let Some(path) = written {
         note(&format!("Tables and charts are in {}.", path.display()));
+    }
+    if !late_columns.is_empty() {
+        note(&format!(
+            "runs.csv starts with 100 nulls in: {late_columns}. Polars needs infer_schema_length=None to read those as numbers; --raw parquet needs nothing."
+        ));
     }
     if !result.is_complete() {
         note("Stopped early: the result is not complete.");

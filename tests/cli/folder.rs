@@ -57,6 +57,13 @@ fn a_new_result_replaces_an_old_one_and_nothing_else() {
 }
 
 #[test]
+fn a_column_that_starts_with_nulls_is_pointed_out() {
+    let notes =
+        Desk::new().output("run repair --sweep system=hull,engines --seeds 100 --out out").stderr;
+    assert!(String::from_utf8_lossy(&notes).contains("100 nulls in: failure_chance."));
+}
+
+#[test]
 fn a_users_file_is_never_replaced() {
     for file in ["summary.csv", "manifest.json", "charts/cost.png", "charts"] {
         Desk::new()
@@ -129,4 +136,6 @@ fn ctrl_c_keeps_what_was_finished_beside_the_earlier_result() {
     assert!(desk.read("out/unfinished/manifest.json").contains(r#""complete": false"#));
     let kept = desk.read("out/unfinished/runs.csv").lines().count() - 1;
     assert_eq!(rows(&desk.read("out/unfinished/summary.csv"))[0]["n"], kept.to_string());
+    desk.run("run duel --seeds 10 --out out");
+    assert!(!desk.path("out/unfinished").exists());
 }

@@ -33,7 +33,8 @@ impl Plot for Distribution<'_> {
         let distribution = &subject.result.points[0].distributions[subject.index];
         let mean = subject.mean(0).ok_or("no runs to draw")?;
         let (x, bars, shares) = if subject.is_flag() {
-            let bars = Bars { start: -0.5, width: 1.0, count: 2, lowest: 0.0, highest: 1.0 };
+            let bars =
+                Bars { start: -0.5, width: 1.0, count: 2, end: 1.5, lowest: 0.0, highest: 1.0 };
             (Scale::slots(vec!["no".into(), "yes".into()], 1), bars, bars.shares(distribution))
         } else {
             let bars = Bars::covering(&[distribution], 36).ok_or("no runs to draw")?;
@@ -48,11 +49,12 @@ impl Plot for Distribution<'_> {
             )
         };
         let [_, tallest] = extent(shares.iter().copied());
-        let y = Scale::around([0.0, tallest], Ticks::Percent);
+        let y = Scale::around([0.0, tallest.min(1.0)], Ticks::Percent);
         let top = y.end;
         let mut frame =
             frame(area, (x, &labelled(subject.metric)), (y, "share of runs"), LABEL_SIZE)?;
-        let gap = bars.width * if subject.is_flag() { 0.25 } else { 0.04 };
+        let gap = (bars.edge(bars.count) - bars.edge(bars.count - 1))
+            * if subject.is_flag() { 0.25 } else { 0.05 };
         let filled = shares.iter().enumerate().filter(|&(_, &share)| share > 0.0);
         frame.draw_series(filled.map(|(bar, &share)| {
             // Even the rarest bar stays visible.

@@ -160,6 +160,16 @@ fn the_next_most_skilled_takes_the_post_of_the_dead_or_comatose() {
     assert_eq!(crew.skill(&rules.command, Skill::Medicine), Some(91.0));
     crew.wound(&rules.coma, 3, 100, &mut Silent);
     assert_eq!(crew.officer(Skill::Medicine), Some(2));
+    let care = VehicleCare::defaults();
+    for _ in 0..48 {
+        heal_for_an_hour(
+            &rules,
+            Ward::vehicle(&Medicine::defaults(), &care),
+            &mut crew,
+            &mut Silent,
+        );
+    }
+    assert_eq!(crew.officer(Skill::Medicine), Some(5), "a doctor who wakes takes the post back");
 }
 
 #[test]

@@ -89,6 +89,12 @@ impl Crew {
         Self { members, captain: Some(0), officers: std::array::from_fn(|post| Some(post + 1)) }
     }
 
+    /// Gives every post anew to whoever is best at it. One member may hold several.
+    pub fn reassign(&mut self, rules: &Coma) {
+        (self.captain, self.officers) = (None, [None; SKILLS]);
+        self.fill_posts(rules, &mut Silent);
+    }
+
     pub fn officer(&self, skill: Skill) -> Option<usize> {
         self.officers[skill.index()]
     }

@@ -57,6 +57,7 @@ pub fn heal_for_an_hour(rules: &CrewRules, ward: Ward, crew: &mut Crew, trace: &
     let Some((patient, _)) = hurt.min_by_key(|(_, member)| member.health) else { return };
     let doctor = crew.skill(&rules.command, Skill::Medicine);
     let treatment = doctor.map_or(0, |skill| ward.treatment(skill));
+    let mut has_woken = false;
     for (berth, member) in crew.members.iter_mut().enumerate() {
         if !needs_care(member.health) {
             continue;
@@ -70,6 +71,7 @@ pub fn heal_for_an_hour(rules: &CrewRules, ward: Ward, crew: &mut Crew, trace: &
         if berth == patient {
             member.health = (member.health + treatment).min(FULL);
         }
+        has_woken |= !was_awake && member.is_awake(&rules.coma);
         if member.health == FULL {
             member.rested_hours = 0;
             tell!(trace, "healed", "{} is back at full health.", Name(berth));
@@ -77,7 +79,7 @@ pub fn heal_for_an_hour(rules: &CrewRules, ward: Ward, crew: &mut Crew, trace: &
             tell!(trace, "healed", "{} wakes from the coma.", Name(berth));
         }
     }
-    if doctor.is_none() {
-        crew.fill_posts(&rules.coma, trace);
+    if has_woken {
+        crew.reassign(&rules.coma);
     }
 }
