@@ -29,6 +29,12 @@ MEMORY_JOBS = [
     "repair --seeds 1e7",
     "repair --seeds 1e8",
     "towing --seeds 1e8",
+    "campaign --seeds 1e4",
+    "campaign --seeds 1e4 --set days=3650",
+    "campaign --seeds 1e4 --set strategy=trader",
+    "campaign --seeds 1e4 --set strategy=explorer",
+    "campaign --seeds 1e4 --set strategy=raider",
+    "campaign --seeds 1e4 --out {folder}",
     "repair --seeds 1e7 --out {folder}",
     "repair --seeds 1e7 --out {folder} --raw parquet",
 ]

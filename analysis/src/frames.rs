@@ -1,31 +1,52 @@
 //! Results as polars DataFrames.
 
 use polars::prelude::*;
+use starbalance_sim::timeline::Timeline;
 use starbalance_sim::{Metric, MetricKind, ValueType};
 
 use crate::run::{Control, RunError, RunResult, run_with};
 use crate::study::Study;
-use crate::summary::STATISTICS;
+use crate::summary::{STATISTICS, Summary};
 
 impl RunResult {
     /// One row for each point and metric.
     pub fn summary(&self) -> PolarsResult<DataFrame> {
         let metrics = &self.study.schema().metrics;
-        let summaries = || self.points.iter().flat_map(|point| &point.summaries);
         let repeats: Vec<_> = (0..self.points.len()).map(|point| (point, metrics.len())).collect();
-        let mut columns = point_columns(&self.study, &repeats);
-        let names = self.points.iter().flat_map(|_| metrics).map(|metric| metric.name.as_str());
-        columns.push(StringChunked::from_iter_values("metric".into(), names).into_column());
-        columns.push(Column::new(
-            "n".into(),
-            summaries().map(|summary| summary.n as i64).collect::<Vec<_>>(),
-        ));
-        for (index, &name) in STATISTICS.iter().enumerate() {
-            let values = summaries().map(|summary| summary.statistics()[index]);
-            columns.push(Float64Chunked::from_iter_options(name.into(), values).into_column());
-        }
-        DataFrame::new_infer_height(columns)
+        let rows = self.points.iter().flat_map(|point| metrics.iter().zip(&point.summaries));
+        with_statistics(point_columns(&self.study, &repeats), rows)
     }
+
+    /// One row for each point, time and series; none for a model without a timeline.
+    pub fn timeline(&self) -> Option<PolarsResult<DataFrame>> {
+        let Timeline { unit, series } = self.study.schema().timeline.as_ref()?;
+        let lengths = self.points.iter().map(|point| point.timeline.len() * series.len());
+        let mut columns = point_columns(&self.study, &lengths.enumerate().collect::<Vec<_>>());
+        let instants = || self.points.iter().flat_map(|point| &point.timeline);
+        let times = instants().flat_map(|instant| series.iter().map(|_| f64::from(instant.time)));
+        columns.push(wholes(unit, &times.collect::<Vec<_>>()));
+        Some(with_statistics(
+            columns,
+            instants().flat_map(|instant| series.iter().zip(&instant.summaries)),
+        ))
+    }
+}
+
+fn with_statistics<'a>(
+    mut columns: Vec<Column>,
+    rows: impl Iterator<Item = (&'a Metric, &'a Summary)> + Clone,
+) -> PolarsResult<DataFrame> {
+    let names = rows.clone().map(|(metric, _)| metric.name.as_str());
+    columns.push(StringChunked::from_iter_values("metric".into(), names).into_column());
+    columns.push(Column::new(
+        "n".into(),
+        rows.clone().map(|(_, summary)| summary.n as i64).collect::<Vec<_>>(),
+    ));
+    for (index, &name) in STATISTICS.iter().enumerate() {
+        let values = rows.clone().map(|(_, summary)| summary.statistics()[index]);
+        columns.push(Float64Chunked::from_iter_options(name.into(), values).into_column());
+    }
+    DataFrame::new_infer_height(columns)
 }
 
 /// Plays a study, and keeps one row for each run in memory.

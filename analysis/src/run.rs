@@ -68,6 +68,16 @@ pub struct PointResult {
     pub examples: Option<Examples>,
     /// One for each metric, at the points that a table can show; empty at the rest.
     pub distributions: Vec<Distribution>,
+    /// Empty unless the study asks for timelines and a table can show this point.
+    pub timeline: Vec<Instant>,
+}
+
+/// One time on a timeline.
+#[derive(Clone, Debug)]
+pub struct Instant {
+    pub time: u32,
+    /// One for each series.
+    pub summaries: Vec<Summary>,
 }
 
 /// Runs worth a replay, ranked by the headline metric.
@@ -100,23 +110,21 @@ pub fn run_with(
     rows: Option<&mut dyn RowSink>,
 ) -> Result<RunResult, RunError> {
     let keeps_rows = rows.is_some();
+    let has_timelines = study.wants_timelines && study.schema().timeline.is_some();
     let points = study.points();
-    let job = Job {
-        points,
-        seeds: study.seeds.clone(),
-        batch_seeds: study.schema().batch_seeds,
-        keeps_rows,
-    };
+    let shown = spread(points, if points <= 40 { points } else { 12 });
+    let (seeds, batch_seeds) = (study.seeds.clone(), study.schema().batch_seeds);
+    let job = Job { points, seeds, batch_seeds, has_large_results: keeps_rows || has_timelines };
     let mut collector = Collector {
         study,
-        shown: spread(points, if points <= 40 { points } else { 12 }),
+        shown: &shown,
         summariser: Summariser::default(),
         rows: rows.map(|sink| RowBuffer::new(study, sink)),
         open: None,
         points: Vec::new(),
     };
     let flow = job.run(
-        |task| play(study, task, control, keeps_rows),
+        |task| play(study, task, control, keeps_rows, has_timelines && shown.contains(&task.point)),
         |task, piece| match piece.and_then(|piece| collector.take(task, piece)) {
             Ok(true) => ControlFlow::Continue(()),
             outcome => ControlFlow::Break(outcome),
@@ -128,9 +136,11 @@ pub fn run_with(
     Ok(RunResult { study: study.clone(), points: collector.points })
 }
 
-/// The outcome of consecutive seeds at one point; each list has an item for each metric.
+/// The outcome of consecutive seeds at one point; each list has an item for each metric, and then
+/// for each series at each time.
 struct Piece {
     runs: u64,
+    times: Vec<u32>,
     moments: Vec<MomentTree>,
     distributions: Vec<Distribution>,
     /// Empty unless rows are kept.
@@ -146,24 +156,37 @@ fn play(
     task: &Task,
     control: &Control,
     keeps_rows: bool,
+    keeps_timeline: bool,
 ) -> Result<Piece, RunError> {
     let metrics = &study.schema().metrics;
     let model = study.prepare(task.point)?;
     // Taken rather than borrowed: after a failure the half-filled tallies must not be used again.
     let (mut batch, mut tallies) = WORKSPACE.take();
-    tallies.resize_with(metrics.len(), Tally::default);
-    let mut moments = vec![MomentTree::default(); metrics.len()];
+    // A timeline has hundreds of columns, which take turns at one more tally.
+    tallies.resize_with(metrics.len() + 1, Tally::default);
+    let times = if keeps_timeline { model.times() } else { Vec::new() };
+    let measures: Vec<&Metric> = measures(study, &times).collect();
+    let mut moments = vec![MomentTree::default(); measures.len()];
+    let mut over_time = vec![Distribution::default(); measures.len() - metrics.len()];
     let mut columns = vec![Vec::new(); if keeps_rows { metrics.len() } else { 0 }];
     let mut runs = 0;
     for seeds in task.batches().take_while(|_| !control.stopped.load(Relaxed)) {
-        model.play(seeds.clone(), &mut batch);
-        for (index, (metric, values)) in metrics.iter().zip(batch.columns()).enumerate() {
+        if keeps_timeline {
+            model.play_with_timeline(seeds.clone(), &mut batch);
+        } else {
+            model.play(seeds.clone(), &mut batch);
+        }
+        for (index, (metric, values)) in measures.iter().zip(batch.columns()).enumerate() {
             let measured = Moments::of(values);
             if let Some(run) = first_fault(metric, values, &measured) {
                 let (metric, seed) = (metric.name.clone(), seeds.start + run as u64);
                 return Err(RunError::NotFinite { metric, point: task.point, seed });
             }
-            tallies[index].add(values, &measured, metric.kind == MetricKind::Flag);
+            let tally = &mut tallies[index.min(metrics.len())];
+            tally.add(values, &measured, metric.kind == MetricKind::Flag);
+            if let Some(column) = index.checked_sub(metrics.len()) {
+                over_time[column].append(tally.drain(seeds.start));
+            }
             moments[index].push(measured);
         }
         columns
@@ -173,9 +196,16 @@ fn play(
         runs += seeds.end - seeds.start;
         control.played.fetch_add(seeds.end - seeds.start, Relaxed);
     }
-    let distributions = tallies.iter_mut().map(|tally| tally.drain(task.seeds.start)).collect();
+    let drained = tallies[..metrics.len()].iter_mut().map(|tally| tally.drain(task.seeds.start));
+    let distributions = drained.chain(over_time).collect();
     WORKSPACE.set((batch, tallies));
-    Ok(Piece { runs, moments, distributions, columns })
+    Ok(Piece { runs, times, moments, distributions, columns })
+}
+
+/// What each column of a batch measures.
+fn measures<'a>(study: &'a Study, times: &'a [u32]) -> impl Iterator<Item = &'a Metric> {
+    let series = study.schema().timeline.iter().flat_map(|timeline| &timeline.series);
+    study.schema().metrics.iter().chain(times.iter().flat_map(move |_| series.clone()))
 }
 
 /// An infinite value, or a null where none may be, is a bug that must not pass for a result.
@@ -190,7 +220,7 @@ fn first_fault(metric: &Metric, values: &[f64], moments: &Moments) -> Option<usi
 struct Collector<'a, 'sink> {
     study: &'a Study,
     /// The points whose distributions are kept.
-    shown: Vec<usize>,
+    shown: &'a [usize],
     summariser: Summariser,
     rows: Option<RowBuffer<'a, 'sink>>,
     /// The point whose seeds are still coming in.
@@ -225,7 +255,9 @@ impl Collector<'_, '_> {
     }
 
     fn close_point(&mut self) {
-        let Some(Piece { runs, moments, distributions, .. }) = self.open.take() else { return };
+        let Some(Piece { runs, times, moments, mut distributions, .. }) = self.open.take() else {
+            return;
+        };
         let schema = self.study.schema();
         let summary = |(index, metric): (usize, &Metric)| {
             self.summariser.summarise(
@@ -234,10 +266,19 @@ impl Collector<'_, '_> {
                 metric.kind == MetricKind::Flag,
             )
         };
+        let mut summaries: Vec<Summary> =
+            measures(self.study, &times).enumerate().map(summary).collect();
+        let over_time = summaries.split_off(schema.metrics.len());
+        let instants =
+            times.iter().zip(over_time.chunks((over_time.len() / times.len().max(1)).max(1)));
+        distributions.truncate(schema.metrics.len());
         let headline = schema.headline();
         let point = PointResult {
             runs,
-            summaries: schema.metrics.iter().enumerate().map(summary).collect(),
+            summaries,
+            timeline: instants
+                .map(|(&time, series)| Instant { time, summaries: series.to_vec() })
+                .collect(),
             examples: Examples::of(&distributions[headline], schema.metrics[headline].better),
             distributions: if self.shown.contains(&self.points.len()) {
                 distributions

@@ -22,6 +22,8 @@ pub struct Study {
     pub axes: Vec<Axis>,
     pub seeds: Range<u64>,
     pub targets: Vec<Target>,
+    /// Whether to summarise the model's timeline too, which takes longer.
+    pub wants_timelines: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

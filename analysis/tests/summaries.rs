@@ -48,6 +48,7 @@ fn try_play(
         doc: "".into(),
         parameters: Vec::new(),
         metrics,
+        timeline: None,
         batch_seeds,
     };
     let model = Arc::new(Listed(schema, Arc::new(values.to_vec())));
@@ -56,6 +57,7 @@ fn try_play(
         model,
         base: Vec::new(),
         axes: Vec::new(),
+        wants_timelines: false,
         seeds: 0..values.len() as u64,
         targets: Vec::new(),
     };

@@ -10,13 +10,13 @@ use starbalance_analysis::frames::{into_io_error, write_csv};
 use starbalance_analysis::input::Origin;
 use starbalance_analysis::rows::{CsvRows, ParquetRows, RowSink};
 use starbalance_analysis::{BadInput, RunResult, Study};
-use starbalance_sim::Metric;
 
 use crate::{charts, json, manifest};
 
 const WORKSHOP: &str = ".starbalance-work";
 const LOCK: &str = "lock";
 const SUMMARY: &str = "summary.csv";
+const TIMELINE: &str = "timeline.csv";
 const CHARTS: &str = "charts";
 /// Where a stopped run leaves what it finished, so that it never replaces a whole result.
 const UNFINISHED: &str = "unfinished";
@@ -44,8 +44,8 @@ pub struct ResultFolder {
     _lock: File,
 }
 
-fn chart_files(metric: &Metric) -> [String; 2] {
-    ["svg", "png"].map(|ending| format!("{CHARTS}/{}.{ending}", metric.name))
+fn chart_files(name: &str) -> [String; 2] {
+    ["svg", "png"].map(|ending| format!("{CHARTS}/{name}.{ending}"))
 }
 
 /// Refuses if one of `files` is in `folder` and is not ours.
@@ -72,9 +72,15 @@ impl ResultFolder {
     /// Makes sure, before any run, that the result can go to `path`.
     pub fn claim(path: &Path, study: &Study, raw: Option<RawFormat>) -> Result<Self, BadInput> {
         let origin = Origin(format!("--out {}", path.display()));
-        let tables = [SUMMARY].into_iter().chain(raw.map(RawFormat::file)).map(str::to_owned);
-        let files: Vec<String> =
-            tables.chain(study.schema().metrics.iter().flat_map(chart_files)).collect();
+        let timeline = study.schema().timeline.as_ref().map(|_| TIMELINE);
+        let tables = [SUMMARY]
+            .into_iter()
+            .chain(timeline)
+            .chain(raw.map(RawFormat::file))
+            .map(str::to_owned);
+        let files: Vec<String> = tables
+            .chain(charts::names(study.schema()).iter().flat_map(|name| chart_files(name)))
+            .collect();
         if path.exists() && !path.is_dir() {
             return Err(origin.fault("this is a file, and a result needs a folder."));
         }
@@ -111,12 +117,17 @@ impl ResultFolder {
             &mut result.summary().map_err(into_io_error)?,
             File::create(self.aside(SUMMARY))?,
         )?;
-        result.study.schema().metrics.par_iter().enumerate().try_for_each(|(index, metric)| {
-            let chart = charts::draw(result, index).map_err(io::Error::other)?;
-            let [svg, png] = chart_files(metric);
-            fs::write(self.aside(&svg), chart.svg)?;
-            fs::write(self.aside(&png), chart.png)
-        })?;
+        if let Some(timeline) = result.timeline() {
+            write_csv(&mut timeline.map_err(into_io_error)?, File::create(self.aside(TIMELINE))?)?;
+        }
+        charts::names(result.study.schema()).par_iter().enumerate().try_for_each(
+            |(index, name)| {
+                let chart = charts::draw(result, index).map_err(io::Error::other)?;
+                let [svg, png] = chart_files(name);
+                fs::write(self.aside(&svg), chart.svg)?;
+                fs::write(self.aside(&png), chart.png)
+            },
+        )?;
 
         let target =
             if result.is_complete() { self.path.clone() } else { self.path.join(UNFINISHED) };

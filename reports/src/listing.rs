@@ -43,7 +43,11 @@ pub fn description(schema: &Schema) -> Document {
     page.heading("Inputs");
     page.table(inputs(schema));
     page.heading("Metrics");
-    page.table(metrics(schema));
+    page.table(metrics(&schema.metrics));
+    if let Some(timeline) = &schema.timeline {
+        page.heading(format!("Timeline, by {}, written with --out", timeline.unit));
+        page.table(metrics(&timeline.series));
+    }
     page.heading("Constants");
     page.table(constants(schema.parameters.iter().filter(|parameter| parameter.is_constant())));
     page
@@ -62,7 +66,7 @@ pub fn reference(catalog: &Catalog) -> Document {
             Vec::from_iter(systems(schema.parameters.iter())).join(", ")
         ));
         page.table(inputs(schema));
-        page.table(metrics(schema));
+        page.table(metrics(&schema.metrics));
     }
     for system in systems(catalog.parameters()) {
         page.heading(format!("Constants of {system}"));
@@ -121,7 +125,7 @@ fn constants<'a>(constants: impl Iterator<Item = &'a Parameter>) -> Table {
         .rows(rows)
 }
 
-fn metrics(schema: &Schema) -> Table {
+fn metrics(metrics: &[Metric]) -> Table {
     let row = |metric: &Metric| {
         let better = match metric.better {
             Better::Higher => "higher",
@@ -139,7 +143,7 @@ fn metrics(schema: &Schema) -> Table {
     };
     Table::default()
         .words(&["metric", "type", "unit", "better", "meaning"])
-        .rows(schema.metrics.iter().map(row))
+        .rows(metrics.iter().map(row))
 }
 
 /// The items of [`description_json`], in the columns that all of them share.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::metric::Metric;
 use crate::model::Conflict;
 use crate::parameter::Parameter;
+use crate::timeline::Timeline;
 use crate::trace::Event;
 
 #[derive(Clone, Debug)]
@@ -15,6 +16,7 @@ pub struct Schema {
     pub doc: String,
     pub parameters: Vec<Parameter>,
     pub metrics: Vec<Metric>,
+    pub timeline: Option<Timeline>,
     /// Seeds in a batch. Sums are formed batch by batch, so it decides their last digits.
     pub batch_seeds: u64,
 }
@@ -49,6 +51,16 @@ pub trait Simulator: Send + Sync {
 pub trait Prepared: Send + Sync {
     /// Fills `batch` with at most [`Batch::CAPACITY`] runs.
     fn play(&self, seeds: Range<u64>, batch: &mut Batch);
+
+    /// The times at which the timeline is sampled.
+    fn times(&self) -> Vec<u32> {
+        Vec::new()
+    }
+
+    /// As `play`, followed by a column for each series at each of [`Self::times`].
+    fn play_with_timeline(&self, seeds: Range<u64>, batch: &mut Batch) {
+        self.play(seeds, batch);
+    }
 
     fn replay(&self, seed: u64) -> Replay;
 }

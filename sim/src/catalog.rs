@@ -22,6 +22,13 @@ impl Catalog {
             .with::<starflight::barter::Barter>()
             .with::<starflight::combat::Combat>()
             .with::<starflight::towing::Towing>()
+            .with::<starflight::healing::Healing>()
+            .with::<starflight::outfit::Outfit>()
+            .with::<starflight::star_system::Survey>()
+            .with::<starflight::expedition::Expedition>()
+            .with::<starflight::diplomacy::Diplomacy>()
+            .with::<starflight::voyage::Voyage>()
+            .with::<starflight::campaign::Campaign>()
             .with::<forum::duel::Duel>()
     }
 

@@ -98,6 +98,12 @@ impl Dice {
         })
     }
 
+    /// The wait for something that happens once in each unit, on average.
+    #[inline]
+    pub fn wait(&mut self) -> f64 {
+        -libm::log(self.roll().slice(0, 52))
+    }
+
     /// How many tries miss before one hits, up to [`Odds::HORIZON`]: the same odds as rolling for
     /// each, in one draw.
     #[inline(always)]
@@ -139,6 +145,42 @@ impl<const N: usize> DiceRow<N> {
         self.words[2][place] = a ^ c ^ (b << 17);
         self.words[3][place] = (b ^ d).rotate_left(45);
         Roll(a.wrapping_add(d).rotate_left(23).wrapping_add(a))
+    }
+}
+
+/// Something that happens at random, at a rate that may change: a Poisson process.
+#[derive(Clone, Debug)]
+pub struct Arrivals {
+    dice: Dice,
+    until_next: f64,
+}
+
+impl Arrivals {
+    pub fn new(roll: Roll) -> Self {
+        let mut dice = roll.follow_up();
+        Self { until_next: dice.wait(), dice }
+    }
+
+    /// Goes through a stretch in which `expected` arrivals are due.
+    #[inline]
+    pub fn expect(&mut self, expected: f64) {
+        self.until_next -= expected;
+    }
+
+    /// The dice of the next arrival that has come, if one has.
+    #[inline]
+    pub fn take(&mut self) -> Option<Dice> {
+        (self.until_next < 0.0).then(|| {
+            self.until_next += self.dice.wait();
+            self.dice.roll().follow_up()
+        })
+    }
+
+    /// Lets the arrivals that have come go by.
+    pub fn pass(&mut self) {
+        if self.until_next < 0.0 {
+            self.until_next = self.dice.wait();
+        }
     }
 }
 

@@ -11,6 +11,7 @@ pub mod model;
 pub mod names;
 pub mod parameter;
 pub mod runner;
+pub mod timeline;
 pub mod trace;
 
 pub use batch::{Batch, Prepared, Replay, Schema, Simulator};
@@ -21,12 +22,13 @@ pub use parameter::{Parameter, Source, Value, ValueType};
 
 /// What a file of rules needs.
 pub mod prelude {
-    pub use crate::dice::{Dice, DiceRow, Roll, Stream};
+    pub use crate::dice::{Arrivals, Dice, DiceRow, Roll, Stream};
     pub use crate::metric::{higher_is_better, lower_is_better, neutral};
     pub use crate::model::{Conflict, Model, side_by_side};
     pub use crate::parameter::{
         Choice, Parameters, Per, Span, assumed, borrowed, chance, design, options, range, share,
     };
-    pub use crate::trace::{Silent, Tracer};
+    pub use crate::timeline::Timeline;
+    pub use crate::trace::{Silent, Tracer, counted};
     pub use crate::{bundle, choice, exact, metrics, parameters, tell};
 }

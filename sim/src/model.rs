@@ -8,7 +8,8 @@ use std::sync::Arc;
 use crate::batch::{Batch, Column, Prepared, Replay, Schema, Simulator};
 use crate::metric::Outcome;
 use crate::parameter::{Parameters, Reader};
-use crate::trace::{Silent, Tracer};
+use crate::timeline::{Sampler, Timeline, times_up_to};
+use crate::trace::{Silent, Story, Tracer};
 
 /// Values that are each legal but make no sense together.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -27,6 +28,16 @@ pub trait Model: Sized + Send + Sync + 'static {
 
     /// Checks a setting, and works out whatever is the same for every seed.
     fn prepare(setting: Self::Setting) -> Result<Self, Conflict>;
+
+    /// A model with a timeline declares it here, and reports to [`Tracer::observe`] from time 0 on.
+    fn timeline() -> Option<Timeline> {
+        None
+    }
+
+    /// The time at which the timeline ends.
+    fn duration(&self) -> u32 {
+        0
+    }
 
     /// Mark it `#[inline(always)]` if it is short, so that it is compiled for the CPU at hand.
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Self::Outcome;
@@ -82,6 +93,7 @@ pub fn simulator<M: Model>() -> Arc<dyn Simulator> {
         doc: M::DOC.to_owned(),
         parameters,
         metrics: M::Outcome::declare(),
+        timeline: M::timeline(),
         batch_seeds: M::BATCH_SEEDS,
     };
     Arc::new(Bridge::<M> { schema, order, model: PhantomData })
@@ -138,9 +150,25 @@ impl<M: Model> Prepared for Ready<M> {
         fill(&self.0, seeds.start, runs, batch.start(seeds, metric_count::<M>()));
     }
 
+    fn times(&self) -> Vec<u32> {
+        M::timeline().map_or_else(Vec::new, |_| times_up_to(self.0.duration()))
+    }
+
+    fn play_with_timeline(&self, seeds: Range<u64>, batch: &mut Batch) {
+        let (times, metrics) = (self.times(), metric_count::<M>());
+        let series = M::timeline().map_or(0, |timeline| timeline.series.len());
+        let columns = batch.start(seeds.clone(), metrics + times.len() * series);
+        for (run, seed) in seeds.enumerate() {
+            let mut sampler = Sampler::new(&times);
+            let row = self.0.play(seed, &mut sampler).row();
+            let values = row.as_ref().iter().copied().chain(sampler.finish());
+            columns.iter_mut().zip(values).for_each(|(column, value)| column[run] = value);
+        }
+    }
+
     fn replay(&self, seed: u64) -> Replay {
-        let mut events = Vec::new();
-        let metrics = self.0.play(seed, &mut events).row().as_ref().to_vec();
-        Replay { events, metrics }
+        let mut story = Story::default();
+        let metrics = self.0.play(seed, &mut story).row().as_ref().to_vec();
+        Replay { events: story.events, metrics }
     }
 }

@@ -29,7 +29,7 @@ pub struct Job {
     pub seeds: Range<u64>,
     pub batch_seeds: u64,
     /// Whether a task's result grows with its seeds, so that few may wait in memory.
-    pub keeps_rows: bool,
+    pub has_large_results: bool,
 }
 
 impl Job {
@@ -43,8 +43,11 @@ impl Job {
     ) -> ControlFlow<Stop> {
         let threads = rayon::current_num_threads() as u64;
         // A wave has about as many tasks on many cores as on two, so that memory stays as small.
-        let (most_batches, tasks_per_thread) =
-            if self.keeps_rows { (8, (8 / threads).max(1)) } else { (64, (96 / threads).max(3)) };
+        let (most_batches, tasks_per_thread) = if self.has_large_results {
+            (8, (8 / threads).max(1))
+        } else {
+            (64, (96 / threads).max(3))
+        };
         let batches = (self.seeds.end - self.seeds.start).div_ceil(self.batch_seeds);
         let fair_share = batches.saturating_mul(self.points as u64) / (16 * threads);
         let task_seeds = self.batch_seeds << fair_share.clamp(1, most_batches).ilog2();

@@ -2,10 +2,20 @@
 
 use serde::Serialize;
 
+use crate::metric::Outcome;
+
 pub trait Tracer {
-    const LISTENING: bool;
+    const LISTENING: bool = false;
 
     fn record(&mut self, _event: Event) {}
+
+    /// Dates the lines that follow, as in "Day 3".
+    #[inline]
+    fn date(&mut self, _unit: &'static str, _time: u32) {}
+
+    /// Tells the timeline what holds from `time` on.
+    #[inline]
+    fn observe<O: Outcome>(&mut self, _time: f64, _state: impl FnOnce() -> O) {}
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,15 +27,26 @@ pub struct Event {
 
 pub struct Silent;
 
-impl Tracer for Silent {
-    const LISTENING: bool = false;
+impl Tracer for Silent {}
+
+#[derive(Default)]
+pub struct Story {
+    pub events: Vec<Event>,
+    date: Option<(&'static str, u32)>,
 }
 
-impl Tracer for Vec<Event> {
+impl Tracer for Story {
     const LISTENING: bool = true;
 
-    fn record(&mut self, event: Event) {
-        self.push(event);
+    fn record(&mut self, mut event: Event) {
+        if let Some((unit, time)) = self.date {
+            event.text = format!("{unit} {time}: {}", event.text);
+        }
+        self.events.push(event);
+    }
+
+    fn date(&mut self, unit: &'static str, time: u32) {
+        self.date = Some((unit, time));
     }
 }
 
@@ -52,25 +73,28 @@ pub fn counted(count: u32, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Puts the time, such as "Hour 3", before each line that passes through it.
-pub struct Prefixed<'a, T> {
-    inner: &'a mut T,
-    unit: &'static str,
-    time: u32,
+/// Leaves some kinds of line out of a long story.
+pub struct Abridged<'a, T> {
+    pub inner: &'a mut T,
+    pub leaves_out: &'static [&'static str],
 }
 
-impl<'a, T: Tracer> Prefixed<'a, T> {
-    #[inline]
-    pub fn new(inner: &'a mut T, unit: &'static str, time: u32) -> Self {
-        Self { inner, unit, time }
-    }
-}
-
-impl<T: Tracer> Tracer for Prefixed<'_, T> {
+impl<T: Tracer> Tracer for Abridged<'_, T> {
     const LISTENING: bool = T::LISTENING;
 
     fn record(&mut self, event: Event) {
-        let text = format!("{} {}: {}", self.unit, self.time, event.text);
-        self.inner.record(Event { text, ..event });
+        if !self.leaves_out.contains(&event.kind) {
+            self.inner.record(event);
+        }
+    }
+
+    #[inline]
+    fn date(&mut self, unit: &'static str, time: u32) {
+        self.inner.date(unit, time);
+    }
+
+    #[inline]
+    fn observe<O: Outcome>(&mut self, time: f64, state: impl FnOnce() -> O) {
+        self.inner.observe(time, state);
     }
 }

@@ -41,7 +41,8 @@ fn run_on_pool(
         first_seed: entry("--first-seed", &args.first_seed),
         ..Settings::default()
     };
-    let study = args.study.study(catalog, seeds)?;
+    let mut study = args.study.study(catalog, seeds)?;
+    study.wants_timelines = args.out.is_some();
     let raw = match args.raw {
         None | Some(Raw::Csv) => Some(RawFormat::Csv),
         Some(Raw::Parquet) => Some(RawFormat::Parquet),

@@ -64,6 +64,22 @@ fn a_column_that_starts_with_nulls_is_pointed_out() {
 }
 
 #[test]
+fn a_timeline_starts_at_the_start_and_ends_at_the_summary() {
+    let desk = Desk::new();
+    desk.run("run campaign --set days=50 --sweep strategy=miner,raider --seeds 100 --out out");
+    let (timeline, summary) =
+        (rows(&desk.read("out/timeline.csv")), rows(&desk.read("out/summary.csv")));
+    assert_eq!(timeline.len(), 2 * 51 * 3);
+    let last = timeline.iter().filter(|row| row["day"] == "50" && row["metric"] != "alive");
+    for mut row in last.cloned() {
+        row.remove("day");
+        assert!(summary.contains(&row), "{row:?}");
+    }
+    assert_eq!((timeline[1]["metric"].as_str(), timeline[1]["mean"].as_str()), ("alive", "1.0"));
+    assert!(desk.path("out/charts/timeline_net_worth.png").exists());
+}
+
+#[test]
 fn a_users_file_is_never_replaced() {
     for file in ["summary.csv", "manifest.json", "charts/cost.png", "charts"] {
         Desk::new()

@@ -30,6 +30,7 @@ impl Study {
             title: scenario.title.as_deref().map(one_line).filter(|title| !title.is_empty()),
             base: schema.defaults(),
             axes: Vec::new(),
+            wants_timelines: false,
             seeds: seeds(&[&scenario.settings, overrides])?,
             targets: targets.collect::<Result<_, _>>()?,
             model,

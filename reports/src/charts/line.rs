@@ -8,7 +8,7 @@ use super::scale::{Scale, Ticks, extent};
 use super::{Plot, Subject, Sweep};
 
 /// A position along the axis, and the two ends of a band there.
-type Slice = Option<(f64, [f64; 2])>;
+pub(super) type Slice = Option<(f64, [f64; 2])>;
 
 pub(super) struct Line<'a> {
     subject: &'a Subject<'a>,
@@ -37,7 +37,7 @@ fn stretches(band: &[Slice]) -> impl Iterator<Item = Vec<(f64, [f64; 2])>> {
         .map(|part| part.iter().flatten().copied().collect())
 }
 
-fn fill(frame: &mut Frame, band: &[Slice], colour: RGBAColor) -> Drawn {
+pub(super) fn fill(frame: &mut Frame, band: &[Slice], colour: RGBAColor) -> Drawn {
     for stretch in stretches(band) {
         let lower = stretch.iter().map(|&(x, [low, _])| (x, low));
         let outline: Vec<_> =

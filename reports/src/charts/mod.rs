@@ -7,6 +7,7 @@ mod distribution;
 mod heat_map;
 mod line;
 mod scale;
+mod timeline;
 
 use std::sync::LazyLock;
 
@@ -14,7 +15,7 @@ use plotters::prelude::*;
 use resvg::{tiny_skia, usvg};
 use starbalance_analysis::study::{equations, spread};
 use starbalance_analysis::{RunResult, Summary, grouped};
-use starbalance_sim::{Metric, MetricKind, Parameter};
+use starbalance_sim::{Metric, MetricKind, Parameter, Schema};
 
 use crate::answer::{label, labelled};
 use canvas::{Area, Drawn, FONT};
@@ -118,9 +119,28 @@ trait Plot {
     fn draw(&self, area: &Area) -> Drawn;
 }
 
-/// The chart of the metric at `index`.
+/// The names of a model's charts: one for each metric, then one for each series of its timeline.
+pub fn names(schema: &Schema) -> Vec<String> {
+    let series = schema.timeline.iter().flat_map(|timeline| &timeline.series);
+    let metrics = schema.metrics.iter().map(|metric| metric.name.clone());
+    metrics.chain(series.map(|series| format!("timeline_{}", series.name))).collect()
+}
+
+/// The chart at `index` among [`names`].
 pub fn draw(result: &RunResult, index: usize) -> Result<Chart, ChartError> {
     let study = &result.study;
+    if let (Some(index), Some(timeline)) =
+        (index.checked_sub(study.schema().metrics.len()), &study.schema().timeline)
+    {
+        let subject = Subject { result, index, metric: &timeline.series[index] };
+        let title =
+            format!("{}: {} by {}", study.schema().name, subject.metric.name, timeline.unit);
+        return render(
+            &subject,
+            &title,
+            &timeline::Course { subject: &subject, unit: &timeline.unit },
+        );
+    }
     let subject = Subject { result, index, metric: &study.schema().metrics[index] };
     let mut sweeps = Sweep::all(result);
     let names: Vec<&str> = sweeps.iter().map(|sweep| sweep.parameter.name.as_str()).collect();
@@ -139,13 +159,17 @@ pub fn draw(result: &RunResult, index: usize) -> Result<Chart, ChartError> {
         1 => Box::new(bars::Bars::new(&subject, sweeps.remove(0))),
         _ => Box::new(heat_map::HeatMap::new(&subject, sweeps)),
     };
-    let notes = [format!("{} {}", subject.metric.doc, plot.key()), setting(result)];
+    render(&subject, &title, &*plot)
+}
+
+fn render(subject: &Subject, title: &str, plot: &dyn Plot) -> Result<Chart, ChartError> {
+    let notes = [format!("{} {}", subject.metric.doc, plot.key()), setting(subject.result)];
 
     let fonts = &*FONTS;
     let mut svg = String::new();
     {
         let page = SVGBackend::with_string(&mut svg, (WIDTH, plot.height())).into_drawing_area();
-        plot.draw(&canvas::headed(&page, &title, &notes)?)?;
+        plot.draw(&canvas::headed(&page, title, &notes)?)?;
         page.present()?;
     }
     let resolvers = usvg::Resolvers { font: fonts, ..Default::default() };
@@ -159,7 +183,7 @@ pub fn draw(result: &RunResult, index: usize) -> Result<Chart, ChartError> {
         ..Default::default()
     };
     Ok(Chart {
-        svg: titled(&tree.to_string(&options), &title, &notes.join(" "), plot.height()),
+        svg: titled(&tree.to_string(&options), title, &notes.join(" "), plot.height()),
         png: picture.encode_png()?,
     })
 }

@@ -144,7 +144,7 @@ fn flight_takes_a_geometric_number_of_rounds() {
     let harmless = "combat.hit_chance.laser=0";
     fight(&format!("{harmless} flee_at=100 engine_class=5"))
         .assert_always("escaped", 1.0)
-        .assert_mean("rounds", 2.0);
+        .assert_mean("rounds", 1.0 / 0.9);
     fight(&format!("{harmless} flee_at=0 alien=gazurtoid laser_class=0 missile_class=5"))
         .assert_always("unfinished", 1.0)
         .assert_always("kills", 0.0);

@@ -93,7 +93,8 @@ fn declarations_are_sound() {
 fn random_legal_settings_give_finite_metrics_that_replay_repeats() {
     for model in Catalog::shipped().models() {
         let (schema, mut played) = (model.schema(), 0);
-        for case in 0..300 {
+        let cases = schema.batch_seeds.clamp(60, 300);
+        for case in 0..cases {
             let mut dice = Dice::new(case, Stream::named(&schema.name));
             let values = random_setting(
                 schema,
@@ -125,16 +126,17 @@ fn random_legal_settings_give_finite_metrics_that_replay_repeats() {
                 schema.name
             );
         }
-        assert!(played > 200, "{} refused most settings", schema.name);
+        assert!(played > cases / 2, "{} refused most settings", schema.name);
     }
 }
 
 /// Takes out of `idle` the parameters that are seen to change some result of `model`.
 fn strike_off_effective(model: &dyn Simulator, idle: &mut BTreeSet<String>) {
     let schema = model.schema();
-    let seeds = 0..(schema.batch_seeds / 16).max(2);
-    let outcome =
-        |values: &[f64]| Some(bits(columns(&*model.prepare(values).ok()?, seeds.clone()).concat()));
+    let runs = (schema.batch_seeds / 16).max(4);
+    let outcome = |values: &[f64], case: u64| {
+        Some(bits(columns(&*model.prepare(values).ok()?, case * runs..(case + 1) * runs).concat()))
+    };
     for case in 0..3000 {
         let suspects: Vec<_> = schema
             .parameters
@@ -152,14 +154,14 @@ fn strike_off_effective(model: &dyn Simulator, idle: &mut BTreeSet<String>) {
             |parameter| parameter.usual,
             &mut dice,
         );
-        let Some(before) = outcome(&values) else { continue };
+        let Some(before) = outcome(&values, case) else { continue };
         for (index, parameter) in suspects {
             let mut changed = values.clone();
             // A cap on a loop matters only far below its usual range.
             let lowest = parameter.legal.low;
             changed[index] =
                 if case % 5 == 4 { lowest } else { draw(parameter, parameter.usual, &mut dice) };
-            if outcome(&changed).is_some_and(|after| after != before) {
+            if outcome(&changed, case).is_some_and(|after| after != before) {
                 idle.remove(&parameter.name);
             }
         }

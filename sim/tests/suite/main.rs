@@ -1,10 +1,17 @@
 mod barter;
+mod campaign;
 mod combat;
 mod conformance;
 mod dice;
+mod diplomacy;
 mod duel;
+mod expedition;
+mod healing;
+mod outfit;
 mod repair;
+mod star_system;
 mod support;
 mod towing;
 mod training;
+mod voyage;
 mod weather;

@@ -55,6 +55,12 @@ impl Runs {
         self.column(metric).iter().copied().filter(|value| !value.is_nan()).collect()
     }
 
+    pub fn median(&self, metric: &str) -> f64 {
+        let mut values = self.known(metric);
+        values.sort_by(f64::total_cmp);
+        values[values.len() / 2]
+    }
+
     pub fn mean(&self, metric: &str) -> f64 {
         mean(&self.known(metric))
     }

@@ -1,5 +1,5 @@
 use starbalance_sim::games::starflight::crew::{Crew, CrewRules, Race, Skill};
-use starbalance_sim::games::starflight::healing::{Medicine, VehicleCare, Ward, heal_for_an_hour};
+use starbalance_sim::games::starflight::healing::{Medicine, VehicleCare, Ward, heal};
 use starbalance_sim::games::starflight::weather::{
     Climate, Pattern, Site, Temperature, WeatherRules,
 };
@@ -137,14 +137,7 @@ fn a_doctor_of_210_heals_2_an_hour_in_the_vehicle_and_rest_1_in_12() {
     let mut crew = Crew::of_one_race(Race::Human, Skill::Medicine, 210, 0);
     crew.wound(&rules.coma, 1, 50, &mut Silent);
     crew.wound(&rules.coma, 2, 26, &mut Silent);
-    for _ in 0..12 {
-        heal_for_an_hour(
-            &rules,
-            Ward::vehicle(&Medicine::defaults(), &care),
-            &mut crew,
-            &mut Silent,
-        );
-    }
+    heal(&rules, Ward::vehicle(&Medicine::defaults(), &care), &mut crew, 12, &mut Silent);
     assert_eq!([crew.members[1].health, crew.members[2].health], [50 + 24 + 1, 74 + 1]);
 }
 
@@ -161,14 +154,7 @@ fn the_next_most_skilled_takes_the_post_of_the_dead_or_comatose() {
     crew.wound(&rules.coma, 3, 100, &mut Silent);
     assert_eq!(crew.officer(Skill::Medicine), Some(2));
     let care = VehicleCare::defaults();
-    for _ in 0..48 {
-        heal_for_an_hour(
-            &rules,
-            Ward::vehicle(&Medicine::defaults(), &care),
-            &mut crew,
-            &mut Silent,
-        );
-    }
+    heal(&rules, Ward::vehicle(&Medicine::defaults(), &care), &mut crew, 48, &mut Silent);
     assert_eq!(crew.officer(Skill::Medicine), Some(5), "a doctor who wakes takes the post back");
 }
 

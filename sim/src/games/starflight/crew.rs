@@ -44,7 +44,7 @@ pub fn effective_skill(rules: &Command, officer: u32, captain: u32, health: u32)
     (f64::from(officer) + f64::from(captain) * rules.captain_bonus) * share_of(health)
 }
 
-const SKILLS: usize = Skill::ALL.len();
+pub const SKILLS: usize = Skill::ALL.len();
 
 /// The captain, and an officer for each skill.
 pub const BERTHS: usize = SKILLS + 1;
@@ -53,6 +53,10 @@ pub const BERTHS: usize = SKILLS + 1;
 pub struct Member {
     pub race: Race,
     pub skills: [u32; SKILLS],
+    /// Where experience ends, in each skill.
+    pub ceilings: [u32; SKILLS],
+    /// Experience toward the next point of each skill.
+    pub practice: [f32; SKILLS],
     /// In percent; 0 is dead, or an empty berth.
     pub health: u32,
     /// Hours of rest toward the next point of natural healing.
@@ -69,7 +73,7 @@ impl Member {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Crew {
     pub members: [Member; BERTHS],
     /// The berth of the member who holds each post; none while nobody is awake.
@@ -89,10 +93,51 @@ impl Crew {
         Self { members, captain: Some(0), officers: std::array::from_fn(|post| Some(post + 1)) }
     }
 
+    /// Every member at `level` in every skill, with nothing more to learn.
+    pub fn all_round(race: Race, level: u32) -> Self {
+        let mut crew = Self::of_one_race(race, Skill::Science, level, level);
+        crew.members.iter_mut().for_each(|member| member.skills = [level; SKILLS]);
+        crew
+    }
+
+    /// Sets the skill of the member who holds its post.
+    pub fn with_officer(mut self, skill: Skill, level: u32) -> Self {
+        self.members[skill.index() + 1].skills[skill.index()] = level;
+        self
+    }
+
     /// Gives every post anew to whoever is best at it. One member may hold several.
     pub fn reassign(&mut self, rules: &Coma) {
         (self.captain, self.officers) = (None, [None; SKILLS]);
         self.fill_posts(rules, &mut Silent);
+    }
+
+    pub fn has_race(&self, race: Race) -> bool {
+        self.members.iter().any(|member| member.is_alive() && member.race == race)
+    }
+
+    /// The health of the living member who is hurt worst; 0 if nobody lives.
+    pub fn lowest_health(&self) -> u32 {
+        self.members
+            .iter()
+            .filter(|member| member.is_alive())
+            .map(|member| member.health)
+            .min()
+            .unwrap_or(0)
+    }
+
+    /// Harms a random living member by `force` over durability. Returns the harm.
+    pub fn strike(
+        &mut self,
+        rules: &CrewRules,
+        force: f64,
+        dice: &mut Dice,
+        trace: &mut impl Tracer,
+    ) -> u32 {
+        let Some(berth) = self.pick_living(None, dice) else { return 0 };
+        let harm = exact::floor(force / rules.bodies.durability[self.members[berth].race]);
+        self.wound(&rules.coma, berth, harm, trace);
+        harm
     }
 
     pub fn officer(&self, skill: Skill) -> Option<usize> {

@@ -86,6 +86,10 @@ impl Defences {
             / (self.armor_points.of(ship.armor_class) + self.part_points)
     }
 
+    fn percent_of_a_part(&self, points: f64) -> u32 {
+        exact::ceil(points * f64::from(FULL) / self.part_points)
+    }
+
     /// Returns the points that a layer loses to a hit, and what goes on through it.
     fn absorb(&self, class: u32, points_left: f64, hit: f64) -> (f64, f64) {
         let felt_share = 1.0 - self.deflection.of(class);
@@ -128,10 +132,18 @@ pub fn take_hit(
             defences.armor_left(ship)
         );
     }
-    let percent = exact::ceil(breach * f64::from(FULL) / defences.part_points);
+    let percent = defences.percent_of_a_part(breach);
     if percent > 0 {
         wreck(rules, (ship, crew), percent, dice, trace);
     }
+}
+
+/// Wear that passes the shields, and goes to the armor and then the hull alone.
+pub fn scour(defences: &Defences, ship: &mut Ship, hit: f64) {
+    let (lost, breach) = defences.absorb(ship.armor_class, defences.armor_left(ship), hit);
+    ship.armor_lost += lost;
+    let hull = &mut ship[System::Hull];
+    hull.damage = hull.damage.saturating_add(defences.percent_of_a_part(breach)).min(FULL);
 }
 
 /// Deals out blows, each as likely to strike any part that is left as to strike the crew.
@@ -150,10 +162,8 @@ fn wreck(
         let target = dice.index(parts.clone().count() + usize::from(crew.living() > 0));
         if let Some(&system) = parts.nth(target) {
             ship[system].damage = (ship[system].damage + blow).min(FULL);
-        } else if let Some(berth) = crew.pick_living(None, dice) {
-            let durability = rules.crew.bodies.durability[crew.members[berth].race];
-            let harm = exact::floor(f64::from(blow) * rules.breach.crew_harm / durability);
-            crew.wound(&rules.crew.coma, berth, harm, trace);
+        } else {
+            crew.strike(&rules.crew, f64::from(blow) * rules.breach.crew_harm, dice, trace);
         }
     }
     let harmed = System::ALL.iter().filter(|&&system| ship[system] != before[system]);

@@ -26,9 +26,9 @@ parameters! {
 
     pub struct StarMap in "map" {
         /// Width of the star map.
-        width: f64 = 250.0 => range(0, 1e6, "coordinates").source(STARFLIGHT_1);
+        width: f64 = 250.0 => range(1, 1e6, "coordinates").source(STARFLIGHT_1);
         /// Height of the star map.
-        height: f64 = 220.0 => range(0, 1e6, "coordinates").source(STARFLIGHT_1);
+        height: f64 = 220.0 => range(1, 1e6, "coordinates").source(STARFLIGHT_1);
         /// Starport's distance from the left edge.
         starport_x: f64 = 125.0 => range(0, 1e6, "coordinates").source(STARFLIGHT_1);
         /// Starport's distance from the bottom edge.
@@ -55,6 +55,32 @@ impl Position {
     pub fn distance_to(self, other: Self) -> f64 {
         let (across, up) = (self.x - other.x, self.y - other.y);
         (across * across + up * up).sqrt()
+    }
+    /// The place `distance` along the straight line to `goal`, and no farther than it.
+    #[inline]
+    pub fn toward(self, goal: Self, distance: f64) -> Self {
+        let share = distance / self.distance_to(goal);
+        if share < 1.0 {
+            Self { x: self.x + (goal.x - self.x) * share, y: self.y + (goal.y - self.y) * share }
+        } else {
+            goal
+        }
+    }
+
+    /// How near the straight way from `from` to `to` comes.
+    pub fn distance_to_way(self, from: Self, to: Self) -> f64 {
+        let along = (self.x - from.x) * (to.x - from.x) + (self.y - from.y) * (to.y - from.y);
+        self.distance_to(if along > 0.0 {
+            from.toward(to, along / from.distance_to(to))
+        } else {
+            from
+        })
+    }
+}
+
+impl std::fmt::Display for Position {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "({:.0}, {:.0})", self.x, self.y)
     }
 }
 

@@ -5,7 +5,6 @@ use super::ship::{Part, System};
 use super::{FULL, LOST_COLONY};
 use crate::dice::Odds;
 use crate::prelude::*;
-use crate::trace::counted;
 
 parameters! {
     pub struct RepairRules in "repair" {

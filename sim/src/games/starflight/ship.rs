@@ -17,6 +17,17 @@ choice! {
     }
 }
 
+choice! {
+    pub enum HullType { Scout = "scout", Interceptor = "interceptor", Warship = "warship" }
+}
+
+choice! {
+    /// Equipment that comes by the piece, not by class.
+    pub enum Extra {
+        CargoPods = "cargo_pods", Thrusters = "thrusters", TurningJets = "turning_jets", JumpPods = "jump_pods",
+    }
+}
+
 pub const TOP_CLASS: u32 = Class::ALL.len() as u32;
 
 /// Equipment that every ship has.
@@ -122,6 +133,8 @@ pub struct Loadout {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ship {
     parts: [Part; System::ALL.len()],
+    pub hull_type: HullType,
+    pub extras: [u32; Extra::ALL.len()],
     pub armor_class: u32,
     /// Points shot off the armor, which only starport restores.
     pub armor_lost: f64,
@@ -143,6 +156,8 @@ impl Ship {
         };
         Self {
             parts: std::array::from_fn(part),
+            hull_type: HullType::Scout,
+            extras: [0; _],
             armor_class: loadout.armor,
             armor_lost: 0.0,
             shields_lost: 0.0,
@@ -153,6 +168,15 @@ impl Ship {
     pub fn is_destroyed(&self) -> bool {
         self[System::Hull].is_destroyed()
     }
+}
+
+/// How a ship moves in battle, against a bare interceptor with the same engines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Handling {
+    /// A factor on the chance to get away.
+    pub pace: f64,
+    /// A factor on the share of missiles dodged.
+    pub agility: f64,
 }
 
 impl std::ops::Index<System> for Ship {

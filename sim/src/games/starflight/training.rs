@@ -3,7 +3,6 @@
 use super::crew::{Race, Skill};
 use super::{STARFLIGHT_1, credits};
 use crate::prelude::*;
-use crate::trace::counted;
 
 parameters! {
     pub struct Talents in "race" {

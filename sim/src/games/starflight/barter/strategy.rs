@@ -3,24 +3,23 @@
 use super::{Aftermath, BarterRules, Ending, Haggle, Item, Move, Side, Trader};
 use crate::prelude::*;
 
-choice! {
-    pub enum Strategy {
-        Accept = "accept", RefuseOnce = "refuse_once", Haggle = "haggle", Lowball = "lowball",
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Strategy {
+    Accept,
+    RefuseOnce,
+    Haggle,
+    /// Repeats this multiple of the guess.
+    Lowball(f64),
 }
 
 parameters! {
     pub struct Haggler {
-        /// How the player bargains.
-        strategy: Strategy = Strategy::Haggle => options();
         /// The haggler's first bid over the guessed best price. A seller asks the inverse.
         opening_offer: f64 = 0.8 => range(0.01, 10, "times guess").usual(0.3, 1);
         /// How far the haggler moves toward the guess each round.
         offer_step: f64 = 0.05 => range(0, 10, "times guess").usual(0, 0.3);
         /// The guess is off the best price by up to this share, either way.
         guess_error: f64 = 0.1 => range(0, 0.99, "share").usual(0, 0.5);
-        /// The bid that a lowballer repeats. A seller asks the inverse.
-        lowball_offer: f64 = 0.4 => range(0.01, 10, "times guess").usual(0.2, 0.8);
         /// After the trader has stood this often, the player takes its price.
         patience: u32 = 2 => range(1, 1000, "stands").usual(1, 6);
     }
@@ -29,12 +28,19 @@ parameters! {
 impl Haggler {
     /// The next move, from what a player can see: the trader's price and how often it has stood.
     #[inline]
-    fn choose(&self, side: Side, guess: f64, round: u32, (price, stands): (f64, u32)) -> Move {
-        let (bid, moved) = match self.strategy {
+    fn choose(
+        &self,
+        strategy: Strategy,
+        side: Side,
+        guess: f64,
+        round: u32,
+        (price, stands): (f64, u32),
+    ) -> Move {
+        let (bid, moved) = match strategy {
             Strategy::RefuseOnce if round == 0 => return Move::Refuse,
             Strategy::Accept | Strategy::RefuseOnce => return Move::Accept,
             Strategy::Haggle => (self.opening_offer, self.offer_step * f64::from(round)),
-            Strategy::Lowball => (self.lowball_offer, 0.0),
+            Strategy::Lowball(bid) => (bid, 0.0),
         };
         let offer = guess
             * match side {
@@ -59,7 +65,8 @@ pub struct Trade {
 pub fn barter(
     rules: &BarterRules,
     trader: &mut Trader,
-    (haggler, item): (&Haggler, Item),
+    (haggler, strategy): (&Haggler, Strategy),
+    item: Item,
     dice: &mut Dice,
     trace: &mut impl Tracer,
 ) -> Trade {
@@ -79,7 +86,8 @@ pub fn barter(
             if rounds == rules.max_rounds {
                 break Ending::Unfinished;
             }
-            let play = haggler.choose(item.side, guess, rounds, (haggle.price(), haggle.stands));
+            let play =
+                haggler.choose(strategy, item.side, guess, rounds, (haggle.price(), haggle.stands));
             rounds += 1;
             if let Some(ending) = haggle.answer(play, dice, trace) {
                 break ending;

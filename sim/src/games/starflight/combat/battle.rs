@@ -4,10 +4,9 @@ use super::super::aliens::Role;
 use super::super::crew::{Crew, Skill};
 use super::super::damage::take_hit;
 use super::super::share_of;
-use super::super::ship::{Ship, System};
+use super::super::ship::{Handling, Ship, System};
 use super::{CombatRules, Fleet, Foe, Stance, Weapon};
 use crate::prelude::*;
-use crate::trace::counted;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -50,7 +49,10 @@ pub struct Report {
 pub struct Encounter<'a> {
     pub ship: &'a mut Ship,
     pub crew: &'a mut Crew,
+    pub handling: Handling,
     pub fleet: Fleet,
+    /// Whether the player opens fire, so that the aliens have no first strike.
+    pub has_initiative: bool,
     /// The player flees once armor and hull together are down to this percent.
     pub flee_at: u32,
 }
@@ -59,6 +61,7 @@ pub struct Battle<'a> {
     rules: &'a CombatRules,
     ship: &'a mut Ship,
     crew: &'a mut Crew,
+    handling: Handling,
     fleet: Fleet,
     flee_at: u32,
     player_is_fleeing: bool,
@@ -75,7 +78,7 @@ pub struct Battle<'a> {
 impl<'a> Battle<'a> {
     pub fn fight(
         rules: &'a CombatRules,
-        Encounter { ship, crew, fleet, flee_at }: Encounter<'a>,
+        Encounter { ship, crew, handling, fleet, has_initiative, flee_at }: Encounter<'a>,
         dice: &mut Dice,
         trace: &mut impl Tracer,
     ) -> Report {
@@ -83,6 +86,7 @@ impl<'a> Battle<'a> {
             rules,
             ship,
             crew,
+            handling,
             fleet,
             flee_at,
             player_is_fleeing: false,
@@ -94,7 +98,7 @@ impl<'a> Battle<'a> {
             alien_dice: dice.roll().follow_up(),
             morale_dice: dice.roll().follow_up(),
         };
-        let mut verdict = battle.open(trace);
+        let mut verdict = battle.open(has_initiative, trace);
         while verdict.is_none() && battle.report.rounds < rules.tactics.max_rounds {
             verdict = battle.play_round(trace);
         }
@@ -112,7 +116,7 @@ impl<'a> Battle<'a> {
     }
 
     /// The aliens size the player up, and those who attack may strike first.
-    fn open(&mut self, trace: &mut impl Tracer) -> Option<Verdict> {
+    fn open(&mut self, has_initiative: bool, trace: &mut impl Tracer) -> Option<Verdict> {
         let rules = self.rules;
         self.ship.shields_up &= !self.fleet.in_nebula;
         tell!(
@@ -125,7 +129,8 @@ impl<'a> Battle<'a> {
             if self.fleet.in_nebula { ", in a nebula where no shields work" } else { "" },
         );
         let would_call = self.morale_dice.chance(rules.tempers.help_chance[self.fleet.race]);
-        let strikes_first = self.morale_dice.chance(rules.tactics.first_strike_chance);
+        let strikes_first =
+            self.morale_dice.chance(rules.tactics.first_strike_chance) && !has_initiative;
         let is_outmatched = self.fleet.stance(rules, self.player_strength(), 0) == Stance::Flee;
         self.help_is_coming = would_call && is_outmatched && self.fleet.is_armed();
         if self.help_is_coming {
@@ -137,7 +142,7 @@ impl<'a> Battle<'a> {
         if self.stance == Stance::Fight && strikes_first {
             let shields = if self.ship.shields_up { "raised" } else { "lowered" };
             tell!(trace, "round", "The aliens strike first, at {shields} shields.");
-            for index in 0..self.fleet.ships.len() {
+            for index in self.front_line() {
                 self.suffer_volley(self.fleet.ships[index], trace);
             }
         }
@@ -150,7 +155,10 @@ impl<'a> Battle<'a> {
         tell!(trace, "round", "Round {}.", self.report.rounds);
         self.ship.shields_lost = (self.ship.shields_lost - tactics.shield_recharge).max(0.0);
         let gets_away = self.take_players_turn(trace);
-        if self.fleet.ships.is_empty() {
+        if self.fleet.ships.is_empty() && self.fleet.is_endless {
+            self.fleet.add(self.rules, Role::Warship, tactics.help_ships.max(1));
+            tell!(trace, "morale", "More warships take the place of the fallen.");
+        } else if self.fleet.ships.is_empty() {
             return Some(Verdict::AliensDestroyed);
         }
         if self.help_is_coming && self.report.rounds >= tactics.help_rounds {
@@ -176,6 +184,11 @@ impl<'a> Battle<'a> {
         (gets_away && self.ship[System::Engines].works()).then_some(Verdict::Escaped)
     }
 
+    fn front_line(&self) -> std::ops::Range<usize> {
+        let ships = self.fleet.ships.len();
+        ships.saturating_sub(self.rules.tactics.ships_at_once as usize)..ships
+    }
+
     fn is_lost(&self) -> bool {
         self.ship.is_destroyed() || self.crew.living() == 0
     }
@@ -183,6 +196,7 @@ impl<'a> Battle<'a> {
     fn test_morale(&mut self, trace: &mut impl Tracer) -> Option<Verdict> {
         let stance =
             match self.fleet.stance(self.rules, self.player_strength(), self.rounds_in_flight) {
+                _ if self.fleet.is_endless => Stance::Fight,
                 Stance::Surrender => return Some(Verdict::AliensSurrendered),
                 _ if self.help_is_coming => Stance::Fight,
                 stance => stance,
@@ -210,7 +224,7 @@ impl<'a> Battle<'a> {
         self.ship.shields_up = !self.fleet.in_nebula;
         let is_battered =
             exact::at_most(rules.damage.defences.integrity(self.ship), share_of(self.flee_at));
-        let is_toothless = !Weapon::ALL.iter().any(|&weapon| self.can_harm(weapon));
+        let is_toothless = !rules.can_harm(self.ship, self.fleet.race);
         let is_under_fire = self.stance == Stance::Fight;
         let wants_to_flee = is_under_fire && self.flee_at > 0 && (is_battered || is_toothless);
         if wants_to_flee && !self.player_is_fleeing && self.ship[System::Engines].works() {
@@ -220,7 +234,8 @@ impl<'a> Battle<'a> {
         }
         self.player_is_fleeing = wants_to_flee && self.ship[System::Engines].works();
         if self.player_is_fleeing {
-            return dice.chance(rules.tactics.escape_chance.of(self.ship[System::Engines].class));
+            let chance = rules.tactics.escape_chance.of(self.ship[System::Engines].class);
+            return dice.chance(chance * self.handling.pace);
         }
         let aims = Span { low: rules.tactics.unskilled_aim, high: 1.0 };
         let aim = aims.at((navigator / rules.tactics.full_aim_skill).min(1.0));
@@ -230,16 +245,10 @@ impl<'a> Battle<'a> {
         false
     }
 
-    fn can_harm(&self, weapon: Weapon) -> bool {
-        let is_useless =
-            weapon == Weapon::Missile && self.rules.tempers.missile_proof[self.fleet.race];
-        !is_useless && self.rules.player_damage(self.ship, weapon) > 0.0
-    }
-
     fn fire(&mut self, weapon: Weapon, aim: f64, dice: &mut Dice, trace: &mut impl Tracer) {
         let rules = self.rules;
         let roll = dice.roll();
-        let can_harm = self.can_harm(weapon);
+        let can_harm = rules.is_of_use(self.ship, weapon, self.fleet.race);
         let Some(target) = self.fleet.ships.last_mut().filter(|_| can_harm) else { return };
         if !rules.damage.failure.operate(self.ship, weapon.system(), &mut roll.follow_up(), trace) {
             return;
@@ -264,7 +273,7 @@ impl<'a> Battle<'a> {
     }
 
     fn take_aliens_turn(&mut self, trace: &mut impl Tracer) {
-        for index in 0..self.fleet.ships.len() {
+        for index in self.front_line() {
             let foe = &mut self.fleet.ships[index];
             let delay = self.rules.vessels.fire_delay[foe.vessel];
             let ticks = foe.reloading + self.rules.tactics.round_ticks;
@@ -286,8 +295,11 @@ impl<'a> Battle<'a> {
             let can_dodge = weapon == Weapon::Missile
                 && engines.works()
                 && self.crew.officer(Skill::Navigation).is_some();
-            let dodged =
-                if can_dodge { tactics.dodge_per_class * f64::from(engines.class) } else { 0.0 };
+            let dodged = if can_dodge {
+                tactics.dodge_per_class * f64::from(engines.class) * self.handling.agility
+            } else {
+                0.0
+            };
             if roll.is_under(tactics.hit_chance[weapon] * (1.0 - dodged)) {
                 tell!(
                     trace,

@@ -7,6 +7,7 @@ use crate::prelude::*;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Foe {
     pub vessel: Vessel,
+    pub role: Role,
     pub shields: f64,
     pub armor: f64,
     /// Damage of each weapon; 0 for none.
@@ -55,11 +56,13 @@ pub struct Fleet {
     /// The ships still flying. The player fires at the last.
     pub ships: Vec<Foe>,
     pub in_nebula: bool,
+    /// Whether reinforcements come for ever, so that it neither runs out nor gives way.
+    pub is_endless: bool,
 }
 
 impl Fleet {
     pub fn new(race: Alien, in_nebula: bool) -> Self {
-        Self { race, ships: Vec::new(), in_nebula }
+        Self { race, ships: Vec::new(), in_nebula, is_endless: false }
     }
 
     /// Adds ships behind those that the player is already fighting.
@@ -69,6 +72,7 @@ impl Fleet {
         let missile = rules.weapons.damage[Weapon::Missile].of(vessels.missile_class[vessel]);
         let foe = Foe {
             vessel,
+            role: if vessel == self.race.vessel(Role::Scout) { Role::Scout } else { role },
             shields: if self.in_nebula { 0.0 } else { vessels.shields[vessel].into() },
             armor: vessels.armor[vessel].into(),
             damage: [
@@ -90,6 +94,11 @@ impl Fleet {
         self.ships.iter().any(|foe| foe.strongest_weapon() > 0.0)
     }
 
+    /// Whether the strength differential is in the player's favour.
+    pub fn is_outmatched(&self, rules: &CombatRules, player_strength: f64) -> bool {
+        exact::less(rules.tempers.nerve[self.race] * self.strength(), player_strength)
+    }
+
     /// What relative strength makes the fleet do, after `rounds_in_flight` of failing to get away.
     pub fn stance(
         &self,
@@ -103,9 +112,7 @@ impl Fleet {
             surrender_ratio > 0.0 && rounds_in_flight >= rules.tactics.cornered_rounds;
         if is_cornered || exact::less(strength, surrender_ratio * player_strength) {
             Stance::Surrender
-        } else if self.is_armed()
-            && exact::at_most(player_strength, rules.tempers.nerve[self.race] * strength)
-        {
+        } else if self.is_armed() && !self.is_outmatched(rules, player_strength) {
             Stance::Fight
         } else {
             Stance::Flee

@@ -7,11 +7,10 @@ pub use battle::{Battle, Encounter, Report, Verdict};
 pub use fleet::{Fleet, Foe, Stance};
 
 use super::STARFLIGHT_1;
-use super::aliens::{Tempers, Vessels};
+use super::aliens::{Alien, Tempers, Vessels};
 use super::damage::DamageRules;
-use super::repair::{DryDock, drydock_cost};
-use super::share_of;
-use super::ship::{ArmorPrices, Class, Prices, Ship, System};
+
+use super::ship::{Class, Ship, System};
 use crate::prelude::*;
 
 choice! {
@@ -47,6 +46,8 @@ parameters! {
         unskilled_aim: f64 = 0.6 => share().source(assumed("skill helps, and a beginner still hits"));
         /// Effective skill at which the navigator has the whole chance.
         full_aim_skill: f64 = 250.0 => range(1, 10_000, "skill").source(assumed("the top of the scale"));
+        /// Alien ships that can bring their guns to bear at one time.
+        ships_at_once: u32 = 3 => range(1, 100, "ships").source(assumed("lets a good ship flee a large fleet"));
         /// Share of alien missiles dodged for each class of working engines.
         dodge_per_class: f64 = 0.08 => range(0, 0.2, "share").source(assumed("the best engines dodge two in five"));
         /// Points that the player's shields regain in a round.
@@ -54,8 +55,8 @@ parameters! {
         /// Chance that aliens who attack fire a volley before the player can act.
         first_strike_chance: f64 = 1.0 => chance().source(assumed("the design has fight reactions come at once"));
         /// Chance in each round of flight that the player gets away, by engine class.
-        escape_chance: Per<Class, f64> = &[0.2, 0.27, 0.35, 0.42, 0.5] => chance()
-            .source(assumed("two to five rounds under fire"));
+        escape_chance: Per<Class, f64> = &[0.4, 0.52, 0.65, 0.77, 0.9] => chance()
+            .source(assumed("one to four rounds under fire for a laden ship"));
         /// Chance in each round of flight that an alien fleet gets away.
         alien_escape_chance: f64 = 0.25 => chance().source(assumed("the player has a slight edge in speed"));
         /// Rounds of vain flight after which a race that can surrender does.
@@ -84,28 +85,19 @@ impl CombatRules {
         shields + defences.armor_left(ship) + weapons.fold(0.0, f64::max)
     }
 
+    /// Whether any working weapon does something to a race's ships.
+    pub fn can_harm(&self, ship: &Ship, race: Alien) -> bool {
+        Weapon::ALL.iter().any(|&weapon| self.is_of_use(ship, weapon, race))
+    }
+
+    fn is_of_use(&self, ship: &Ship, weapon: Weapon, race: Alien) -> bool {
+        let is_in_vain = weapon == Weapon::Missile && self.tempers.missile_proof[race];
+        !is_in_vain && self.player_damage(ship, weapon) > 0.0
+    }
+
     /// 0 for a weapon that is missing or does not work.
     fn player_damage(&self, ship: &Ship, weapon: Weapon) -> f64 {
         let part = ship[weapon.system()];
         if part.works() { self.weapons.damage[weapon].of(part.class) } else { 0.0 }
-    }
-}
-
-bundle! {
-    pub struct Shipyard { drydock: DryDock, prices: Prices, armor_prices: ArmorPrices }
-}
-
-impl Shipyard {
-    /// What dry dock asks to mend every part and the armor.
-    pub fn repair_bill(&self, rules: &DamageRules, ship: &Ship) -> f64 {
-        let part_bill = |&system: &System| {
-            let price = self.prices.of(system, ship[system].class);
-            drydock_cost(&self.drydock, price, share_of(ship[system].damage))
-        };
-        let armor_points = rules.defences.armor_points.of(ship.armor_class);
-        let armor_share = if ship.armor_lost > 0.0 { ship.armor_lost / armor_points } else { 0.0 };
-        let armor_price = self.armor_prices.armor.of(ship.armor_class);
-        System::ALL.iter().map(part_bill).sum::<f64>()
-            + drydock_cost(&self.drydock, armor_price, armor_share)
     }
 }

@@ -1,8 +1,14 @@
 use crate::games::starflight::GAME;
 use crate::games::starflight::barter::{
-    BarterRules, Economy, Ending, Good, Haggler, Item, Mood, Side, Trader, barter,
+    BarterRules, Economy, Ending, Good, Haggler, Item, Mood, Side, Strategy, Trader, barter,
 };
 use crate::prelude::*;
+
+choice! {
+    pub enum Play {
+        Accept = "accept", RefuseOnce = "refuse_once", Haggle = "haggle", Lowball = "lowball",
+    }
+}
 
 parameters! {
     pub struct Inputs {
@@ -14,6 +20,10 @@ parameters! {
         mood: Mood = Mood::Yellow => options();
         /// The kind of item.
         good: Good = Good::Standard => options();
+        /// How the player bargains.
+        strategy: Play = Play::Haggle => options();
+        /// The bid that a lowballer repeats. A seller asks the inverse.
+        lowball_offer: f64 = 0.4 => range(0.01, 10, "times guess").usual(0.2, 0.8);
         /// Whether the trader longs for the item that the player sells.
         desired: bool = false => options();
         /// Whether this is a second try, with a trader who sulks over the first.
@@ -71,11 +81,17 @@ impl Model for Barter {
     #[inline(always)]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
         let Setting { inputs, haggler, rules } = &self.0;
-        let Inputs { economy, side, mood, good, desired, after_sulk, failed_trades } = *inputs;
+        let Inputs { economy, side, mood, good, desired, after_sulk, failed_trades, .. } = *inputs;
+        let strategy = match inputs.strategy {
+            Play::Accept => Strategy::Accept,
+            Play::RefuseOnce => Strategy::RefuseOnce,
+            Play::Haggle => Strategy::Haggle,
+            Play::Lowball => Strategy::Lowball(inputs.lowball_offer),
+        };
         let mut dice = Dice::new(seed, const { Stream::named("barter") });
         let mut trader = Trader { failed_trades, ..Trader::new(economy, mood) };
         let item = Item { side, good, is_desired: desired, after_sulk };
-        let trade = barter(rules, &mut trader, (haggler, item), &mut dice, trace);
+        let trade = barter(rules, &mut trader, (haggler, strategy), item, &mut dice, trace);
         let price = if let Ending::Deal(price) = trade.ending { Some(price) } else { None };
         Outcome {
             deal: price.is_some(),

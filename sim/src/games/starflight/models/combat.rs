@@ -1,8 +1,9 @@
 use crate::games::starflight::aliens::{Alien, Role};
-use crate::games::starflight::combat::{Battle, CombatRules, Encounter, Fleet, Shipyard, Verdict};
+use crate::games::starflight::combat::{Battle, CombatRules, Encounter, Fleet, Verdict};
 use crate::games::starflight::crew::{BERTHS, Crew, Race, Skill};
 use crate::games::starflight::hyperspace::FuelPrice;
-use crate::games::starflight::ship::{Loadout, Ship, class_from_0, class_from_1};
+use crate::games::starflight::outfit::Shipyard;
+use crate::games::starflight::ship::{Handling, Loadout, Ship, class_from_0, class_from_1};
 use crate::games::starflight::{FULL, GAME, skill_level};
 use crate::prelude::*;
 
@@ -18,6 +19,10 @@ parameters! {
         missile_class: u32 = 2 => class_from_0();
         /// The player's engines, which dodge missiles and carry the ship away.
         engine_class: u32 = 2 => class_from_1();
+        /// A factor on the chance to get away, from mass and thrusters: see `outfit`.
+        pace: f64 = 1.0 => range(0, 100, "times");
+        /// A factor on dodging, from hull and turning jets: see `outfit`.
+        agility: f64 = 1.0 => range(0, 100, "times");
         /// The race of the hostile fleet.
         alien: Alien = Alien::Thrynn => options();
         /// Ships in that fleet.
@@ -112,7 +117,9 @@ impl Model for Combat {
         let encounter = Encounter {
             ship: &mut ship,
             crew: &mut crew,
+            handling: Handling { pace: inputs.pace, agility: inputs.agility },
             fleet: self.fleet.clone(),
+            has_initiative: false,
             flee_at: inputs.flee_at,
         };
         let report = Battle::fight(rules, encounter, &mut dice, trace);
@@ -123,7 +130,7 @@ impl Model for Combat {
             escaped: report.verdict == Verdict::Escaped,
             unfinished: report.verdict == Verdict::Unfinished,
             rounds: report.rounds,
-            repair_cost: (!destroyed).then(|| shipyard.repair_bill(&rules.damage, &ship)),
+            repair_cost: (!destroyed).then(|| shipyard.repair_bill(&ship)),
             casualties: BERTHS as u32 - if destroyed { 0 } else { crew.living() },
             salvage: report.salvage * fuel.price,
             kills: report.kills,

@@ -1,9 +1,8 @@
 use crate::games::starflight::crew::{BERTHS, Crew, CrewRules, Race, Skill};
-use crate::games::starflight::healing::{Medicine, VehicleCare, Ward, heal_for_an_hour};
+use crate::games::starflight::healing::{Medicine, VehicleCare, Ward, heal};
 use crate::games::starflight::weather::{Climate, Pattern, Site, Temperature, WeatherRules};
 use crate::games::starflight::{GAME, skill_level};
 use crate::prelude::*;
-use crate::trace::Prefixed;
 
 parameters! {
     pub struct Inputs {
@@ -51,6 +50,25 @@ metrics! {
     }
 }
 
+metrics! {
+    pub struct Moment {
+        /// Mean health of the six, the dead as 0.
+        health: f64 => higher_is_better("percent");
+        /// Nobody has died yet.
+        all_alive: bool => higher_is_better("");
+    }
+}
+
+impl Moment {
+    fn of(crew: &Crew) -> Self {
+        let health: u32 = crew.members.iter().map(|member| member.health).sum();
+        Self {
+            health: f64::from(health) / BERTHS as f64,
+            all_alive: crew.living() == BERTHS as u32,
+        }
+    }
+}
+
 pub struct Weather {
     setting: Setting,
     site: Site,
@@ -87,6 +105,14 @@ impl Model for Weather {
         })
     }
 
+    fn timeline() -> Option<Timeline> {
+        Some(Timeline::of::<Moment>("hour"))
+    }
+
+    fn duration(&self) -> u32 {
+        self.setting.inputs.hours
+    }
+
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
         let Setting { inputs, rules, crew: crew_rules, medicine, care } = &self.setting;
         let mut sky_dice = Dice::new(seed, const { Stream::named("weather") });
@@ -95,8 +121,9 @@ impl Model for Weather {
         let mut crew = self.crew;
         let mut pattern = inputs.pattern.unwrap_or(rules.roll_pattern(&self.site, &mut sky_dice));
         let (mut outcome, mut fuel, mut last_pattern) = (Outcome::default(), 0.0, None);
+        trace.observe(0.0, || Moment::of(&crew));
         for hour in 1..=inputs.hours {
-            let trace = &mut Prefixed::new(trace, "Hour", hour);
+            trace.date("Hour", hour);
             if last_pattern.replace(pattern) != Some(pattern) {
                 tell!(trace, "weather", "The weather is now: {pattern}.");
             }
@@ -107,21 +134,20 @@ impl Model for Weather {
             outcome.storm_hours += u32::from(rules.is_damaging(pattern));
             fuel += self.fuel_per_square[pattern];
             if outcome.injuries > 0 {
-                heal_for_an_hour(crew_rules, ward, &mut crew, trace);
+                heal(crew_rules, ward, &mut crew, 1, trace);
             }
+            trace.observe(hour.into(), || Moment::of(&crew));
             pattern = rules.shift(&self.site, pattern, &mut sky_dice);
         }
         tell!(
             trace,
             "end",
-            "After {} hours the crew's health is {:?}.",
-            inputs.hours,
+            "The crew's health ends at {:?}.",
             crew.members.map(|member| member.health)
         );
         Outcome {
             deaths: BERTHS as u32 - crew.living(),
-            health_left: f64::from(crew.members.iter().map(|member| member.health).sum::<u32>())
-                / BERTHS as f64,
+            health_left: Moment::of(&crew).health,
             fuel_per_square: (inputs.hours > 0).then(|| fuel / f64::from(inputs.hours)),
             ..outcome
         }

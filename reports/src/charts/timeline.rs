@@ -1,0 +1,121 @@
+//! One series over time: a fan of quantiles, or for a flag its share as a curve.
+
+use plotters::prelude::*;
+use starbalance_analysis::study::{equations, spread};
+
+use super::canvas::{
+    ACCENT, Area, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, text, text_width,
+};
+use super::line::{Slice, fill};
+use super::scale::{Scale, Ticks, extent};
+use super::{ChartError, Plot, Subject};
+
+const COLOURS: [RGBColor; 6] =
+    [MAIN, ACCENT, RGBColor(0, 158, 115), RGBColor(204, 121, 167), RGBColor(230, 159, 0), INK];
+
+pub(super) struct Course<'a> {
+    pub subject: &'a Subject<'a>,
+    pub unit: &'a str,
+}
+
+impl Course<'_> {
+    /// As many of the points with a timeline as there are colours.
+    fn points(&self) -> Vec<usize> {
+        let all = &self.subject.result.points;
+        let timed: Vec<usize> =
+            (0..all.len()).filter(|&point| !all[point].timeline.is_empty()).collect();
+        spread(timed.len(), COLOURS.len()).into_iter().map(|at| timed[at]).collect()
+    }
+
+    fn band(&self, point: usize, [low, high]: [&str; 2]) -> Vec<Slice> {
+        let instants = self.subject.result.points[point].timeline.iter();
+        let slice = |instant: &starbalance_analysis::run::Instant| {
+            let summary = &instant.summaries[self.subject.index];
+            Some((f64::from(instant.time), [summary.get(low)?, summary.get(high)?]))
+        };
+        instants.map(slice).collect()
+    }
+
+    /// Names the curves above the chart, where that hides none of them, and returns the rest of the page.
+    fn under_legend<'a>(&self, area: &Area<'a>, points: &[usize]) -> Result<Area<'a>, ChartError> {
+        const LINE: i32 = 26;
+        let (mut x, mut y) = (0, LINE / 2);
+        for (&point, colour) in points.iter().zip(COLOURS).filter(|_| points.len() > 1) {
+            let name = equations(self.subject.result.study.swept(point));
+            let width = text_width(&name, LABEL_SIZE) + 60;
+            if x > 0 && x + width > area.dim_in_pixel().0 as i32 {
+                (x, y) = (0, y + LINE);
+            }
+            area.draw(&PathElement::new([(x, y), (x + 22, y)], colour.stroke_width(4)))?;
+            area.draw_text(&name, &flush_left(text(LABEL_SIZE, INK)), (x + 30, y))?;
+            x += width;
+        }
+        Ok(area.margin(if x > 0 { y + LINE } else { 0 }, 0, 0, 0))
+    }
+
+    /// The statistic on the line, the bands from the outermost in, and all that in words.
+    fn marks(&self) -> (&'static str, &'static [[&'static str; 2]], &'static str) {
+        match (self.subject.is_flag(), self.points().len()) {
+            (true, _) => {
+                ("mean", &[["ci_low", "ci_high"]], "Line: share of runs. Band: its 95% interval.")
+            }
+            (false, 1) => (
+                "p50",
+                &[["p05", "p95"], ["p25", "p75"]],
+                "Line: median. Bands: the middle 50% and 90% of runs.",
+            ),
+            (false, _) => ("p50", &[["p25", "p75"]], "Line: median. Band: the middle 50% of runs."),
+        }
+    }
+}
+
+impl Plot for Course<'_> {
+    fn key(&self) -> String {
+        let (drawn, all) = (self.points().len(), self.subject.result.study.points());
+        format!(
+            "{}{}",
+            self.marks().2,
+            if drawn < all {
+                format!(" {drawn} of the {all} points are drawn.")
+            } else {
+                String::new()
+            }
+        )
+    }
+
+    fn draw(&self, area: &Area) -> Drawn {
+        let (points, (middle, bands, _)) = (self.points(), self.marks());
+        let outermost: Vec<_> =
+            points.iter().flat_map(|&point| self.band(point, bands[0])).flatten().collect();
+        let x = Scale::between(
+            extent(outermost.iter().map(|&(time, _)| time).chain([0.0])),
+            Ticks::Whole,
+        );
+        let ticks = if self.subject.is_flag() { Ticks::Percent } else { Ticks::Any };
+        let y = Scale::around(
+            extent(
+                outermost
+                    .iter()
+                    .flat_map(|&(_, ends)| ends)
+                    .chain(outermost.is_empty().then_some(0.0)),
+            ),
+            ticks,
+        );
+        let area = &self.under_legend(area, &points)?;
+        let mut frame = frame(area, (x, self.unit), (y, &self.subject.value_label()), LABEL_SIZE)?;
+        for (&point, colour) in points.iter().zip(COLOURS) {
+            bands.iter().try_for_each(|&ends| {
+                fill(&mut frame, &self.band(point, ends), colour.mix(0.16))
+            })?;
+        }
+        for (&point, colour) in points.iter().zip(COLOURS) {
+            let line = self
+                .band(point, [middle; 2])
+                .into_iter()
+                .flatten()
+                .map(|(time, [value, _])| (time, value));
+            frame.draw_series(LineSeries::new(line, colour.stroke_width(3)))?;
+        }
+        Ok(())
+    }
+}
