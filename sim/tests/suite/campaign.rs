@@ -139,6 +139,15 @@ fn hostile_natives_attack_a_trader() {
 }
 
 #[test]
+fn a_trader_buys_artifacts_unless_barred() {
+    let buyers = |barred| {
+        let settings = format!("strategy=trader trade.artifact_chance=1 barred={barred}");
+        (0..20).filter(|&seed| story("campaign", &settings, seed).contains("Bought a ")).count()
+    };
+    assert!(buyers("nothing") > 10 && buyers("artifacts") == 0);
+}
+
+#[test]
 fn a_barred_mechanic_is_not_used() {
     year("barred=training").assert_always("spent_training", 0.0);
     year("barred=upgrades")

@@ -3,8 +3,9 @@
 use super::barter::{
     BarterRules, Ending, Good, Haggler, Item, Mood, Side, Strategy, Trader, barter,
 };
+use super::cargo::{Artifact, Cargo};
 use super::planet::{Natives, Planet, Tech};
-use super::{HOURS_PER_DAY, LOST_COLONY};
+use super::{HOURS_PER_DAY, LOST_COLONY, credits};
 use crate::prelude::*;
 
 parameters! {
@@ -18,6 +19,10 @@ parameters! {
         specialty_goods: Span<u32> = (0, 3) => range(0, 100, "goods").source(design());
         /// A centre's best price over the standard value.
         best_price: Per<Good, Span<f64>> = &[(0.55, 1.3), (0.4, 0.7)] => range(0.01, 100, "times").source(assumed("half of all wares are bargains"));
+        /// Chance that a centre has an artifact, which is locked like a specialty.
+        artifact_chance: f64 = 0.2 => chance().source(assumed("a trader comes across one in most games"));
+        /// Its best price.
+        artifact_price: f64 = 15_000.0 => credits().source(assumed("a little above the dearest curio"));
         /// The best price of the desired good over its standard value.
         desired_price: f64 = 1.5 => range(0, 100, "times").source(assumed("worth carrying"));
         /// Stock of each good, and demand for the desired one.
@@ -37,6 +42,7 @@ pub struct Ware {
     /// For a cubic metre.
     pub value: f64,
     pub best_price: f64,
+    is_desired: bool,
     /// The hour before which it cannot be traded.
     closed_until: f64,
 }
@@ -46,6 +52,9 @@ pub struct Centre {
     pub trader: Trader,
     pub wares: Vec<Ware>,
     pub desired: Ware,
+    pub artifact: Option<(Artifact, Ware)>,
+    /// What it pays for each kind of cargo, for a credit of standard value.
+    pub bids: [Ware; Cargo::ALL.len()],
     last_visit: f64,
 }
 
@@ -61,22 +70,40 @@ impl Centre {
                 good,
                 value,
                 best_price: value * dice.uniform(rules.best_price[good]),
+                is_desired: false,
                 closed_until: 0.0,
             }
         };
         let desired = ware(Good::Standard);
+        let goods =
+            Good::ALL.iter().zip(counts).flat_map(|(&good, count)| (0..count).map(move |_| good));
+        let wares = goods.map(ware).collect();
+        let artifact = (
+            dice.any(),
+            Ware {
+                good: Good::Specialty,
+                value: rules.artifact_price,
+                best_price: rules.artifact_price,
+                ..desired
+            },
+        );
         Self {
             trader: Trader::new(
                 natives.economy,
                 if natives.are_hostile { Mood::Red } else { Mood::Yellow },
             ),
-            wares: Good::ALL
-                .iter()
-                .zip(counts)
-                .flat_map(|(&good, count)| (0..count).map(move |_| good))
-                .map(ware)
-                .collect(),
-            desired: Ware { best_price: desired.value * rules.desired_price, ..desired },
+            wares,
+            desired: Ware {
+                best_price: desired.value * rules.desired_price,
+                is_desired: true,
+                ..desired
+            },
+            artifact: dice.chance(rules.artifact_chance).then_some(artifact),
+            bids: [(); _].map(|()| Ware {
+                value: 1.0,
+                best_price: dice.uniform(rules.best_price[Good::Standard]),
+                ..desired
+            }),
             last_visit: f64::NEG_INFINITY,
         }
     }
@@ -124,7 +151,7 @@ impl Ware {
             let item = Item {
                 side,
                 good: self.good,
-                is_desired: side == Side::Sell,
+                is_desired: self.is_desired,
                 after_sulk: attempt > 0,
             };
             let trade = barter(rules, trader, player, item, dice, trace);

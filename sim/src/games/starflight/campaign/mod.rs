@@ -7,6 +7,7 @@ mod plan;
 mod roster;
 mod settings;
 mod starport;
+mod trading;
 mod trip;
 
 pub use ledger::{Expense, Income, Ledger};

@@ -1,8 +1,8 @@
-//! Away from starport: mining, surveying, trading or raiding, and the way home.
+//! Away from starport: mining, surveying or raiding, and the way home.
 
 use super::super::HOURS_PER_DAY;
-use super::super::barter::{Side, Strategy};
-use super::super::cargo::{Artifact, Cargo, Lot};
+
+use super::super::cargo::Artifact;
 use super::super::crew::Skill;
 use super::super::encounter::Meeting;
 use super::super::expedition::{Haul, Orders};
@@ -12,10 +12,10 @@ use super::super::planet::Planet;
 use super::super::ship::System;
 use super::super::shopping::Calling;
 use super::super::towing::tow;
-use super::super::trade::Offer;
+
 use super::super::voyage::{Alert, Arrival};
 use super::plan::Plan;
-use super::{Career, Expense, Income, Mechanic};
+use super::{Career, Expense, Mechanic};
 use crate::prelude::*;
 
 impl Career<'_> {
@@ -48,7 +48,7 @@ impl Career<'_> {
     }
 
     /// The fuel beyond what the player keeps to get home by way of `place`.
-    fn spare_fuel(&self, place: Position) -> f64 {
+    pub(super) fn spare_fuel(&self, place: Position) -> f64 {
         let there = self.flight.fuel_for(&self.party, self.party.position.distance_to(place));
         exact::subtract(
             self.party.hold.fuel,
@@ -57,7 +57,7 @@ impl Career<'_> {
     }
 
     /// A player stays out while armor and hull are at least as whole as the player is cautious.
-    fn is_fit(&self) -> bool {
+    pub(super) fn is_fit(&self) -> bool {
         let integrity = self.game.dealer.yard.defences.integrity(&self.party.ship);
         self.party.plays_on() && exact::at_most(self.game.player.caution, integrity)
     }
@@ -104,7 +104,7 @@ impl Career<'_> {
     }
 
     /// Flies to a world, and into orbit.
-    fn reach(&mut self, world: usize, trace: &mut impl Tracer) -> bool {
+    pub(super) fn reach(&mut self, world: usize, trace: &mut impl Tracer) -> bool {
         let (position, planet) =
             (self.atlas.worlds[world].position, self.atlas.worlds[world].planet);
         if !self.fly(position, trace) {
@@ -117,7 +117,7 @@ impl Career<'_> {
         is_in_orbit
     }
 
-    fn orders(&self, planet: &Planet, hours: f64) -> Orders {
+    pub(super) fn orders(&self, planet: &Planet, hours: f64) -> Orders {
         let (game, voyage) = (self.game, &self.game.voyage);
         let mut rulers = voyage.chart.spheres.around(self.party.position, 0.0);
         let is_at_war = rulers.any(|realm| {
@@ -250,124 +250,6 @@ impl Career<'_> {
                 return;
             }
         }
-    }
-
-    fn make_rounds(&mut self, first: usize, trace: &mut impl Tracer) {
-        let (game, capacity) = (self.game, self.capacity());
-        // The first centre's desired good is on sale at starport's depot, once the player knows of it.
-        let mut brought = 0.0;
-        if let Some(centre) =
-            self.atlas.worlds[first].centre.as_ref().filter(|centre| !centre.is_new())
-        {
-            let wanted =
-                centre.stock(&game.commerce, self.party.hours).min(self.party.hold.room(capacity));
-            brought = self.ledger.buy(
-                Expense::Goods,
-                wanted,
-                centre.desired.value,
-                self.ledger.credits.max(0.0) / 2.0,
-            );
-            self.party.hold.load(Cargo::Goods, Lot::of(brought, centre.desired.value), capacity);
-        }
-        let mut next = Some(first);
-        while let Some(world) = next.filter(|&world| self.reach(world, trace)) {
-            self.trade(world, std::mem::take(&mut brought), trace);
-            self.observe(trace);
-            let has_means = self.is_fit()
-                && self.party.hold.room(capacity) > game.commerce.stock
-                && self.ledger.credits > game.plans.trading_money;
-            let is_in_reach = |other: usize| {
-                let world = &self.atlas.worlds[other];
-                game.expedition
-                    .landing_fuel(&self.party, &world.planet)
-                    .is_some_and(|landing| landing < self.spare_fuel(world.position))
-            };
-            next = self
-                .best_market(self.party.position, f64::INFINITY)
-                .filter(|&other| has_means && other != world && is_in_reach(other));
-        }
-    }
-
-    /// Sells `brought` of the desired good, and buys whatever starport pays more for.
-    fn trade(&mut self, world: usize, brought: f64, trace: &mut impl Tracer) {
-        let (game, capacity) = (self.game, self.capacity());
-        let player = (
-            &game.haggler,
-            if self.may_use(Mechanic::Haggling) { Strategy::Haggle } else { Strategy::Accept },
-        );
-        let orders = self.orders(&self.atlas.worlds[world].planet, 0.0);
-        let world = &mut self.atlas.worlds[world];
-        let Some(centre) = world.centre.as_mut() else { return };
-        if game.expedition.touch_down(&mut self.party, &world.planet, trace).is_none() {
-            return;
-        }
-        let there = if centre.is_new() {
-            game.commerce.search_hours(&mut self.dice)
-        } else {
-            game.commerce.settlement_hours
-        };
-        let hours = there + game.commerce.settlement_hours;
-        game.expedition.drive_to_town(
-            (&mut self.party, &world.planet),
-            &orders,
-            hours,
-            &mut self.dice,
-            trace,
-        );
-        if !self.party.plays_on() {
-            return;
-        }
-        let hour = self.party.hours;
-        let stock = centre.visit(&game.commerce, hour);
-        let (before, mut margin) = (self.ledger.credits + self.party.hold.value(), 0.0);
-        if brought > 0.0
-            && let Offer::Price(price) = centre.desired.bargain(
-                (&game.barter, &mut centre.trader),
-                player,
-                (Side::Sell, hour),
-                &mut self.dice,
-                trace,
-            )
-        {
-            self.ledger.earn(
-                Income::Goods,
-                price * self.party.hold.unload(Cargo::Goods, brought.min(stock)).volume,
-            );
-            margin += price - centre.desired.value;
-        }
-        let mut bargains = Vec::new();
-        for ware in &mut centre.wares {
-            match ware.bargain(
-                (&game.barter, &mut centre.trader),
-                player,
-                (Side::Buy, hour),
-                &mut self.dice,
-                trace,
-            ) {
-                Offer::Price(price) if price < ware.value => bargains.push((price, ware.value)),
-                Offer::ThrownOut => break,
-                _ => {}
-            }
-        }
-        bargains.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
-        for (price, value) in bargains {
-            let bought = self.ledger.buy(
-                Expense::Goods,
-                stock.min(self.party.hold.room(capacity)),
-                price,
-                0.0,
-            );
-            self.party.hold.load(Cargo::Goods, Lot::of(bought, value), capacity);
-            margin += value - price;
-        }
-        world.margin = Some(margin);
-        tell!(
-            trace,
-            "trade",
-            "Traded at {} for a gain of {:.0} credits.",
-            world.position,
-            self.ledger.credits + self.party.hold.value() - before
-        );
     }
 
     /// Lies in wait, since fleets come to the player.

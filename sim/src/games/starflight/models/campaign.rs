@@ -53,7 +53,7 @@ pub struct Outcome {
         spent_fuel: f64 => lower_is_better("credits");
         /// Training, after refunds.
         spent_training: f64 => lower_is_better("credits");
-        /// Hulls and equipment bought.
+        /// Hulls, equipment and artifacts bought.
         spent_equipment: f64 => lower_is_better("credits");
         /// Dry dock.
         spent_drydock: f64 => lower_is_better("credits");
