@@ -41,7 +41,8 @@ fn forbidden_and_desired_things_are_seen_at_once() {
     talk(&format!("{elowan} gives=false")).assert_always("attacks", 1.0);
     talk(&format!("{TALKER} cargo=curios"))
         .assert_always("friendly", 1.0)
-        .assert_always("cargo_given", 0.05);
+        .assert_always("cargo_given", 0.05)
+        .assert_always("payment", 0.95 * 1.5);
 }
 
 #[test]

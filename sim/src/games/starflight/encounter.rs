@@ -87,6 +87,8 @@ pub struct Record {
     pub battles: u32,
     pub kills: u32,
     pub news: f64,
+    /// What aliens have paid for each kind of cargo.
+    pub sales: [f64; Cargo::ALL.len()],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -142,6 +144,9 @@ impl EncounterRules {
         );
         let talk = converse(&self.diplomacy, party, &fleet, manner, dice, trace);
         conduct.record.news += talk.news;
+        if let Some((cargo, payment)) = talk.sale {
+            conduct.record.sales[cargo.index()] += payment;
+        }
         let went_badly =
             !opens_fire && talk.attitude.is_none_or(|attitude| attitude == Attitude::Hostile);
         // A hostile race is best avoided if it is far stronger, or if grovelling does not help.

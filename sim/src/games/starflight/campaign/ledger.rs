@@ -3,7 +3,8 @@
 use crate::prelude::*;
 
 choice! {
-    pub enum Income {
+    /// The first five are the kinds of cargo, in their order.
+pub enum Income {
         Minerals = "minerals", Lifeforms = "lifeforms", Goods = "goods", Curios = "curios", Salvage = "salvage",
         Colonies = "colonies", Fuel = "fuel", Equipment = "equipment",
     }

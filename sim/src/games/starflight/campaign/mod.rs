@@ -138,7 +138,13 @@ impl<'a> Career<'a> {
         }
     }
 
-    fn observe(&self, trace: &mut impl Tracer) {
+    /// Books what aliens have paid, and reports to the timeline.
+    fn observe(&mut self, trace: &mut impl Tracer) {
+        for (&source, payment) in
+            Income::ALL.iter().zip(std::mem::take(&mut self.flight.conduct.record.sales))
+        {
+            self.ledger.earn(source, payment);
+        }
         trace.observe(self.party.days(), || self.standing());
     }
 

@@ -1,7 +1,7 @@
 //! One encounter, from the first hail to the parting.
 
 use super::super::aliens::{Alien, Role};
-use super::super::cargo::Artifact;
+use super::super::cargo::{Artifact, Cargo};
 use super::super::combat::{Fleet, Stance};
 use super::super::experience::Deed;
 use super::super::party::Party;
@@ -49,6 +49,8 @@ pub struct Talk {
     pub news: f64,
     pub locked_out: u32,
     pub cargo_given: f64,
+    /// The cargo that friends bought, and what they paid.
+    pub sale: Option<(Cargo, f64)>,
 }
 
 struct Conversation<'a> {
@@ -105,6 +107,7 @@ pub fn converse(
         && talk.inspect(trace)
     {
         talk.exchange(are_scouts, &mut dice, trace);
+        talk.hear_offer(trace);
     }
     let is_angry =
         talk.attitude().is_none_or(|attitude| attitude == Attitude::Hostile && holds_grudge);
@@ -367,6 +370,19 @@ impl Conversation<'_> {
             if pleases { "like" } else { "dislike" },
             self.mood()
         );
+    }
+
+    fn hear_offer(&mut self, trace: &mut impl Tracer) {
+        let premium = self.rules.etiquette.offer_premium;
+        let is_welcome =
+            self.attitude() == Some(Attitude::Friendly) && self.manner.gives && premium > 1.0;
+        let desired = self.rules.personalities.desired_cargo[self.alien].cargo();
+        if let Some(cargo) =
+            desired.filter(|&cargo| is_welcome && self.party.hold.lot(cargo).volume > 0.0)
+        {
+            tell!(trace, "demand", "They buy the {cargo} at {premium} times the value.");
+            self.talk.sale = Some((cargo, premium * self.party.hold.unload_all(cargo).value));
+        }
     }
 
     fn part(mut self, trace: &mut impl Tracer) -> Talk {

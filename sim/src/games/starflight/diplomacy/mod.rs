@@ -138,6 +138,8 @@ parameters! {
         ignored: f64 = 3.0 => index_level().source(assumed("a small offence"));
         /// Size of a gift.
         gift: f64 = 5.0 => range(0.01, 1e6, "m³").source(assumed("a token"));
+        /// Friends make a special offer: they buy all their desired cargo at this multiple of its value.
+        offer_premium: f64 = 1.5 => range(0, 100, "times").source(assumed("as a trade centre pays for its desired good"));
         /// Answers on each topic that a race gives in each attitude.
         answers: Per<Attitude, u32> = &[8, 4, 6, 2] => range(1, 60, "answers").source(assumed("friends tell most"));
         /// Topics with an ignorance lock, in a fleet of scouts.

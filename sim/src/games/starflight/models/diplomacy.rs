@@ -87,6 +87,8 @@ metrics! {
         translation: f64 => higher_is_better("share");
         /// Share of the cargo that is handed over.
         cargo_given: f64 => lower_is_better("share");
+/// What friends pay for cargo, over the value of all of it.
+payment: f64 => higher_is_better("times");
     }
 }
 
@@ -157,6 +159,7 @@ impl Model for Diplomacy {
             outcome.answers += talk.news;
             outcome.locked_answers += talk.locked_out;
             outcome.cargo_given += talk.cargo_given;
+            outcome.payment += talk.sale.map_or(0.0, |(_, payment)| payment);
         }
         Outcome {
             final_reputation: party.relations[inputs.alien.index()].unwrap_or_default().reputation,
