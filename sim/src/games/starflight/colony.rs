@@ -81,7 +81,6 @@ impl ColonyRules {
 pub struct Recommendations {
     pub rewards: f64,
     pub fines: f64,
-    pub good: u32,
     pub mistakes: u32,
 }
 
@@ -95,7 +94,6 @@ impl Recommendations {
                 planet.orbit
             );
             self.rewards += reward;
-            self.good += 1;
         } else {
             let fine = rules.fine(self.mistakes);
             tell!(

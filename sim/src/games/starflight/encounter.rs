@@ -22,7 +22,7 @@ parameters! {
         /// Ships in any other fleet.
         ships: Span<u32> = (1, 8) => range(1, 30, "ships").source(STARFLIGHT_1);
         /// Debris that a ship leaves or gives up, besides its fuel.
-        debris: f64 = 12.0 => range(0, 1e6, "m³").source(assumed("lets a raider earn about what a miner does"));
+        debris: f64 = 12.0 => range(0, 1e6, "m³").source(assumed("lets a raider live by it"));
         /// What starport pays for debris.
         debris_value: f64 = 450.0 => range(0, 1e9, "credits per m³").source(assumed("as the dearest minerals"));
     }
@@ -85,7 +85,6 @@ pub struct Conduct {
 pub struct Record {
     pub encounters: u32,
     pub battles: u32,
-    pub kills: u32,
     pub news: f64,
     /// What aliens have paid for each kind of cargo.
     pub sales: [f64; Cargo::ALL.len()],
@@ -176,7 +175,6 @@ impl EncounterRules {
         let report = Battle::fight(combat, encounter, dice, trace);
         let is_battered = combat.damage.defences.integrity(&party.ship) < conduct.caution;
         party.ship.shields_lost = 0.0;
-        conduct.record.kills += report.kills;
         if !report.verdict.is_won() {
             // A raider expects to be chased off now and then, and fears only a mauling.
             conduct.fears[race.index()] |= !conduct.raids || (is_battered && !opens_fire);

@@ -90,6 +90,10 @@ impl Galaxy<'_> {
             + place(position.x, map.width, sectors.columns)) as usize
     }
 
+    pub fn is_in_nebula(self, position: Position) -> bool {
+        self.sector(self.number_at(position)).in_nebula
+    }
+
     /// Starport's own star stands in for the star of its sector.
     pub fn sector(self, number: usize) -> Sector {
         let Chart { map, sectors, .. } = self.chart;

@@ -57,8 +57,6 @@ pub struct Work {
     pub minerals_used: u32,
     /// At starport's prices.
     pub mineral_cost: f64,
-    /// The mineral for want of which the work stopped.
-    pub lacking: Option<RepairMineral>,
 }
 
 impl Engineer {
@@ -113,7 +111,6 @@ impl Engineer {
                     "stop",
                     "Point {point} needs {amount} m³ of {mineral}, but the hold has {held}."
                 );
-                work.lacking = Some(mineral);
                 break;
             }
             tell!(

@@ -19,7 +19,7 @@ pub(super) struct World {
     pub centre: Option<Centre>,
     /// What the last visit to its centre earned for each cubic metre in stock.
     pub margin: Option<f64>,
-    /// Whether aliens or deaths have driven the player from it.
+    /// Whether aliens have driven the player from it.
     pub is_given_up: bool,
 }
 

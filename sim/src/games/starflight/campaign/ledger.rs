@@ -1,10 +1,10 @@
 //! The player's money. It moves only through here, in whole credits.
 
+use super::super::cargo::Cargo;
 use crate::prelude::*;
 
 choice! {
-    /// The first five are the kinds of cargo, in their order.
-pub enum Income {
+    pub enum Income {
         Minerals = "minerals", Lifeforms = "lifeforms", Goods = "goods", Curios = "curios", Salvage = "salvage",
         Colonies = "colonies", Fuel = "fuel", Equipment = "equipment",
     }
@@ -14,6 +14,18 @@ choice! {
     pub enum Expense {
         Fuel = "fuel", Training = "training", Equipment = "equipment", Drydock = "drydock", Minerals = "minerals",
         Goods = "goods", Tows = "tows", Fines = "fines",
+    }
+}
+
+impl From<Cargo> for Income {
+    fn from(cargo: Cargo) -> Self {
+        match cargo {
+            Cargo::Minerals => Self::Minerals,
+            Cargo::Lifeforms => Self::Lifeforms,
+            Cargo::Goods => Self::Goods,
+            Cargo::Curios => Self::Curios,
+            Cargo::Debris => Self::Salvage,
+        }
     }
 }
 
@@ -35,11 +47,14 @@ impl Ledger {
         self.credits -= amount.round();
     }
 
+    /// How much the money above `reserve` buys.
+    pub fn affords(&self, price: f64, reserve: f64) -> f64 {
+        if price > 0.0 { (self.credits - reserve).max(0.0).floor() / price } else { f64::INFINITY }
+    }
+
     /// Buys up to `quantity` with the money above `reserve`, and returns how much that was.
     pub fn buy(&mut self, sink: Expense, quantity: f64, price: f64, reserve: f64) -> f64 {
-        let affordable =
-            if price > 0.0 { (self.credits - reserve).floor() / price } else { quantity };
-        let quantity = quantity.min(affordable).max(0.0);
+        let quantity = quantity.min(self.affords(price, reserve)).max(0.0);
         self.spend(sink, quantity * price);
         quantity
     }

@@ -14,6 +14,7 @@ pub use ledger::{Expense, Income, Ledger};
 pub use settings::{Berth, Game, Mechanic};
 
 use super::HOURS_PER_DAY;
+use super::cargo::Cargo;
 use super::colony::Recommendations;
 use super::crew::Crew;
 use super::encounter::Conduct;
@@ -140,10 +141,10 @@ impl<'a> Career<'a> {
 
     /// Books what aliens have paid, and reports to the timeline.
     fn observe(&mut self, trace: &mut impl Tracer) {
-        for (&source, payment) in
-            Income::ALL.iter().zip(std::mem::take(&mut self.flight.conduct.record.sales))
+        for (&cargo, payment) in
+            Cargo::ALL.iter().zip(std::mem::take(&mut self.flight.conduct.record.sales))
         {
-            self.ledger.earn(source, payment);
+            self.ledger.earn(cargo.into(), payment);
         }
         trace.observe(self.party.days(), || self.standing());
     }

@@ -174,9 +174,7 @@ impl Career<'_> {
             let mut places = (1..=STEPS_INWARD).rev().map(|step| {
                 spheres.centre(realm).toward(home, edge * f64::from(step) / f64::from(STEPS_INWARD))
             });
-            places.find(|&place| {
-                !galaxy.sector(galaxy.number_at(place)).in_nebula && self.dares(place)
-            })
+            places.find(|&place| !galaxy.is_in_nebula(place) && self.dares(place))
         };
         let places = Realm::ALL.iter().filter(|realm| is_prey(realm.race())).filter_map(ambush);
         places.min_by(|a, b| a.distance_to(home).total_cmp(&b.distance_to(home)))

@@ -11,8 +11,8 @@ use crate::prelude::*;
 impl Career<'_> {
     pub(super) fn unload(&mut self, trace: &mut impl Tracer) {
         let before = self.ledger.credits;
-        for (&cargo, &source) in Cargo::ALL.iter().zip(Income::ALL) {
-            self.ledger.earn(source, self.party.hold.unload_all(cargo).value);
+        for &cargo in Cargo::ALL {
+            self.ledger.earn(cargo.into(), self.party.hold.unload_all(cargo).value);
         }
         self.ledger.earn(Income::Colonies, std::mem::take(&mut self.recommendations.rewards));
         let takings = self.ledger.credits - before;
@@ -36,9 +36,7 @@ impl Career<'_> {
     }
 
     fn fuel_in_reach(&self) -> f64 {
-        let price = self.game.towing.fuel_price.price;
-        let affordable =
-            if price > 0.0 { self.ledger.credits.max(0.0).floor() / price } else { f64::INFINITY };
+        let affordable = self.ledger.affords(self.game.towing.fuel_price.price, 0.0);
         self.party.hold.fuel + affordable.min(self.party.hold.room(self.capacity()))
     }
 

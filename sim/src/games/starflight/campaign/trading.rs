@@ -134,14 +134,15 @@ impl Visit<'_, '_> {
             self.career.ledger.earn(Income::Goods, price * sold.volume);
             self.margin += price - centre.desired.value;
         }
-        for ((&cargo, &source), bid) in Cargo::ALL.iter().zip(Income::ALL).zip(&mut centre.bids) {
+        for (&cargo, bid) in Cargo::ALL.iter().zip(&mut centre.bids) {
             if self.career.party.hold.lot(cargo).volume > 0.0
                 && let Some(rate) = self.price(&mut centre.trader, bid, Side::Sell, trace)
                 && rate > bid.value
             {
-                self.career
-                    .ledger
-                    .earn(source, rate * self.career.party.hold.unload(cargo, self.stock).value);
+                self.career.ledger.earn(
+                    cargo.into(),
+                    rate * self.career.party.hold.unload(cargo, self.stock).value,
+                );
             }
         }
     }

@@ -185,8 +185,7 @@ impl Career<'_> {
             self.party.position,
             counted(system.planets.len() as u32, "planet")
         );
-        let galaxy = self.flight.galaxy;
-        let clarity = if galaxy.sector(galaxy.number_at(self.party.position)).in_nebula {
+        let clarity = if self.flight.galaxy.is_in_nebula(self.party.position) {
             game.start.nebula_clarity
         } else {
             1.0

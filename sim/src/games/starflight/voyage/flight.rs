@@ -34,7 +34,6 @@ pub struct Log {
     pub fluxes_seen: u32,
     pub fluxes_entered: u32,
     pub nebula_damage: f64,
-    pub jumps: u32,
 }
 
 /// The player's way of flying, and what lasts from one leg to the next.
@@ -186,7 +185,6 @@ impl<'a> Flight<'a> {
         let [across, up] = [(); 2].map(|()| self.dice.uniform(Span { low: -error, high: error }));
         party.position = Position { x: goal.x + across, y: goal.y + up };
         self.log.fuel += party.hold.burn(hazards.jump_fuel);
-        self.log.jumps += 1;
         self.pursuers.clear();
         party.pass_on_board(&self.rules.quarters, 1.0, trace);
         tell!(trace, "jump", "Jumped to {}.", party.position);
