@@ -148,6 +148,15 @@ fn a_trader_buys_artifacts_unless_barred() {
 }
 
 #[test]
+fn barred_artifacts_stay_in_the_ruins() {
+    let finders = |barred| {
+        let settings = format!("strategy=explorer ruin.artifact_chance=1 barred={barred}");
+        (0..20).filter(|&seed| story("campaign", &settings, seed).contains("ruin holds a")).count()
+    };
+    assert!(finders("nothing") > 5 && finders("artifacts") == 0);
+}
+
+#[test]
 fn a_barred_mechanic_is_not_used() {
     year("barred=training").assert_always("spent_training", 0.0);
     year("barred=upgrades")

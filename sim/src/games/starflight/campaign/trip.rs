@@ -128,6 +128,7 @@ impl Career<'_> {
         orders.are_natives_hostile = planet.natives.is_some_and(|natives| {
             game.expedition.sentients.attack(natives, f64::INFINITY, is_at_war)
         });
+        orders.takes_artifacts = self.may_use(Mechanic::Artifacts);
         orders.stock_goal = self.stock_goal();
         orders
     }
@@ -155,9 +156,6 @@ impl Career<'_> {
                 break;
             }
             orders.most_hours = start + hours - self.party.hours;
-            if !self.may_use(Mechanic::Artifacts) {
-                self.party.artifacts = [false; _];
-            }
             self.observe(trace);
         }
         self.lost_vehicles += u32::from(haul.lost_vehicle);

@@ -68,7 +68,7 @@ parameters! {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Orders {
     pub takes_minerals: bool,
-    pub takes_lifeforms: bool,
+    pub takes_artifacts: bool,
     pub are_natives_hostile: bool,
     pub most_hours: f64,
     /// How much of each repair mineral to set aside for the engineer, rather than for sale.
@@ -83,7 +83,7 @@ impl Prudence {
     pub fn orders(&self, caution: f64, most_hours: f64) -> Orders {
         Orders {
             takes_minerals: true,
-            takes_lifeforms: true,
+            takes_artifacts: true,
             are_natives_hostile: false,
             stock_goal: 0,
             most_hours,

@@ -354,8 +354,7 @@ impl<'a> Camp<'a> {
         }
         // A creature is taken whole or not at all.
         let size = wildlife.size[species];
-        if self.orders.takes_lifeforms && !gets_away && size <= vehicle.hold.room(vehicle.capacity)
-        {
+        if !gets_away && size <= vehicle.hold.room(vehicle.capacity) {
             tell!(trace, "find", "Caught one {species}.");
             vehicle.hold.load(
                 Cargo::Lifeforms,
@@ -374,7 +373,7 @@ impl<'a> Camp<'a> {
         trace: &mut impl Tracer,
     ) {
         match self.rules.ruins.search(ruin, dice) {
-            Some(Curio::Useful(artifact)) if party.plays_on() => {
+            Some(Curio::Useful(artifact)) if self.orders.takes_artifacts && party.plays_on() => {
                 tell!(trace, "artifact", "One {ruin} ruin holds a {artifact}.");
                 party.artifacts[artifact.index()] = true;
             }
