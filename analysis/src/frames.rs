@@ -4,7 +4,8 @@ use polars::prelude::*;
 use starbalance_sim::timeline::Timeline;
 use starbalance_sim::{Metric, MetricKind, ValueType};
 
-use crate::run::{Control, RunError, RunResult, run_with};
+use crate::control::Control;
+use crate::run::{RunError, RunResult, run_with};
 use crate::study::Study;
 use crate::summary::{STATISTICS, Summary};
 

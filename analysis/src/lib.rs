@@ -1,19 +1,37 @@
 //! Studies and their results: from a scenario to points, from runs to summaries and DataFrames.
 //! This crate knows a model only through the batch interface.
 
+pub mod compare;
+mod control;
+pub mod derived;
 pub mod frames;
 pub mod histogram;
 pub mod input;
+pub mod measure;
+pub mod precision;
 pub mod rows;
 pub mod run;
+pub mod sensitivity;
+pub mod steps;
 pub mod study;
 pub mod summary;
+pub mod target;
+pub mod tune;
+pub mod varied;
 
+pub use control::Control;
 pub use input::{BadInput, Scenario, Settings};
+pub use measure::Estimate;
 pub use polars;
-pub use run::{Control, PointResult, RunError, RunResult, run, run_with};
+pub use run::{PointResult, RunError, RunResult, run, run_with};
 pub use study::{Axis, Study};
 pub use summary::Summary;
+
+/// A user's text with one space for each gap, line break or control character.
+pub(crate) fn one_line(text: &str) -> String {
+    let words = text.split(|letter: char| letter.is_control() || letter.is_whitespace());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
 
 /// A whole number with commas between the thousands.
 pub fn grouped(number: impl ToString) -> String {

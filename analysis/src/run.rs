@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use polars::prelude::PolarsError;
 use starbalance_sim::runner::{Job, Task};
 use starbalance_sim::{Batch, Better, Metric, MetricKind};
 
+use crate::control::Control;
 use crate::input::BadInput;
 use crate::rows::{RowBuffer, RowSink};
 use crate::study::{Study, spread};
@@ -17,28 +17,14 @@ use crate::summary::{Distribution, MomentTree, Moments, Sample, Summariser, Summ
 pub enum RunError {
     #[error(transparent)]
     BadInput(#[from] BadInput),
-    #[error("the model gave `{metric}` no finite value at point {point}, seed {seed}")]
-    NotFinite { metric: String, point: usize, seed: u64 },
+    #[error("the model gave `{metric}` no finite value at seed {seed}")]
+    NotFinite { metric: String, seed: u64 },
+    #[error("at point {point}, {cause}")]
+    AtPoint { point: usize, cause: Box<RunError> },
+    #[error("stopped before there was an answer.")]
+    Stopped,
     #[error("cannot write the runs: {0}")]
     Rows(#[from] PolarsError),
-}
-
-/// Lets another thread watch a run and stop it.
-#[derive(Debug, Default)]
-pub struct Control {
-    played: AtomicU64,
-    stopped: AtomicBool,
-}
-
-impl Control {
-    pub fn runs_played(&self) -> u64 {
-        self.played.load(Relaxed)
-    }
-
-    /// The run ends soon, and returns what it has finished. Tells whether it was stopped already.
-    pub fn stop(&self) -> bool {
-        self.stopped.swap(true, Relaxed)
-    }
 }
 
 #[derive(Clone)]
@@ -170,18 +156,15 @@ fn play(
     let mut over_time = vec![Distribution::default(); measures.len() - metrics.len()];
     let mut columns = vec![Vec::new(); if keeps_rows { metrics.len() } else { 0 }];
     let mut runs = 0;
-    for seeds in task.batches().take_while(|_| !control.stopped.load(Relaxed)) {
+    for seeds in task.batches().take_while(|_| !control.is_stopped()) {
         if keeps_timeline {
             model.play_with_timeline(seeds.clone(), &mut batch);
         } else {
             model.play(seeds.clone(), &mut batch);
         }
         for (index, (metric, values)) in measures.iter().zip(batch.columns()).enumerate() {
-            let measured = Moments::of(values);
-            if let Some(run) = first_fault(metric, values, &measured) {
-                let (metric, seed) = (metric.name.clone(), seeds.start + run as u64);
-                return Err(RunError::NotFinite { metric, point: task.point, seed });
-            }
+            let measured = checked_moments(metric, values, seeds.start)
+                .map_err(|cause| RunError::AtPoint { point: task.point, cause: cause.into() })?;
             let tally = &mut tallies[index.min(metrics.len())];
             tally.add(values, &measured, metric.kind == MetricKind::Flag);
             if let Some(column) = index.checked_sub(metrics.len()) {
@@ -194,7 +177,7 @@ fn play(
             .zip(batch.columns())
             .for_each(|(column, values)| column.extend_from_slice(values));
         runs += seeds.end - seeds.start;
-        control.played.fetch_add(seeds.end - seeds.start, Relaxed);
+        control.count(seeds.end - seeds.start);
     }
     let drained = tallies[..metrics.len()].iter_mut().map(|tally| tally.drain(task.seeds.start));
     let distributions = drained.chain(over_time).collect();
@@ -209,12 +192,22 @@ fn measures<'a>(study: &'a Study, times: &'a [u32]) -> impl Iterator<Item = &'a 
 }
 
 /// An infinite value, or a null where none may be, is a bug that must not pass for a result.
-fn first_fault(metric: &Metric, values: &[f64], moments: &Moments) -> Option<usize> {
+pub(crate) fn checked_moments(
+    metric: &Metric,
+    values: &[f64],
+    first_seed: u64,
+) -> Result<Moments, RunError> {
+    let moments = Moments::of(values);
     let has_stray_null = !metric.nullable && moments.n < values.len() as u64;
     if !has_stray_null && moments.min > f64::NEG_INFINITY && moments.max < f64::INFINITY {
-        return None;
+        return Ok(moments);
     }
-    values.iter().position(|value| value.is_infinite() || (has_stray_null && value.is_nan()))
+    let sound =
+        values.iter().take_while(|value| value.is_finite() || (metric.nullable && value.is_nan()));
+    Err(RunError::NotFinite {
+        metric: metric.name.clone(),
+        seed: first_seed + sound.count() as u64,
+    })
 }
 
 struct Collector<'a, 'sink> {

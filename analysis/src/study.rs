@@ -5,7 +5,11 @@ use std::sync::Arc;
 
 use starbalance_sim::{Parameter, Prepared, Schema, Simulator, Value};
 
+use crate::derived::Derivation;
+use crate::grouped;
 use crate::input::BadInput;
+use crate::target::Target;
+use crate::varied::Varied;
 
 pub const MAX_POINTS: usize = 1_000_000;
 /// Seeds stay below this, so that spreadsheets and JSON keep every digit.
@@ -20,7 +24,13 @@ pub struct Study {
     pub base: Vec<f64>,
     /// The last axis changes fastest.
     pub axes: Vec<Axis>,
+    /// What `sensitivity` and `tune` move, and what a sampled design covers.
+    pub varied: Vec<Varied>,
     pub seeds: Range<u64>,
+    /// Whether the user gave the number of seeds, so that no command may choose it.
+    pub has_stated_seeds: bool,
+    /// The last of the model's metrics.
+    pub derived: Vec<Derivation>,
     pub targets: Vec<Target>,
     /// Whether to summarise the model's timeline too, which takes longer.
     pub wants_timelines: bool,
@@ -31,21 +41,35 @@ pub struct Axis {
     /// Its place in the schema.
     pub parameter: usize,
     pub values: Vec<f64>,
+    /// Sampled axes come last. They move together, and so count as one axis of the grid.
+    pub is_sampled: bool,
 }
 
-/// What the designer wants a statistic to be.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Target {
-    pub metric: usize,
-    /// `mean`, `min`, `max`, or a quantile such as `p95`.
-    pub stat: String,
-    /// Parameters and the values at which it holds; empty for every point.
-    pub at: Vec<(usize, f64)>,
-    pub min: Option<f64>,
-    pub max: Option<f64>,
+/// Seeds for the parts of an analysis whose luck must not show in its answer.
+#[derive(Clone, Copy)]
+pub(crate) enum Lane {
+    Pilot = 1,
+    Search = 2,
+    Aim = 3,
 }
 
 impl Study {
+    /// A model at its defaults.
+    pub fn of(model: Arc<dyn Simulator>) -> Self {
+        Self {
+            title: None,
+            base: model.schema().defaults(),
+            model,
+            axes: Vec::new(),
+            varied: Vec::new(),
+            seeds: 0..DEFAULT_SEEDS,
+            has_stated_seeds: false,
+            derived: Vec::new(),
+            targets: Vec::new(),
+            wants_timelines: false,
+        }
+    }
+
     pub fn schema(&self) -> &Schema {
         self.model.schema()
     }
@@ -55,7 +79,7 @@ impl Study {
     }
 
     pub fn points(&self) -> usize {
-        self.axes.iter().map(|axis| axis.values.len()).product()
+        combinations(&self.axes)
     }
 
     pub fn seed_count(&self) -> u64 {
@@ -66,9 +90,81 @@ impl Study {
         self.seed_count().saturating_mul(self.points() as u64)
     }
 
+    /// The runs that an analysis may spend unless told otherwise. A model with slower runs has
+    /// smaller batches, and gets fewer.
+    pub fn default_budget(&self) -> u64 {
+        let runs = 4000 * self.schema().batch_seeds;
+        runs - runs % 10_u64.pow(runs.ilog10())
+    }
+
+    /// The seeds that a budget buys at each of some settings, if that is at least `fewest`.
+    pub(crate) fn seeds_within(
+        &self,
+        budget: u64,
+        settings: usize,
+        fewest: u64,
+    ) -> Result<u64, BadInput> {
+        let seeds = budget / settings as u64;
+        if seeds < fewest {
+            return Err(BadInput(format!(
+                "a budget of {} runs is too small for this study. Give --budget {} or more.",
+                grouped(budget),
+                fewest * settings as u64
+            )));
+        }
+        Ok(seeds)
+    }
+
+    /// The first seed of a lane, beyond every seed that a user can name.
+    pub(crate) fn lane(&self, lane: Lane) -> u64 {
+        self.seeds.start + lane as u64 * SEED_LIMIT
+    }
+
+    /// Some metrics, or if there are none the headline.
+    pub(crate) fn or_headline(&self, metrics: &[usize]) -> Vec<usize> {
+        if metrics.is_empty() { vec![self.schema().headline()] } else { metrics.to_vec() }
+    }
+
+    /// The names of some metrics, or if there are none of the headline.
+    pub fn metric_names(&self, metrics: &[usize]) -> Vec<&str> {
+        self.or_headline(metrics)
+            .into_iter()
+            .map(|metric| self.schema().metrics[metric].name.as_str())
+            .collect()
+    }
+
+    pub fn samples(&self) -> Option<usize> {
+        self.axes.last().filter(|axis| axis.is_sampled).map(|axis| axis.values.len())
+    }
+
+    /// For an analysis that moves the varied parameters in its own way.
+    pub(crate) fn unsampled(&self) -> Self {
+        let mut study = self.clone();
+        study.axes.retain(|axis| !axis.is_sampled);
+        study
+    }
+
+    /// This study with one point, and no sweep.
+    pub fn at(&self, point: usize) -> Self {
+        Self { base: self.values(point), axes: Vec::new(), ..self.clone() }
+    }
+
+    /// The assumed constants that the model reads, and that still have our values.
+    pub fn assumed(&self) -> impl Iterator<Item = &Parameter> {
+        let is_varied = |parameter: &Parameter| {
+            self.varied
+                .iter()
+                .any(|varied| self.schema().parameters[varied.parameter].name == parameter.name)
+        };
+        let ours = self
+            .fixed()
+            .filter(|(parameter, value)| parameter.is_assumed() && parameter.is_default(*value));
+        ours.map(|(parameter, _)| parameter).filter(move |parameter| !is_varied(parameter))
+    }
+
     /// How far apart two points are that differ by one step along an axis.
     pub fn stride(&self, axis: usize) -> usize {
-        self.axes[axis + 1..].iter().map(|later| later.values.len()).product()
+        if self.axes[axis].is_sampled { 1 } else { combinations(&self.axes[axis + 1..]) }
     }
 
     pub fn coordinate(&self, point: usize, axis: usize) -> f64 {
@@ -114,6 +210,14 @@ impl Study {
             }
         })
     }
+}
+
+fn combinations(axes: &[Axis]) -> usize {
+    let crossed = axes
+        .iter()
+        .filter(|axis| !axis.is_sampled)
+        .chain(axes.last().filter(|axis| axis.is_sampled));
+    crossed.map(|axis| axis.values.len()).product()
 }
 
 /// `damage = 80, system = hull`

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use starbalance_analysis::summary::interval::{quantile_ranks, t_factor};
+use starbalance_analysis::summary::interval::Confidence;
 use starbalance_analysis::{PointResult, RunError, Study, Summary, run};
 use starbalance_sim::metric::neutral;
 use starbalance_sim::{Batch, Conflict, Metric, MetricKind, Prepared, Replay, Schema, Simulator};
@@ -52,15 +52,7 @@ fn try_play(
         batch_seeds,
     };
     let model = Arc::new(Listed(schema, Arc::new(values.to_vec())));
-    let study = Study {
-        title: None,
-        model,
-        base: Vec::new(),
-        axes: Vec::new(),
-        wants_timelines: false,
-        seeds: 0..values.len() as u64,
-        targets: Vec::new(),
-    };
+    let study = Study { seeds: 0..values.len() as u64, ..Study::of(model) };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     Ok(pool.install(|| run(&study))?.points.remove(0))
 }
@@ -111,7 +103,7 @@ fn a_metric_that_never_applies_is_all_null() {
 #[test]
 fn an_infinite_metric_is_an_error_with_its_seed() {
     let outcome = try_play(&[1.0, f64::NAN, f64::INFINITY], MetricKind::Amount, 2, 1);
-    assert!(matches!(outcome, Err(RunError::NotFinite { seed: 2, .. })));
+    assert!(outcome.unwrap_err().to_string().ends_with("no finite value at seed 2"));
 }
 
 /// The expected figures here and below are from SciPy.
@@ -139,7 +131,7 @@ fn other_means_get_t_intervals() {
         (1001, 1.962_339_081),
         (100_000_000, 1.959_964_008),
     ] {
-        assert_near(t_factor(n), factor, 2e-9);
+        assert_near(Confidence::PLAIN.t_factor(n), factor, 2e-9);
     }
     assert_near(
         summarise(&[1.0, 2.0, 6.0], MetricKind::Count).get("ci_high"),
@@ -150,8 +142,8 @@ fn other_means_get_t_intervals() {
 
 #[test]
 fn quantiles_get_order_statistic_intervals() {
-    assert_eq!(quantile_ranks(0.5, 100), [40, 61]);
-    assert_eq!(quantile_ranks(0.5, 10_000), [4902, 5099]);
+    assert_eq!(Confidence::PLAIN.quantile_ranks(0.5, 100), [40, 61]);
+    assert_eq!(Confidence::PLAIN.quantile_ranks(0.5, 10_000), [4902, 5099]);
     let values: Vec<f64> = (1..=20).map(f64::from).collect();
     let intervals = summarise(&values, MetricKind::Count).quantile_intervals();
     assert_eq!(

@@ -8,6 +8,8 @@ pub struct Document {
 }
 
 enum Block {
+    /// The conclusion.
+    Lead(String),
     Heading(String),
     Text(String),
     Table(Table),
@@ -125,6 +127,10 @@ fn escaped(text: &str) -> String {
 }
 
 impl Document {
+    pub fn lead(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Lead(text.into()));
+    }
+
     pub fn heading(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Heading(text.into()));
     }
@@ -156,7 +162,7 @@ impl Document {
                 page.push('\n');
             }
             page += &match block {
-                Block::Heading(text) | Block::Text(text) => text.clone(),
+                Block::Lead(text) | Block::Heading(text) | Block::Text(text) => text.clone(),
                 Block::Table(table) => table.for_terminal(width),
                 Block::Verbatim(lines) => {
                     lines.iter().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
@@ -173,6 +179,7 @@ impl Document {
             Block::Heading(text) => {
                 format!("{} {}\n", if index == 0 { "#" } else { "##" }, escaped(text))
             }
+            Block::Lead(text) => format!("**{}**\n", escaped(text)),
             Block::Text(text) => escaped(text) + "\n",
             Block::Table(table) => table.for_markdown() + "\n",
             // Unlike a fence, an indent cannot be closed by the text inside it.

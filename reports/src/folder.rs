@@ -6,11 +6,15 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use serde_json::json;
 use starbalance_analysis::frames::{into_io_error, write_csv};
 use starbalance_analysis::input::Origin;
 use starbalance_analysis::rows::{CsvRows, ParquetRows, RowSink};
 use starbalance_analysis::{BadInput, RunResult, Study};
+use starbalance_sim::Schema;
 
+use crate::answers::{Answer, joined};
+use crate::charts::{Chart, ChartError};
 use crate::{charts, json, manifest};
 
 const WORKSHOP: &str = ".starbalance-work";
@@ -38,7 +42,6 @@ impl RawFormat {
 
 pub struct ResultFolder {
     path: PathBuf,
-    raw: Option<RawFormat>,
     files: Vec<String>,
     /// Keeps a second job out of the folder; the system frees it if we are killed.
     _lock: File,
@@ -46,6 +49,18 @@ pub struct ResultFolder {
 
 fn chart_files(name: &str) -> [String; 2] {
     ["svg", "png"].map(|ending| format!("{CHARTS}/{name}.{ending}"))
+}
+
+pub fn files_of_run(schema: &Schema, raw: Option<RawFormat>) -> Vec<String> {
+    let timeline = schema.timeline.as_ref().map(|_| TIMELINE);
+    let tables =
+        [SUMMARY].into_iter().chain(timeline).chain(raw.map(RawFormat::file)).map(str::to_owned);
+    tables.chain(charts::names(schema).iter().flat_map(|name| chart_files(name))).collect()
+}
+
+pub fn files_of_answer(name: &str, charts: &[&str]) -> Vec<String> {
+    let tables = ["csv", "json"].map(|ending| format!("{name}.{ending}"));
+    tables.into_iter().chain(charts.iter().flat_map(|name| chart_files(name))).collect()
 }
 
 /// Refuses if one of `files` is in `folder` and is not ours.
@@ -70,17 +85,8 @@ fn check_free(folder: &Path, files: &[String]) -> Result<(), String> {
 
 impl ResultFolder {
     /// Makes sure, before any run, that the result can go to `path`.
-    pub fn claim(path: &Path, study: &Study, raw: Option<RawFormat>) -> Result<Self, BadInput> {
+    pub fn claim(path: &Path, files: Vec<String>) -> Result<Self, BadInput> {
         let origin = Origin(format!("--out {}", path.display()));
-        let timeline = study.schema().timeline.as_ref().map(|_| TIMELINE);
-        let tables = [SUMMARY]
-            .into_iter()
-            .chain(timeline)
-            .chain(raw.map(RawFormat::file))
-            .map(str::to_owned);
-        let files: Vec<String> = tables
-            .chain(charts::names(study.schema()).iter().flat_map(|name| chart_files(name)))
-            .collect();
         if path.exists() && !path.is_dir() {
             return Err(origin.fault("this is a file, and a result needs a folder."));
         }
@@ -90,7 +96,7 @@ impl ResultFolder {
         fs::create_dir_all(workshop.join(CHARTS)).map_err(cannot_write)?;
         let lock = File::create(workshop.join(LOCK)).map_err(cannot_write)?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), raw, files, _lock: lock }),
+            Ok(()) => Ok(Self { path: path.to_owned(), files, _lock: lock }),
             Err(TryLockError::WouldBlock) => {
                 Err(origin.fault("another job is writing to this folder."))
             }
@@ -102,17 +108,39 @@ impl ResultFolder {
         self.path.join(WORKSHOP).join(file)
     }
 
-    pub fn open_rows(&self) -> io::Result<Option<Box<dyn RowSink>>> {
-        let Some(format) = self.raw else { return Ok(None) };
+    pub fn open_rows(&self, format: RawFormat) -> io::Result<Box<dyn RowSink>> {
         let file = File::create(self.aside(format.file()))?;
-        Ok(Some(match format {
+        Ok(match format {
             RawFormat::Csv => Box::new(CsvRows::new(file)),
             RawFormat::Parquet => Box::new(ParquetRows::new(file)),
-        }))
+        })
+    }
+
+    fn put_chart(&self, name: &str, chart: Result<Chart, ChartError>) -> io::Result<()> {
+        let (chart, [svg, png]) = (chart.map_err(io::Error::other)?, chart_files(name));
+        fs::write(self.aside(&svg), chart.svg)?;
+        fs::write(self.aside(&png), chart.png)
+    }
+
+    fn put_json(&self, file: &str, value: &serde_json::Value) -> io::Result<()> {
+        let mut file = BufWriter::new(File::create(self.aside(file))?);
+        json::write(value, &mut file)?;
+        file.flush()
+    }
+
+    pub fn publish_answer(self, answer: &dyn Answer) -> io::Result<PathBuf> {
+        let name = answer.name();
+        answer.table().write_csv(File::create(self.aside(&format!("{name}.csv")))?)?;
+        self.put_json(&format!("{name}.json"), &answer.json())?;
+        answer
+            .figures()
+            .par_iter()
+            .try_for_each(|(name, figure)| self.put_chart(name, figure.render()))?;
+        self.publish(answer.study(), json!({ "command": name, "complete": true }))
     }
 
     /// Writes the rest of the result, and returns the folder that holds it.
-    pub fn publish(self, result: &RunResult) -> io::Result<PathBuf> {
+    pub fn publish_run(self, result: &RunResult) -> io::Result<PathBuf> {
         write_csv(
             &mut result.summary().map_err(into_io_error)?,
             File::create(self.aside(SUMMARY))?,
@@ -120,17 +148,20 @@ impl ResultFolder {
         if let Some(timeline) = result.timeline() {
             write_csv(&mut timeline.map_err(into_io_error)?, File::create(self.aside(TIMELINE))?)?;
         }
-        charts::names(result.study.schema()).par_iter().enumerate().try_for_each(
-            |(index, name)| {
-                let chart = charts::draw(result, index).map_err(io::Error::other)?;
-                let [svg, png] = chart_files(name);
-                fs::write(self.aside(&svg), chart.svg)?;
-                fs::write(self.aside(&png), chart.png)
-            },
-        )?;
+        let names = charts::names(result.study.schema());
+        names
+            .par_iter()
+            .enumerate()
+            .try_for_each(|(index, name)| self.put_chart(name, charts::draw(result, index)))?;
+        self.publish(
+            &result.study,
+            joined([json!({ "command": "run" }), json::extent(result)]).into(),
+        )
+    }
 
-        let target =
-            if result.is_complete() { self.path.clone() } else { self.path.join(UNFINISHED) };
+    fn publish(self, study: &Study, outcome: serde_json::Value) -> io::Result<PathBuf> {
+        let is_complete = outcome["complete"] == true;
+        let target = if is_complete { self.path.clone() } else { self.path.join(UNFINISHED) };
         check_free(&target, &self.files).map_err(io::Error::other)?;
         fs::create_dir_all(target.join(CHARTS))?;
         let mut stale = manifest::owned_files(&target).unwrap_or_default();
@@ -141,17 +172,15 @@ impl ResultFolder {
         for file in &self.files {
             fs::rename(self.aside(file), target.join(file))?;
         }
-        self.place_manifest(&target, &manifest::manifest(result, &self.files))?;
-        if result.is_complete() {
+        self.place_manifest(&target, &manifest::manifest(study, outcome, &self.files))?;
+        if is_complete {
             clear_result(&self.path.join(UNFINISHED))?;
         }
         Ok(target)
     }
 
     fn place_manifest(&self, target: &Path, manifest: &serde_json::Value) -> io::Result<()> {
-        let mut file = BufWriter::new(File::create(self.aside(manifest::FILE))?);
-        json::write(manifest, &mut file)?;
-        file.flush()?;
+        self.put_json(manifest::FILE, manifest)?;
         fs::rename(self.aside(manifest::FILE), target.join(manifest::FILE))
     }
 }

@@ -7,6 +7,9 @@ use serde_json::{Map, Value, json};
 use starbalance_analysis::summary::{PERCENTILES, STATISTICS};
 use starbalance_analysis::{RunResult, Study};
 
+use crate::answers::features::features_json;
+use crate::answers::joined;
+
 pub fn write(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut out, value)?;
     writeln!(out)
@@ -18,28 +21,37 @@ pub(crate) fn object<'a>(
     pairs.map(|(name, value)| (name.to_owned(), json!(value))).collect()
 }
 
-/// What the JSON answer and the manifest both say of a result.
-pub(crate) fn header(result: &RunResult) -> Value {
-    let study = &result.study;
-    let sweep = study.axes.iter().map(|axis| {
+/// What it takes to repeat a study, beyond the model's defaults.
+pub(crate) fn design(study: &Study) -> Value {
+    let sweep = study.axes.iter().filter(|axis| !axis.is_sampled).map(|axis| {
         let parameter = study.parameter(axis);
         (
             parameter.name.as_str(),
             axis.values.iter().map(|&value| parameter.value(value)).collect::<Vec<_>>(),
         )
     });
+    let vary = study.varied.iter().map(|varied| {
+        let parameter = &study.schema().parameters[varied.parameter];
+        (parameter.name.as_str(), varied.levels.text(parameter))
+    });
     json!({
         "title": study.title,
         "model": study.schema().name,
-        "complete": result.is_complete(),
         "first_seed": study.seeds.start,
         "seeds": study.seed_count(),
         "points": study.points(),
-        "runs": result.runs(),
         "set": object(study.changed()),
         "sweep": object(sweep),
+        "vary": object(vary),
+        "samples": study.samples(),
+        "derived": study.derived,
         "metrics": study.schema().metrics,
     })
+}
+
+/// What the JSON answer and the manifest both say of a run's result.
+pub(crate) fn extent(result: &RunResult) -> Value {
+    json!({ "complete": result.is_complete(), "runs": result.runs() })
 }
 
 /// A list that is written as it is made, since a sweep may have millions of rows.
@@ -59,7 +71,7 @@ struct Answer<Rows, Examples> {
     examples: Examples,
 }
 
-fn place(study: &Study, point: usize) -> Map<String, Value> {
+pub(crate) fn place(study: &Study, point: usize) -> Map<String, Value> {
     let number = ("point", starbalance_sim::Value::Whole(point as i64));
     object([number].into_iter().chain(study.swept(point)))
 }
@@ -90,5 +102,9 @@ pub fn answer(result: &RunResult) -> impl Serialize {
             Some(json!({ "point": number, "metric": headline, "worst": runs.worst, "median": runs.median, "best": runs.best }))
         })
     };
-    Answer { header: header(result), summary: Streamed(rows), examples: Streamed(examples) }
+    Answer {
+        header: joined([extent(result), design(study), features_json(result)]).into(),
+        summary: Streamed(rows),
+        examples: Streamed(examples),
+    }
 }

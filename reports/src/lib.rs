@@ -1,14 +1,16 @@
 //! Results for people and programs: tables, JSON, charts and the result folder.
 //! This crate formats results; it computes none.
 
-pub mod answer;
+pub mod answers;
 pub mod charts;
 pub mod document;
 pub mod folder;
+pub mod invocation;
 pub mod json;
 pub mod listing;
 mod manifest;
 mod numbers;
+mod phrases;
 pub mod story;
 
 pub use document::Document;

@@ -29,7 +29,7 @@ pub fn overview(catalog: &Catalog, scenarios: &[(String, Study)]) -> Document {
     page.table(models(catalog));
     page.heading("Scenarios, which run from any folder");
     let rows =
-        scenarios.iter().map(|(path, study)| vec![path.clone(), crate::answer::title(study)]);
+        scenarios.iter().map(|(path, study)| vec![path.clone(), crate::answers::run::title(study)]);
     page.table(Table::default().words(&["scenario", "title"]).rows(rows));
     page
 }

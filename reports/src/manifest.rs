@@ -4,27 +4,31 @@ use std::path::{Component, Path};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use starbalance_analysis::RunResult;
+use starbalance_analysis::Study;
 
-use crate::json::{header, object};
+use crate::answers::joined;
+use crate::json::{design, object};
 
 pub const FILE: &str = "manifest.json";
 const PROGRAM: &str = "starbalance";
 const FORMAT_VERSION: u32 = 1;
 
-pub fn manifest(result: &RunResult, files: &[String]) -> Value {
-    let study = &result.study;
-    let parameters = || study.schema().parameters.iter();
-    let mut manifest = claim(files);
-    if let (Some(fields), Value::Object(header)) = (manifest.as_object_mut(), header(result)) {
-        fields.extend(header);
-    }
+/// `outcome` says which command it was, whether it is complete, and what else it takes to repeat it.
+pub fn manifest(study: &Study, outcome: Value, files: &[String]) -> Value {
     let fixed =
         study.fixed().map(|(parameter, value)| (parameter.name.as_str(), parameter.value(value)));
-    manifest["parameters"] = object(fixed).into();
-    manifest["units"] =
-        object(parameters().map(|parameter| (parameter.name.as_str(), &parameter.unit))).into();
-    manifest
+    let units = study
+        .schema()
+        .parameters
+        .iter()
+        .map(|parameter| (parameter.name.as_str(), &parameter.unit));
+    joined([
+        claim(files),
+        outcome,
+        design(study),
+        json!({ "parameters": object(fixed), "units": object(units) }),
+    ])
+    .into()
 }
 
 /// A manifest that says only which files are ours, and that they are no finished result.

@@ -1,6 +1,6 @@
 //! Numbers for people: no more digits than the runs support.
 
-use starbalance_analysis::{Summary, grouped};
+use starbalance_analysis::{Estimate, Summary, grouped};
 use starbalance_sim::{Metric, MetricKind};
 
 pub const NULL: &str = "–";
@@ -75,12 +75,12 @@ pub fn percent(share: f64, decimals: i32) -> String {
 }
 
 /// A mean and its 95% interval.
-pub struct Estimate {
+pub struct Rounded {
     pub mean: String,
     pub interval: String,
 }
 
-impl Estimate {
+impl Rounded {
     pub fn of(metric: &Metric, summary: &Summary) -> Self {
         let plain = |mean: String, interval: &str| Self { mean, interval: interval.to_owned() };
         let Some(mean) = summary.mean() else { return plain(NULL.to_owned(), "never applies") };
@@ -95,12 +95,59 @@ impl Estimate {
         {
             return plain(significant(mean, 6), "same in every run");
         }
-        let decimals = decimals_for((high - low) / 2.0);
-        let show = |value: f64| {
-            if is_flag(metric) { percent(value, decimals - 2) } else { fixed(value, decimals) }
-        };
-        Self { mean: show(mean), interval: format!("{} to {}", show(low), show(high)) }
+        Self::new(metric, Some(Estimate { value: mean, low, high }))
     }
+
+    pub fn new(metric: &Metric, estimate: Option<Estimate>) -> Self {
+        Self::shown_by(estimate, |value, decimals| match decimals {
+            Some(decimals) if is_flag(metric) => percent(value, decimals - 2),
+            Some(decimals) => fixed(value, decimals),
+            None if is_flag(metric) => significant(100.0 * value, 6) + "%",
+            None => significant(value, 6),
+        })
+    }
+
+    /// With its sign. A flag's is in percentage points.
+    pub fn change(metric: &Metric, estimate: Option<Estimate>) -> Self {
+        let (factor, shift) = if is_flag(metric) { (100.0, 2) } else { (1.0, 0) };
+        Self::shown_by(estimate, |value, decimals| {
+            let value = factor * value;
+            let text = decimals
+                .map_or_else(|| significant(value, 6), |decimals| fixed(value, decimals - shift));
+            if value > 0.0 && text.contains(|digit| ('1'..='9').contains(&digit)) {
+                format!("+{text}")
+            } else {
+                text
+            }
+        })
+    }
+
+    /// `show` is given the places that the interval supports, or none if the value is exact.
+    fn shown_by(estimate: Option<Estimate>, show: impl Fn(f64, Option<i32>) -> String) -> Self {
+        let Some(estimate @ Estimate { value, low, high }) = estimate else {
+            return Self { mean: NULL.to_owned(), interval: String::new() };
+        };
+        let (decimals, interval) = match estimate.half_width() {
+            margin if margin.is_infinite() => (None, "too few runs"),
+            margin if margin <= 1e-9 * value.abs() => (None, "exact"),
+            margin => (Some(decimals_for(margin)), ""),
+        };
+        let ends = || format!("{} to {}", show(low, decimals), show(high, decimals));
+        Self {
+            mean: show(value, decimals),
+            interval: if decimals.is_some() { ends() } else { interval.to_owned() },
+        }
+    }
+}
+
+/// A mean in passing, to three digits.
+pub fn level(metric: &Metric, mean: f64) -> String {
+    if is_flag(metric) { percent(mean, 1) } else { with_unit(significant(mean, 3), metric) }
+}
+
+/// No more than `digits` significant digits.
+pub fn roughly(value: f64, digits: i32) -> String {
+    fixed(value, (digits - 1 - magnitude(value)).min(0))
 }
 
 #[cfg(test)]

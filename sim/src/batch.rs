@@ -79,7 +79,9 @@ pub type Column = [f64; Batch::CAPACITY + 8];
 #[derive(Default)]
 pub struct Batch {
     seeds: Range<u64>,
+    /// Those past `width` are spare, so that a batch of one run costs no allocation.
     columns: Vec<Column>,
+    width: usize,
 }
 
 impl Batch {
@@ -88,19 +90,36 @@ impl Batch {
     /// Returns the columns, whose first cells the caller fills, one for each seed.
     pub fn start(&mut self, seeds: Range<u64>, metrics: usize) -> &mut [Column] {
         assert!(seeds.end - seeds.start <= Self::CAPACITY as u64, "too many seeds for one batch");
-        self.seeds = seeds;
-        if self.columns.len() != metrics {
+        (self.seeds, self.width) = (seeds, metrics);
+        if self.columns.len() < metrics {
             self.columns.resize(metrics, [0.0; _]);
         }
-        &mut self.columns
+        &mut self.columns[..metrics]
+    }
+
+    /// Makes room for a column at `index`, which the caller fills.
+    pub fn insert(&mut self, index: usize) -> &mut [f64] {
+        let runs = self.runs();
+        let moved = &mut self.start(self.seeds(), self.width + 1)[index..];
+        if moved.len() > 1 {
+            moved.rotate_right(1);
+        }
+        &mut self.columns[index][..runs]
     }
 
     pub fn seeds(&self) -> Range<u64> {
         self.seeds.clone()
     }
 
+    fn runs(&self) -> usize {
+        (self.seeds.end - self.seeds.start) as usize
+    }
+
+    pub fn column(&self, index: usize) -> &[f64] {
+        &self.columns[..self.width][index][..self.runs()]
+    }
+
     pub fn columns(&self) -> impl Iterator<Item = &[f64]> {
-        let runs = (self.seeds.end - self.seeds.start) as usize;
-        self.columns.iter().map(move |column| &column[..runs])
+        (0..self.width).map(|index| self.column(index))
     }
 }

@@ -4,9 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use starbalance_analysis::input::{parse_seed, parse_whole};
-use starbalance_analysis::study::MAX_POINTS;
+use starbalance_analysis::precision::parse_percentage;
+use starbalance_analysis::study::{MAX_POINTS, SEED_LIMIT};
 
 const MAX_THREADS: u64 = 1024;
+
+fn parse_budget(typed: &str) -> Result<u64, String> {
+    parse_whole(typed, 1, SEED_LIMIT / 1000)
+}
 
 /// Balance a game by playing its rules over thousands of seeds.
 #[derive(Parser)]
@@ -18,9 +23,12 @@ Examples:
   starbalance list
   starbalance describe repair
   starbalance run repair --sweep engineer_skill=0:250:25 --out results
+  starbalance compare repair --change repair.mineral_chance=0.1
+  starbalance sensitivity towing
+  starbalance tune repair --vary repair.mineral_chance --target completed.mean=0.89:0.91
   starbalance replay combat --seed 7
 
-Exit status: 0 done; 2 bad input; 130 stopped by Ctrl-C; 3 a failure of the program or the system."
+Exit status: 0 done; 1 a target is missed, undecided or out of reach; 2 bad input; 130 stopped by Ctrl-C; 3 a failure of the program or the system."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -52,8 +60,33 @@ Examples:
   starbalance run duel
   starbalance run repair --set damage=80 --sweep engineer_skill=0:250:25
   starbalance run weather --sweep climate=all --sweep race=human,elowan --seeds 1e5
-  starbalance run scenarios/repair.toml --rules house-rules.toml --out results")]
+  starbalance run scenarios/repair.toml --rules house-rules.toml --out results
+  starbalance run duel --precision a_wins=0.001
+  starbalance run repair --vary damage=10:90 --vary engineer_skill --samples 200 --out results")]
     Run(RunArgs),
+
+    /// Show what a change does, or rank the options of a category
+    #[command(after_help = "\
+Examples:
+  starbalance compare repair --change repair.mineral_chance=0.1
+  starbalance compare weather --rules old.toml new.toml
+  starbalance compare barter --over strategy --metric price_ratio --metric deal")]
+    Compare(CompareArgs),
+
+    /// Find the parameters that matter most
+    #[command(after_help = "\
+Examples:
+  starbalance sensitivity campaign --metric net_worth
+  starbalance sensitivity repair --vary damage=10:90 --vary engineer_skill=0:250 --metric completed")]
+    Sensitivity(SensitivityArgs),
+
+    /// Find values that meet targets
+    #[command(after_help = "\
+Examples:
+  starbalance tune repair --vary repair.mineral_chance=0:0.2 --target completed.mean=89%:91%
+  starbalance tune duel --vary duel.base_damage --target rounds.p95=:5 --write house-rules.toml
+  starbalance tune scenarios/towing.toml --vary towing.cost_factor=1:20")]
+    Tune(TuneArgs),
 
     /// Tell the story of one run
     #[command(after_help = "\
@@ -90,17 +123,25 @@ pub struct StudyArgs {
     /// Try several values: A,B,C, or FROM:TO:STEP with its end, or `all`; repeat it for a grid
     #[arg(long, value_name = "NAME=VALUES")]
     pub sweep: Vec<String>,
+
+    /// Add a metric, such as "per_day=cost / days" or "kept=net_worth when not destroyed"; repeatable
+    #[arg(long, value_name = "NAME=FORMULA")]
+    pub derive: Vec<String>,
 }
 
 #[derive(Args)]
-pub struct RunArgs {
-    #[command(flatten)]
-    pub study: StudyArgs,
+pub struct DesignArgs {
+    /// Sample a range: LOW:HIGH, a list, or the name alone for its usual range; repeatable
+    #[arg(long, value_name = "NAME=LOW:HIGH")]
+    pub vary: Vec<String>,
 
-    /// Runs at each point [default: 10000]
+    /// Points that fill the varied ranges evenly [default: 256]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    pub seeds: Option<String>,
+    pub samples: Option<String>,
+}
 
+#[derive(Args)]
+pub struct JobArgs {
     /// The first of the seeds, which are the same at every point [default: 0]
     #[arg(long, value_name = "SEED", allow_negative_numbers = true)]
     pub first_seed: Option<String>,
@@ -112,6 +153,30 @@ pub struct RunArgs {
     /// Write tables and charts to this folder; without it nothing is written
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub study: StudyArgs,
+
+    #[command(flatten)]
+    pub design: DesignArgs,
+
+    /// Runs at each point; with --precision, the fewest [default: 10000]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub seeds: Option<String>,
+
+    /// Add seeds until the 95% interval is this narrow: 0.005, or 1% of the mean; repeatable
+    #[arg(long, value_name = "METRIC=HALF_WIDTH")]
+    pub precision: Vec<String>,
+
+    /// The most runs that --precision may spend [default: 4000000, fewer for slow models]
+    #[arg(long, value_name = "RUNS", requires = "precision", allow_negative_numbers = true, value_parser = parse_budget)]
+    pub budget: Option<u64>,
+
+    #[command(flatten)]
+    pub job: JobArgs,
 
     /// The format of the folder's file of single runs [default: csv]
     #[arg(long, value_enum, ignore_case = true, requires_ifs = [("csv", "out"), ("parquet", "out")])]
@@ -119,9 +184,99 @@ pub struct RunArgs {
 }
 
 #[derive(Args)]
+pub struct CompareArgs {
+    #[command(flatten)]
+    pub study: StudyArgs,
+
+    /// The game after the change: a rules file in place of --rules, or a second scenario
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub other: Option<PathBuf>,
+
+    /// A parameter's value after the change; repeatable
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub change: Vec<String>,
+
+    /// Rank a parameter's options, or those listed; repeat it to rank their combinations
+    #[arg(long, value_name = "NAME[=VALUES]", conflicts_with_all = ["change", "other"])]
+    pub over: Vec<String>,
+
+    /// The metrics to compare [default: all; for a ranking, the model's headline]
+    #[arg(long, value_delimiter = ',')]
+    pub metric: Vec<String>,
+
+    /// Call a change the same if it is within this share of the metric's size, such as 5%
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percentage)]
+    pub tolerance: Option<f64>,
+
+    /// Runs on each side [default: the scenario's, or what the budget buys]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with = "budget")]
+    pub seeds: Option<String>,
+
+    /// Runs in all [default: 2000000, fewer for slow models]
+    #[arg(long, value_name = "RUNS", allow_negative_numbers = true, value_parser = parse_budget)]
+    pub budget: Option<u64>,
+
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+#[derive(Args)]
+pub struct SensitivityArgs {
+    #[command(flatten)]
+    pub study: StudyArgs,
+
+    /// A range: LOW:HIGH, a list, or the name alone for its usual range; repeatable. Without any, every constant is screened
+    #[arg(long, value_name = "NAME=LOW:HIGH")]
+    pub vary: Vec<String>,
+
+    /// The metrics to explain [default: the model's headline]
+    #[arg(long, value_delimiter = ',')]
+    pub metric: Vec<String>,
+
+    /// How far screening moves each constant [default: 20%]
+    #[arg(long, value_name = "PERCENT", conflicts_with = "vary", value_parser = parse_percentage)]
+    pub around: Option<f64>,
+
+    /// The most runs to spend [default: 4000000, fewer for slow models]
+    #[arg(long, value_name = "RUNS", allow_negative_numbers = true, value_parser = parse_budget)]
+    pub budget: Option<u64>,
+
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+#[derive(Args)]
+pub struct TuneArgs {
+    #[command(flatten)]
+    pub study: StudyArgs,
+
+    /// What may change: LOW:HIGH, a list, or the name alone for its usual range; repeatable
+    #[arg(long, value_name = "NAME=LOW:HIGH")]
+    pub vary: Vec<String>,
+
+    /// What is wanted; either end may be left out, and @NAME=VALUE picks points of a sweep; repeatable [default: the scenario's]
+    #[arg(long, value_name = "METRIC.STAT=LOW:HIGH")]
+    pub target: Vec<String>,
+
+    /// Put the values in this rules file if they meet the targets; its comments stay, and its other rules apply
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub write: Option<PathBuf>,
+
+    /// The most runs to spend, confirmation included [default: 4000000, fewer for slow models]
+    #[arg(long, value_name = "RUNS", allow_negative_numbers = true, value_parser = parse_budget)]
+    pub budget: Option<u64>,
+
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+#[derive(Args)]
 pub struct ReplayArgs {
     #[command(flatten)]
     pub study: StudyArgs,
+
+    #[command(flatten)]
+    pub design: DesignArgs,
 
     /// The seed of the run
     #[arg(long, allow_negative_numbers = true, value_parser = parse_seed)]

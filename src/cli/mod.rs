@@ -1,22 +1,27 @@
 //! The command line: flags in, one call to the library, text out.
 
 mod args;
+mod compare;
+mod job;
 mod progress;
 mod run;
+mod sensitivity;
+mod study;
+mod tune;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use starbalance_analysis::input::{Entry, read_rules};
 use starbalance_analysis::{BadInput, RunError, Scenario, Settings, Study, grouped};
 use starbalance_reports::story::Story;
 use starbalance_reports::{Document, json, listing};
 use starbalance_sim::Catalog;
 
 use crate::scenarios;
-use args::{Cli, Command, Format, ReplayArgs, StudyArgs};
+use args::{Cli, Command, Format, ReplayArgs};
 
+const MISSED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const BROKEN: u8 = 3;
 const INTERRUPTED: u8 = 130;
@@ -37,17 +42,26 @@ enum Failure {
 pub fn main(catalog: &Catalog) -> ExitCode {
     let cli = Cli::parse();
     let mut out = BufWriter::new(io::stdout());
-    match execute(catalog, cli, &mut out).and_then(|status| Ok(out.flush().map(|()| status)?)) {
+    match execute(catalog, cli, &mut out)
+        .and_then(|status| Ok(unless_closed(out.flush()).map(|()| status)?))
+    {
         Ok(status) => status,
-        // The reader, such as `head`, has seen all that it wants.
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
-            ExitCode::SUCCESS
-        }
         Err(failure) => {
             note(&format!("error: {failure}"));
-            ExitCode::from(if matches!(failure, Failure::BadInput(_)) { BAD_INPUT } else { BROKEN })
+            ExitCode::from(match failure {
+                Failure::BadInput(_) | Failure::Run(RunError::BadInput(_)) => BAD_INPUT,
+                Failure::Run(RunError::Stopped) => INTERRUPTED,
+                _ => BROKEN,
+            })
         }
     }
+}
+
+/// A reader such as `head` may leave once it has seen enough. That must not change the exit status.
+fn unless_closed(printed: io::Result<()>) -> io::Result<()> {
+    printed.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
 }
 
 /// Writes a line to standard error, with any control character from a user's file made visible.
@@ -65,16 +79,25 @@ fn execute(
     out: &mut (impl Write + Send),
 ) -> Result<ExitCode, Failure> {
     match command {
-        Command::Run(args) => return run::run(catalog, &args, format, out),
+        Command::Run(args) => return args.job.on_threads(|| run::run(catalog, &args, format, out)),
+        Command::Tune(args) => {
+            return args.job.on_threads(|| tune::run(catalog, &args, format, out));
+        }
+        Command::Compare(args) => {
+            args.job.on_threads(|| compare::run(catalog, &args, format, out))?
+        }
+        Command::Sensitivity(args) => {
+            args.job.on_threads(|| sensitivity::run(catalog, &args, format, out))?
+        }
         Command::Replay(args) => replay(catalog, &args, format, out)?,
         Command::List => list(catalog, format, out)?,
         Command::Describe { model } => {
             let model = catalog.find(&model).map_err(BadInput)?;
-            match format {
-                Format::Csv => listing::description_table(model.schema()).write_csv(out)?,
-                Format::Json => json::write(&listing::description_json(model.schema()), out)?,
-                _ => print(&listing::description(model.schema()), format, out)?,
-            }
+            unless_closed(match format {
+                Format::Csv => listing::description_table(model.schema()).write_csv(out),
+                Format::Json => json::write(&listing::description_json(model.schema()), out),
+                _ => print(&listing::description(model.schema()), format, out),
+            })?;
         }
         Command::Completions { shell } => {
             let models = clap::builder::PossibleValuesParser::new(
@@ -86,7 +109,7 @@ fn execute(
             // Through a buffer, because clap_complete panics on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command, "starbalance", &mut script);
-            out.write_all(&script)?;
+            unless_closed(out.write_all(&script))?;
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -105,7 +128,7 @@ fn list(catalog: &Catalog, format: Format, out: &mut impl Write) -> Result<(), F
         let scenario = Scenario::parse(path.as_ref(), text)?;
         Ok((path, Study::new(catalog, &scenario, &Settings::default())?))
     };
-    Ok(match format {
+    Ok(unless_closed(match format {
         Format::Csv => listing::models(catalog).write_csv(out),
         Format::Json => json::write(&listing::models_json(catalog), out),
         _ => {
@@ -113,34 +136,7 @@ fn list(catalog: &Catalog, format: Format, out: &mut impl Write) -> Result<(), F
                 scenarios::shipped().map(study).collect::<Result<_, BadInput>>()?;
             print(&listing::overview(catalog, &studies), format, out)
         }
-    }?)
-}
-
-impl StudyArgs {
-    /// `seeds` holds the seeds that the command line asks for.
-    fn study(&self, catalog: &Catalog, seeds: Settings) -> Result<Study, BadInput> {
-        let scenario = scenarios::find(catalog, &self.study)?;
-        let entries = |flag: &str, texts: &[String]| {
-            texts.iter().map(|text| Entry::from_flag(flag, text)).collect::<Result<_, _>>()
-        };
-        let overrides = Settings {
-            rules: self.rules.as_deref().map(read_rules).transpose()?.unwrap_or_default(),
-            set: entries("--set", &self.set)?,
-            sweep: entries("--sweep", &self.sweep)?,
-            ..seeds
-        };
-        Study::new(catalog, &scenario, &overrides)
-    }
-
-    /// The command that replays this study, short of the seed and the swept values.
-    fn replay_words(&self) -> Vec<String> {
-        let rules =
-            self.rules.iter().flat_map(|file| ["--rules".to_owned(), file.display().to_string()]);
-        let set = self.set.iter().flat_map(|pair| ["--set".to_owned(), pair.clone()]);
-        let start =
-            ["starbalance".to_owned(), "replay".to_owned(), self.study.display().to_string()];
-        start.into_iter().chain(rules).chain(set).collect()
-    }
+    })?)
 }
 
 fn replay(
@@ -149,7 +145,7 @@ fn replay(
     format: Format,
     out: &mut impl Write,
 ) -> Result<(), Failure> {
-    let study = args.study.study(catalog, Settings::default())?;
+    let study = args.study.study(catalog, args.design.settings()?)?;
     let last = study.points() - 1;
     let point = match args.point.map(|point| point as usize) {
         Some(point) if point > last => {
@@ -175,9 +171,9 @@ fn replay(
         seed: args.seed,
         replay: study.prepare(point)?.replay(args.seed),
     };
-    Ok(match format {
+    Ok(unless_closed(match format {
         Format::Csv => story.events().write_csv(out),
         Format::Json => json::write(&story.json(), out),
         _ => print(&story.document(), format, out),
-    }?)
+    })?)
 }

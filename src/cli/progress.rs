@@ -16,12 +16,12 @@ pub fn watching<T>(control: &Control, runs: u64, job: impl FnOnce() -> T) -> T {
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let outlasts = |wait| job_ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
-            let start = Instant::now();
+            let (start, before) = (Instant::now(), control.runs_played());
             if outlasts(QUIET_START) {
                 let style = ProgressStyle::with_template(LAYOUT).expect("the layout is valid");
                 let bar = ProgressBar::new(runs).with_style(style);
                 while outlasts(REDRAW) {
-                    let played = control.runs_played().max(1);
+                    let played = (control.runs_played() - before).max(1);
                     let seconds_left = start.elapsed().as_secs_f64()
                         * runs.saturating_sub(played) as f64
                         / played as f64;

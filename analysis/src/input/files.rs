@@ -10,11 +10,24 @@ use toml::de::{DeTable, DeValue};
 
 use super::targets::TargetText;
 use super::{BadInput, Entry, Given, Origin, Scenario, Settings};
+use crate::derived::Derivation;
 
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
 
-const SCENARIO_KEYS: [&str; 8] =
-    ["title", "model", "seeds", "first_seed", "rules", "set", "sweep", "target"];
+const SCENARIO_KEYS: [&str; 11] = [
+    "title",
+    "model",
+    "seeds",
+    "first_seed",
+    "samples",
+    "rules",
+    "set",
+    "sweep",
+    "vary",
+    "derived",
+    "target",
+];
+const DERIVED_KEYS: [&str; 5] = ["formula", "when", "unit", "better", "doc"];
 const TARGET_KEYS: [&str; 5] = ["metric", "stat", "where", "min", "max"];
 
 /// The constants of a rules file.
@@ -22,6 +35,13 @@ pub fn read_rules(path: &Path) -> Result<Vec<Entry>, BadInput> {
     let text = read_text(path)?;
     let source = Source::new(path, &text);
     source.in_order(&source.parse()?)
+}
+
+/// Whether a file names a model, as a scenario does and a rules file cannot.
+pub fn is_scenario(path: &Path) -> Result<bool, BadInput> {
+    let text = read_text(path)?;
+    let document = Source::new(path, &text).parse()?;
+    Ok(document.keys().any(|key| names::normalise(key.get_ref()) == "model"))
 }
 
 impl Scenario {
@@ -33,16 +53,15 @@ impl Scenario {
     pub fn parse(path: &Path, text: &str) -> Result<Self, BadInput> {
         let source = Source::new(path, text);
         let document = source.parse()?;
-        let [title, model, seeds, first_seed, rules, set, sweep, targets] =
+        let [title, model, seeds, first_seed, samples, rules, set, sweep, vary, derived, targets] =
             source.pick(&document, SCENARIO_KEYS, "a key of a scenario")?;
-        let text_of = |entry: &Entry| entry.parse(|text| Ok(text.to_owned()));
         let read_beside = |entry: Entry| {
-            let beside = path.parent().unwrap_or(path).join(text_of(&entry)?);
+            let beside = path.parent().unwrap_or(path).join(entry.text()?);
             read_rules(&beside).map_err(|fault| entry.origin.fault(fault))
         };
         let missing_model = "a scenario must name its model, such as `model = \"towing\"`.";
         Ok(Self {
-            title: source.entry("title", title)?.as_ref().map(text_of).transpose()?,
+            title: source.entry("title", title)?.as_ref().map(Entry::text).transpose()?,
             model: source
                 .entry("model", model)?
                 .ok_or_else(|| source.whole().fault(missing_model))?,
@@ -56,13 +75,19 @@ impl Scenario {
                 sweep: source.entries("sweep", sweep)?,
                 seeds: source.entry("seeds", seeds)?,
                 first_seed: source.entry("first_seed", first_seed)?,
+                vary: source.entries("vary", vary)?,
+                samples: source.entry("samples", samples)?,
+                derived: derived
+                    .map(|table| source.derived(table))
+                    .transpose()?
+                    .unwrap_or_default(),
+                targets: targets.map(|list| source.targets(list)).transpose()?.unwrap_or_default(),
             },
-            targets: targets.map(|list| source.targets(list)).transpose()?.unwrap_or_default(),
         })
     }
 }
 
-fn read_text(path: &Path) -> Result<String, BadInput> {
+pub(super) fn read_text(path: &Path) -> Result<String, BadInput> {
     let origin = Origin(path.display().to_string());
     let mut bytes = Vec::new();
     File::open(path)
@@ -207,6 +232,35 @@ impl<'text> Source<'text> {
             }
         }
         Ok(())
+    }
+
+    fn derived(&self, table: Node<'_, 'text>) -> Result<Vec<Derivation>, BadInput> {
+        let mut in_order: Vec<_> = self.table("derived", table)?.iter().collect();
+        in_order.sort_by_key(|(key, _)| key.span().start);
+        let read = |name: &str, node: Node<'_, 'text>| {
+            let [formula, when, unit, better, doc] = match node.get_ref().as_table() {
+                Some(fields) => self.pick(fields, DERIVED_KEYS, "a key of a derived metric")?,
+                None => [Some(node), None, None, None, None],
+            };
+            let text = |key, node| self.entry(key, node)?.as_ref().map(Entry::text).transpose();
+            let origin = self.at(node.span().start);
+            let formula = self
+                .entry(name, formula)?
+                .ok_or_else(|| origin.fault(format!("`{name}` needs a `formula`.")))?;
+            let short = Derivation::of(&formula)?;
+            let when = match (short.when.clone(), text("when", when)?) {
+                (Some(first), Some(second)) => Some(format!("({first}) and ({second})")),
+                (first, second) => first.or(second),
+            };
+            Ok(Derivation {
+                when,
+                unit: text("unit", unit)?.unwrap_or_default(),
+                doc: text("doc", doc)?,
+                better: self.entry("better", better)?,
+                ..short
+            })
+        };
+        in_order.into_iter().map(|(key, node)| read(key.get_ref(), node)).collect()
     }
 
     fn targets(&self, list: Node<'_, 'text>) -> Result<Vec<TargetText>, BadInput> {

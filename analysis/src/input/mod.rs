@@ -2,13 +2,17 @@
 
 mod files;
 mod resolve;
+mod rewrite;
 mod sweep;
 mod targets;
 
 use std::fmt;
 
-pub use files::{MAX_FILE_BYTES, read_rules};
+use crate::derived::Derivation;
+pub use files::{MAX_FILE_BYTES, is_scenario, read_rules};
 pub use resolve::{parse_seed, parse_whole};
+pub use rewrite::RulesFile;
+pub use targets::TargetText;
 
 /// A fault in what the user gave us, found before any run.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -61,6 +65,10 @@ impl Entry {
         }
     }
 
+    pub fn text(&self) -> Result<String, BadInput> {
+        self.parse(|text| Ok(text.to_owned()))
+    }
+
     /// Its single value, read by `parse`.
     pub fn parse<T>(&self, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, BadInput> {
         match &self.value {
@@ -79,6 +87,11 @@ pub struct Settings {
     pub rules: Vec<Entry>,
     pub set: Vec<Entry>,
     pub sweep: Vec<Entry>,
+    pub vary: Vec<Entry>,
+    pub samples: Option<Entry>,
+    pub derived: Vec<Derivation>,
+    /// A level that has any replaces those of the level below.
+    pub targets: Vec<TargetText>,
     pub seeds: Option<Entry>,
     pub first_seed: Option<Entry>,
 }
@@ -95,6 +108,24 @@ impl Settings {
         self
     }
 
+    /// `levels` is `LOW:HIGH`, `A,B,C`, `all`, or empty for the usual range.
+    pub fn vary(mut self, name: &str, levels: &str) -> Self {
+        self.vary.push(Entry::new(name, levels, "vary"));
+        self
+    }
+
+    /// `text` is `METRIC.STAT=LOW:HIGH`.
+    pub fn target(mut self, text: &str) -> Result<Self, BadInput> {
+        self.targets.push(TargetText::of(&Entry::from_flag("--target", text)?)?);
+        Ok(self)
+    }
+
+    /// `text` is `NAME=FORMULA` or `NAME=FORMULA when CONDITION`.
+    pub fn derive(mut self, text: &str) -> Result<Self, BadInput> {
+        self.derived.push(Derivation::of(&Entry::from_flag("--derive", text)?)?);
+        Ok(self)
+    }
+
     pub fn seeds(self, seeds: u64) -> Self {
         Self { seeds: Some(Entry::new("seeds", seeds, "seeds")), ..self }
     }
@@ -105,17 +136,11 @@ pub struct Scenario {
     pub title: Option<String>,
     pub model: Entry,
     pub settings: Settings,
-    targets: Vec<targets::TargetText>,
 }
 
 impl Scenario {
     /// A model at its defaults.
     pub fn of_model(name: &str) -> Self {
-        Self {
-            title: None,
-            model: Entry::new("model", name, ""),
-            settings: Settings::default(),
-            targets: Vec::new(),
-        }
+        Self { title: None, model: Entry::new("model", name, ""), settings: Settings::default() }
     }
 }

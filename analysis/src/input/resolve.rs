@@ -1,15 +1,17 @@
 //! Laying the levels of settings over a model's defaults, and refusing what is wrong in them.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use starbalance_sim::parameter::parse_number;
-use starbalance_sim::{Catalog, Schema, names};
+use starbalance_sim::{Catalog, Schema, Simulator, names};
 
-use super::sweep::{axis_values, too_many};
+use super::sweep::{axis_values, levels, too_many};
 use super::{BadInput, Entry, Scenario, Settings};
-use crate::grouped;
 use crate::study::{Axis, DEFAULT_SEEDS, MAX_POINTS, SEED_LIMIT, Study};
+use crate::varied::{MAX_VARIED, Varied, sobol};
+use crate::{derived, grouped, one_line};
 
 impl Study {
     /// From weakest to strongest: the defaults, the scenario's rules file, its settings, then the
@@ -19,34 +21,87 @@ impl Study {
         scenario: &Scenario,
         overrides: &Settings,
     ) -> Result<Self, BadInput> {
-        let model = scenario.model.parse(|name| catalog.find(name))?;
-        let schema = model.schema();
-        let targets = scenario.targets.iter().map(|target| target.resolve(catalog, schema));
-        let one_line = |title: &str| {
-            let words = title.split(|letter: char| letter.is_control() || letter.is_whitespace());
-            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+        Self::on(scenario.model.parse(|name| catalog.find(name))?, catalog, scenario, overrides)
+    }
+
+    /// As [`Self::new`], for a model that need not be in the catalog.
+    pub fn on(
+        model: Arc<dyn Simulator>,
+        catalog: &Catalog,
+        scenario: &Scenario,
+        overrides: &Settings,
+    ) -> Result<Self, BadInput> {
+        let levels = [&scenario.settings, overrides];
+        let derived = [&scenario.settings.derived[..], &overrides.derived].concat();
+        let model = derived::extended(model, &derived)?;
+        let targets = if overrides.targets.is_empty() {
+            &scenario.settings.targets
+        } else {
+            &overrides.targets
         };
+        let targets = targets.iter().map(|target| target.resolve(catalog, model.schema()));
         let mut study = Self {
             title: scenario.title.as_deref().map(one_line).filter(|title| !title.is_empty()),
-            base: schema.defaults(),
-            axes: Vec::new(),
-            wants_timelines: false,
-            seeds: seeds(&[&scenario.settings, overrides])?,
+            seeds: seeds(&levels)?,
+            has_stated_seeds: levels.iter().any(|level| level.seeds.is_some()),
             targets: targets.collect::<Result<_, _>>()?,
-            model,
+            derived,
+            ..Self::of(model)
         };
-        for level in [&scenario.settings, overrides] {
+        for level in levels {
             study.apply_rules(catalog, &level.rules)?;
             study.apply_settings(catalog, level)?;
         }
-        // One point needs no threads, and a replay should not start any.
-        let fault = match study.points() {
-            1 => study.prepare(0).err(),
-            points => {
-                (0..points).into_par_iter().find_map_first(|point| study.prepare(point).err())
+        if let Some(samples) = overrides.samples.as_ref().or(scenario.settings.samples.as_ref()) {
+            if levels.iter().all(|level| level.vary.is_empty()) {
+                return Err(samples.origin.fault("there is nothing to sample. Give ranges with --vary NAME=LOW:HIGH, or under [vary]."));
             }
+            study.sample(samples)?;
+        }
+        study.checked()
+    }
+
+    /// This study after some changes, at the same points.
+    pub fn changed_by(&self, catalog: &Catalog, changes: &[Entry]) -> Result<Self, BadInput> {
+        let mut study = self.clone();
+        study
+            .apply_settings(catalog, &Settings { set: changes.to_vec(), ..Settings::default() })?;
+        match self
+            .axes
+            .iter()
+            .find(|axis| study.axes.iter().all(|kept| kept.parameter != axis.parameter))
+        {
+            Some(axis) => Err(BadInput(format!(
+                "`{0}` is swept, so it has no one value to change. Pin it with --set {0}=VALUE.",
+                self.parameter(axis).name
+            ))),
+            None => study.checked(),
+        }
+    }
+
+    fn checked(self) -> Result<Self, BadInput> {
+        // One point needs no threads, and a replay should not start any.
+        let fault = match self.points() {
+            1 => self.prepare(0).err(),
+            points => (0..points).into_par_iter().find_map_first(|point| self.prepare(point).err()),
         };
-        fault.map_or(Ok(study), Err)
+        fault.map_or(Ok(self), Err)
+    }
+
+    /// Adds an axis for each varied parameter. They fill their space evenly, and are the same
+    /// whatever the seeds.
+    fn sample(&mut self, samples: &Entry) -> Result<(), BadInput> {
+        let count = samples.parse(|typed| parse_whole(typed, 1, MAX_POINTS as u64))? as usize;
+        if self.points() * count > MAX_POINTS {
+            return Err(samples.origin.fault(too_many(&grouped(self.points() * count))));
+        }
+        for (dimension, varied) in self.varied.iter().enumerate() {
+            let values = (0..count)
+                .map(|index| varied.levels.short_at(sobol(index, dimension, 0)))
+                .collect();
+            self.axes.push(Axis { parameter: varied.parameter, values, is_sampled: true });
+        }
+        Ok(())
     }
 
     /// A rules file may hold any game's constants; each is checked, and those of this model apply.
@@ -84,15 +139,37 @@ impl Study {
             seen.once(entry, "set")?;
             self.base[index] = entry.parse(|typed| schema.parameters[index].parse(typed))?;
             self.axes.retain(|axis| axis.parameter != index);
+            self.varied.retain(|varied| varied.parameter != index);
+        }
+        // A varied parameter may be set too, as the value that `tune` starts from.
+        let mut ranged = Seen::default();
+        for entry in &level.vary {
+            let parameter = find_parameter(catalog, schema, entry)?;
+            ranged.once(entry, "varied")?;
+            if level.samples.is_some() {
+                seen.once(entry, "varied")?;
+            }
+            let levels = levels(&schema.parameters[parameter], &entry.value)
+                .map_err(|why| entry.origin.fault(why))?;
+            self.axes.retain(|axis| axis.parameter != parameter);
+            self.varied.retain(|varied| varied.parameter != parameter);
+            self.varied.push(Varied { parameter, levels });
+            if self.varied.len() > MAX_VARIED {
+                return Err(entry
+                    .origin
+                    .fault(format!("a study varies at most {MAX_VARIED} parameters.")));
+            }
         }
         for entry in &level.sweep {
             let parameter = find_parameter(catalog, schema, entry)?;
             seen.once(entry, "swept")?;
+            ranged.once(entry, "swept")?;
+            self.varied.retain(|varied| varied.parameter != parameter);
             let values = axis_values(&schema.parameters[parameter], &entry.value)
                 .map_err(|why| entry.origin.fault(why))?;
             match self.axes.iter_mut().find(|axis| axis.parameter == parameter) {
                 Some(axis) => axis.values = values,
-                None => self.axes.push(Axis { parameter, values }),
+                None => self.axes.push(Axis { parameter, values, is_sampled: false }),
             }
             if self.points() > MAX_POINTS {
                 return Err(entry
@@ -117,7 +194,7 @@ impl<'a> Seen<'a> {
         let how = if verb == first_verb {
             format!("{verb} twice")
         } else {
-            "both set and swept".to_owned()
+            format!("both {first_verb} and {verb}")
         };
         Err(entry
             .origin

@@ -1,4 +1,4 @@
-//! Turning `A,B,C` and `FROM:TO:STEP` into the values of an axis.
+//! Turning `A,B,C` and `FROM:TO:STEP` into the values of an axis, and `LOW:HIGH` into a range.
 
 use std::collections::HashSet;
 
@@ -8,6 +8,7 @@ use starbalance_sim::{Parameter, ValueType, names};
 use super::Given;
 use crate::grouped;
 use crate::study::MAX_POINTS;
+use crate::varied::Levels;
 
 pub(super) fn axis_values(parameter: &Parameter, given: &Given) -> Result<Vec<f64>, String> {
     let items = match given {
@@ -39,6 +40,32 @@ pub(super) fn axis_values(parameter: &Parameter, given: &Given) -> Result<Vec<f6
         }
         None => Ok(values),
     }
+}
+
+/// `LOW:HIGH`, nothing for the usual range, or whatever a sweep takes.
+pub(super) fn levels(parameter: &Parameter, given: &Given) -> Result<Levels, String> {
+    let ends = match given {
+        Given::One(text) if text.trim().is_empty() => {
+            Some((parameter.usual.low, parameter.usual.high))
+        }
+        Given::One(text) => match text.split(':').collect::<Vec<_>>()[..] {
+            [low, high] => Some((parameter.parse(low)?, parameter.parse(high)?)),
+            _ => None,
+        },
+        Given::List(_) => None,
+    };
+    let levels = match ends {
+        Some((low, high)) if low < high => return Ok(Levels::between(parameter, low, high)),
+        Some(_) => Vec::new(),
+        None => axis_values(parameter, given)?,
+    };
+    if levels.len() < 2 {
+        return Err(format!(
+            "`{}` needs a range to vary in. Write LOW:HIGH, low end first, or a list.",
+            parameter.name
+        ));
+    }
+    Ok(Levels::Listed(levels))
 }
 
 pub(super) fn too_many(count: &str) -> String {

@@ -7,6 +7,7 @@ mod moments;
 use std::collections::HashMap;
 
 pub use distribution::{Bucket, Distribution, Sample, Tally};
+use interval::Confidence;
 pub use moments::{MomentTree, Moments};
 
 /// The quantiles that a summary holds, in percent.
@@ -80,11 +81,11 @@ impl Summariser {
         let n = moments.n;
         let yardstick = self.0.entry(n).or_insert_with(|| {
             let ranks = PERCENTILES.map(|percent| {
-                let [low, high] = interval::quantile_ranks(percent as f64 / 100.0, n);
+                let [low, high] = Confidence::PLAIN.quantile_ranks(percent as f64 / 100.0, n);
                 [low, rank(percent, n), high]
             });
             Yardstick {
-                t_factor: interval::t_factor(n),
+                t_factor: Confidence::PLAIN.t_factor(n),
                 ranks: std::array::from_fn(|at| ranks[at / 3][at % 3]),
             }
         });
@@ -93,7 +94,7 @@ impl Summariser {
         let (mean, sd) = (number(moments.mean()), number(moments.sd()));
         let reach = number(yardstick.t_factor) * sd / (n as f64).sqrt();
         let [low, high] =
-            if is_flag { interval::wilson(mean, n) } else { [mean - reach, mean + reach] };
+            if is_flag { Confidence::PLAIN.wilson(mean, n) } else { [mean - reach, mean + reach] };
         let at_rank = distribution.at_ranks(yardstick.ranks).map(value);
         let [p05, p25, p50, p75, p95] = std::array::from_fn(|index| at_rank[3 * index + 1]);
         let (min, max) = (value(distribution.lowest()), value(distribution.highest()));

@@ -10,7 +10,7 @@ pub struct Moments {
     /// The sum of each value less the minimum.
     pub excess: f64,
     /// The sum of squared distances from the mean.
-    squares: f64,
+    pub squares: f64,
 }
 
 /// The sums run in this many lanes on every CPU, so vector width never changes a digit.

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use super::canvas::{Area, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, text};
 use super::scale::{Scale, Ticks, extent};
 use super::{HEIGHT, Plot, Subject, Sweep};
-use crate::numbers::Estimate;
+use crate::numbers::Rounded;
 
 pub(super) struct Bars<'a> {
     subject: &'a Subject<'a>,
@@ -43,10 +43,7 @@ impl Plot for Bars<'_> {
             .flat_map(|summary| ["mean", "ci_low", "ci_high"].map(|name| summary.get(name)));
         let [low, high] = extent(ends.flatten().chain([0.0]));
         // The figures stand to the right of the bars.
-        let mut x = Scale::between(
-            [low, high + (high - low) * 0.14],
-            if subject.is_flag() { Ticks::Percent } else { Ticks::Any },
-        );
+        let mut x = Scale::between([low, high + (high - low) * 0.14], Ticks::of(subject.metric));
         x.ticks.retain(|&(tick, _)| !subject.is_flag() || tick < 1.001);
         let y = Scale::slots(self.sweep.names(), 1);
         let mut frame =
@@ -65,7 +62,7 @@ impl Plot for Bars<'_> {
                 let cap =
                     |x: f64| PathElement::new([(x, y - 0.12), (x, y + 0.12)], INK.stroke_width(2));
                 frame.draw_series([low, high].into_iter().filter(|_| low < high).map(cap))?;
-                (figure, right_end) = (Estimate::of(subject.metric, summary).mean, high.max(0.0));
+                (figure, right_end) = (Rounded::of(subject.metric, summary).mean, high.max(0.0));
             }
             let label = Text::new(figure, (10, 0), flush_left(text(LABEL_SIZE, INK)));
             frame.draw_series([EmptyElement::at((right_end, y)) + label])?;

@@ -20,6 +20,9 @@ pub const GRID: RGBColor = RGBColor(230, 233, 236);
 // Blue and vermilion from Okabe and Ito's palette, which colour-blind readers can tell apart.
 pub const MAIN: RGBColor = RGBColor(0, 114, 178);
 pub const ACCENT: RGBColor = RGBColor(213, 94, 0);
+pub const MUTED: RGBColor = RGBColor(150, 157, 165);
+/// What a target allows.
+pub const BAND: RGBColor = RGBColor(198, 234, 220);
 
 pub fn text(size: f64, colour: RGBColor) -> TextStyle<'static> {
     (FONT, size).into_font().color(&colour)
@@ -31,6 +34,45 @@ pub fn centred(style: TextStyle<'static>) -> TextStyle<'static> {
 
 pub fn flush_left(style: TextStyle<'static>) -> TextStyle<'static> {
     style.pos(Pos::new(HPos::Left, VPos::Center))
+}
+
+pub fn flush_right(style: TextStyle<'static>) -> TextStyle<'static> {
+    style.pos(Pos::new(HPos::Right, VPos::Center))
+}
+
+/// Takes letters out of the middle until the words fit: names tend to differ at their ends.
+pub fn shortened(words: &str, size: f64, room: i32) -> String {
+    let letters: Vec<char> = words.chars().collect();
+    let cut = |kept: usize| {
+        letters[..kept / 2]
+            .iter()
+            .chain(&['…'])
+            .chain(&letters[letters.len() - kept.div_ceil(2)..])
+            .collect()
+    };
+    let mut tries =
+        [words.to_owned()].into_iter().chain((0..letters.len().min(120)).rev().map(cut));
+    tries.find(|words| text_width(words, size) <= room).unwrap_or_default()
+}
+
+/// Names the colours above a chart, where that hides nothing, and returns the rest of the page.
+pub fn under_legend<'a>(
+    area: &Area<'a>,
+    entries: impl Iterator<Item = (RGBColor, String)>,
+) -> Result<Area<'a>, ChartError> {
+    const LINE: i32 = 26;
+    let (mut x, mut y, room) = (0, LINE / 2, area.dim_in_pixel().0 as i32);
+    for (colour, name) in entries {
+        let name = shortened(&name, LABEL_SIZE, room - 60);
+        let width = text_width(&name, LABEL_SIZE) + 60;
+        if x > 0 && x + width > room {
+            (x, y) = (0, y + LINE);
+        }
+        area.draw(&Rectangle::new([(x, y - 5), (x + 22, y + 5)], colour.filled()))?;
+        area.draw_text(&name, &flush_left(text(LABEL_SIZE, INK)), (x + 30, y))?;
+        x += width;
+    }
+    Ok(area.margin(if x > 0 { y + LINE } else { 0 }, 0, 0, 0))
 }
 
 pub fn text_width(words: &str, size: f64) -> i32 {

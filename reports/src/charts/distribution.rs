@@ -7,8 +7,8 @@ use starbalance_sim::MetricKind;
 use super::canvas::{ACCENT, Area, Drawn, LABEL_SIZE, MAIN, frame};
 use super::scale::{Scale, Ticks, extent};
 use super::{Plot, Subject};
-use crate::answer::labelled;
-use crate::numbers::{Estimate, with_unit};
+use crate::answers::run::labelled;
+use crate::numbers::{Rounded, with_unit};
 
 pub(super) struct Distribution<'a>(pub &'a Subject<'a>);
 
@@ -16,7 +16,7 @@ impl Plot for Distribution<'_> {
     fn key(&self) -> String {
         let (metric, point) = (self.0.metric, &self.0.result.points[0]);
         let summary = &point.summaries[self.0.index];
-        let Estimate { mean, interval } = Estimate::of(metric, summary);
+        let Rounded { mean, interval } = Rounded::of(metric, summary);
         let interval =
             if interval.contains(" to ") { format!("95% interval {interval}") } else { interval };
         let of = if summary.n < point.runs {

@@ -10,7 +10,7 @@ use super::canvas::{
 };
 use super::scale::{Scale, Ticks, extent};
 use super::{HEIGHT, Plot, Subject, Sweep};
-use crate::numbers::Estimate;
+use crate::numbers::Rounded;
 
 const MOST_PANELS: usize = 12;
 
@@ -102,7 +102,7 @@ impl<'a> HeatMap<'a> {
         let figure = |point: usize| {
             self.subject
                 .summary(point)
-                .map(|summary| Estimate::of(self.subject.metric, summary).mean)
+                .map(|summary| Rounded::of(self.subject.metric, summary).mean)
         };
         let figures: Vec<String> =
             self.cells(offset).map(|(_, _, point)| figure(point).unwrap_or_default()).collect();
@@ -163,10 +163,7 @@ impl Plot for HeatMap<'_> {
     fn draw(&self, area: &Area) -> Drawn {
         let means =
             (0..self.subject.result.points.len()).filter_map(|point| self.subject.mean(point));
-        let colours = Scale::between(
-            extent(means),
-            if self.subject.is_flag() { Ticks::Percent } else { Ticks::Any },
-        );
+        let colours = Scale::between(extent(means), Ticks::of(self.subject.metric));
         let legend_width = 84 + widest(colours.labels(), LABEL_SIZE);
         let (maps, legend) = area.split_horizontally(area.dim_in_pixel().0 as i32 - legend_width);
         draw_colour_bar(&legend, &colours, &self.subject.value_label())?;

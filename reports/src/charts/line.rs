@@ -67,7 +67,7 @@ impl Plot for Line<'_> {
         let runs = if is_flag { Vec::new() } else { self.band("p05", "p95") };
         let drawn =
             [&means, &interval, &runs].into_iter().flatten().flatten().flat_map(|&(_, ends)| ends);
-        let y = Scale::around(extent(drawn), if is_flag { Ticks::Percent } else { Ticks::Any });
+        let y = Scale::around(extent(drawn), Ticks::of(self.subject.metric));
         let [first, last] = extent(self.sweep.stops.iter().map(|&(value, _)| value));
         let air = (last - first) * 0.02;
         let is_whole = self.sweep.parameter.value_type == ValueType::Whole;

@@ -4,9 +4,11 @@
 mod bars;
 mod canvas;
 mod distribution;
+mod figure;
 mod heat_map;
 mod line;
 mod scale;
+mod scatter;
 mod timeline;
 
 use std::sync::LazyLock;
@@ -17,8 +19,10 @@ use starbalance_analysis::study::{equations, spread};
 use starbalance_analysis::{RunResult, Summary, grouped};
 use starbalance_sim::{Metric, MetricKind, Parameter, Schema};
 
-use crate::answer::{label, labelled};
+use crate::answers::run::{label, labelled};
 use canvas::{Area, Drawn, FONT};
+pub use figure::{Figure, Hue, Mark, Row};
+pub use scale::Ticks;
 
 pub type ChartError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -52,11 +56,19 @@ impl Subject<'_> {
     }
 
     fn value_label(&self) -> String {
-        if self.is_flag() {
-            label(&self.metric.name, "share of runs")
-        } else {
-            labelled(self.metric)
-        }
+        value_label(self.metric)
+    }
+
+    fn render(&self, title: &str, plot: &dyn Plot) -> Result<Chart, ChartError> {
+        render(title, &[format!("{} {}", self.metric.doc, plot.key()), setting(self.result)], plot)
+    }
+}
+
+pub(crate) fn value_label(metric: &Metric) -> String {
+    if metric.kind == MetricKind::Flag {
+        label(&metric.name, "share of runs")
+    } else {
+        labelled(metric)
     }
 }
 
@@ -135,41 +147,37 @@ pub fn draw(result: &RunResult, index: usize) -> Result<Chart, ChartError> {
         let subject = Subject { result, index, metric: &timeline.series[index] };
         let title =
             format!("{}: {} by {}", study.schema().name, subject.metric.name, timeline.unit);
-        return render(
-            &subject,
-            &title,
-            &timeline::Course { subject: &subject, unit: &timeline.unit },
-        );
+        return subject
+            .render(&title, &timeline::Course { subject: &subject, unit: &timeline.unit });
     }
     let subject = Subject { result, index, metric: &study.schema().metrics[index] };
     let mut sweeps = Sweep::all(result);
     let names: Vec<&str> = sweeps.iter().map(|sweep| sweep.parameter.name.as_str()).collect();
-    let by = match &names[..] {
-        [] => String::new(),
-        [only] => format!(" by {only}"),
-        [first @ .., last] => format!(" by {} and {last}", first.join(", ")),
+    let by = if names.is_empty() {
+        String::new()
+    } else {
+        format!(" by {}", crate::phrases::listed(names, 3))
     };
     let title = format!("{}: {}{by}", study.schema().name, subject.metric.name);
     let plot: Box<dyn Plot> = match sweeps.len() {
         _ if (0..result.points.len()).all(|point| subject.mean(point).is_none()) => {
             Box::new(Nothing)
         }
+        1.. if study.samples().is_some() => Box::new(scatter::Scatter(&subject)),
         0 => Box::new(distribution::Distribution(&subject)),
         1 if sweeps[0].is_numeric => Box::new(line::Line::new(&subject, sweeps.remove(0))),
         1 => Box::new(bars::Bars::new(&subject, sweeps.remove(0))),
         _ => Box::new(heat_map::HeatMap::new(&subject, sweeps)),
     };
-    render(&subject, &title, &*plot)
+    subject.render(&title, &*plot)
 }
 
-fn render(subject: &Subject, title: &str, plot: &dyn Plot) -> Result<Chart, ChartError> {
-    let notes = [format!("{} {}", subject.metric.doc, plot.key()), setting(subject.result)];
-
+fn render(title: &str, notes: &[String], plot: &dyn Plot) -> Result<Chart, ChartError> {
     let fonts = &*FONTS;
     let mut svg = String::new();
     {
         let page = SVGBackend::with_string(&mut svg, (WIDTH, plot.height())).into_drawing_area();
-        plot.draw(&canvas::headed(&page, title, &notes)?)?;
+        plot.draw(&canvas::headed(&page, title, notes)?)?;
         page.present()?;
     }
     let resolvers = usvg::Resolvers { font: fonts, ..Default::default() };

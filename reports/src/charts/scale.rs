@@ -3,14 +3,23 @@
 use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+use starbalance_sim::{Metric, MetricKind};
 
 use crate::numbers::fixed;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Ticks {
+    #[default]
     Any,
     Whole,
     Percent,
+}
+
+impl Ticks {
+    /// For a metric's mean.
+    pub fn of(metric: &Metric) -> Self {
+        if metric.kind == MetricKind::Flag { Self::Percent } else { Self::Any }
+    }
 }
 
 #[derive(Clone)]

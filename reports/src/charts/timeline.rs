@@ -3,12 +3,10 @@
 use plotters::prelude::*;
 use starbalance_analysis::study::{equations, spread};
 
-use super::canvas::{
-    ACCENT, Area, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, text, text_width,
-};
+use super::canvas::{ACCENT, Area, Drawn, INK, LABEL_SIZE, MAIN, frame, under_legend};
 use super::line::{Slice, fill};
 use super::scale::{Scale, Ticks, extent};
-use super::{ChartError, Plot, Subject};
+use super::{Plot, Subject};
 
 const COLOURS: [RGBColor; 6] =
     [MAIN, ACCENT, RGBColor(0, 158, 115), RGBColor(204, 121, 167), RGBColor(230, 159, 0), INK];
@@ -34,23 +32,6 @@ impl Course<'_> {
             Some((f64::from(instant.time), [summary.get(low)?, summary.get(high)?]))
         };
         instants.map(slice).collect()
-    }
-
-    /// Names the curves above the chart, where that hides none of them, and returns the rest of the page.
-    fn under_legend<'a>(&self, area: &Area<'a>, points: &[usize]) -> Result<Area<'a>, ChartError> {
-        const LINE: i32 = 26;
-        let (mut x, mut y) = (0, LINE / 2);
-        for (&point, colour) in points.iter().zip(COLOURS).filter(|_| points.len() > 1) {
-            let name = equations(self.subject.result.study.swept(point));
-            let width = text_width(&name, LABEL_SIZE) + 60;
-            if x > 0 && x + width > area.dim_in_pixel().0 as i32 {
-                (x, y) = (0, y + LINE);
-            }
-            area.draw(&PathElement::new([(x, y), (x + 22, y)], colour.stroke_width(4)))?;
-            area.draw_text(&name, &flush_left(text(LABEL_SIZE, INK)), (x + 30, y))?;
-            x += width;
-        }
-        Ok(area.margin(if x > 0 { y + LINE } else { 0 }, 0, 0, 0))
     }
 
     /// The statistic on the line, the bands from the outermost in, and all that in words.
@@ -91,7 +72,7 @@ impl Plot for Course<'_> {
             extent(outermost.iter().map(|&(time, _)| time).chain([0.0])),
             Ticks::Whole,
         );
-        let ticks = if self.subject.is_flag() { Ticks::Percent } else { Ticks::Any };
+        let ticks = Ticks::of(self.subject.metric);
         let y = Scale::around(
             extent(
                 outermost
@@ -101,7 +82,11 @@ impl Plot for Course<'_> {
             ),
             ticks,
         );
-        let area = &self.under_legend(area, &points)?;
+        let names = points
+            .iter()
+            .filter(|_| points.len() > 1)
+            .map(|&point| equations(self.subject.result.study.swept(point)));
+        let area = &under_legend(area, COLOURS.into_iter().zip(names))?;
         let mut frame = frame(area, (x, self.unit), (y, &self.subject.value_label()), LABEL_SIZE)?;
         for (&point, colour) in points.iter().zip(COLOURS) {
             bands.iter().try_for_each(|&ends| {

@@ -36,6 +36,10 @@ impl Parameter {
         self.basis.is_some()
     }
 
+    pub fn is_assumed(&self) -> bool {
+        self.basis.is_some_and(|basis| basis.source == Source::Assumed)
+    }
+
     pub fn role(&self) -> &'static str {
         if self.is_constant() { "constant" } else { "input" }
     }

@@ -2,20 +2,20 @@
 
 use starbalance_analysis::histogram::Bars;
 use starbalance_analysis::run::Examples;
-use starbalance_analysis::study::{Target, equations};
 use starbalance_analysis::summary::{Distribution, Sample};
 use starbalance_analysis::{PointResult, RunResult, Study, Summary, grouped};
 use starbalance_sim::{Better, Metric, MetricKind};
 
 use crate::document::{Document, Table};
-use crate::numbers::{Estimate, NULL, exactly, significant, with_unit};
+use crate::invocation::Invocation;
+use crate::numbers::{NULL, Rounded, exactly, significant, with_unit};
+use crate::phrases;
 
 const HISTOGRAM_BARS: usize = 12;
 const SPARE_COLUMNS: [&str; 4] = ["p05", "p95", "median", "spread"];
 const SHOWN_QUANTILES: [&str; 3] = ["p05", "p50", "p95"];
 
-/// `replay` holds the words that replay this study, short of the seed and the swept values.
-pub fn answer(result: &RunResult, replay: &[String]) -> Document {
+pub fn answer(result: &RunResult, invocation: &Invocation) -> Document {
     let mut page = Document::default();
     introduce(&mut page, result);
     match &result.points[..] {
@@ -23,7 +23,8 @@ pub fn answer(result: &RunResult, replay: &[String]) -> Document {
         [point] if result.study.axes.is_empty() => page.table(one_point(&result.study, point)),
         _ => sweep(&mut page, result),
     }
-    offer_replays(&mut page, result, replay);
+    super::features::name_features(&mut page, result);
+    offer_replays(&mut page, result, invocation);
     page
 }
 
@@ -37,10 +38,7 @@ pub(crate) fn title(study: &Study) -> String {
 fn introduce(page: &mut Document, result: &RunResult) {
     let study = &result.study;
     page.heading(title(study));
-    let seeds = match study.seed_count() {
-        1 => format!("seed {}", study.seeds.start),
-        _ => format!("seeds {} to {}", study.seeds.start, study.seeds.end - 1),
-    };
+    let seeds = phrases::seeds(study);
     let points = if study.points() > 1 {
         format!(" at each of {} points", grouped(study.points()))
     } else {
@@ -58,50 +56,17 @@ fn introduce(page: &mut Document, result: &RunResult) {
             grouped(result.runs())
         ));
     }
-    const MOST_NAMED: usize = 12;
-    match study.changed().count() {
-        0 => {}
-        count if count <= MOST_NAMED => page.text(format!("With {}.", equations(study.changed()))),
-        count => page.text(format!(
-            "With {}, and {} more changes.",
-            equations(study.changed().take(MOST_NAMED)),
-            count - MOST_NAMED
-        )),
-    }
+    phrases::changes(study).into_iter().for_each(|changes| page.text(changes));
     for target in &study.targets {
-        page.text(wish(study, target));
+        page.text(format!("Wanted (not judged here): {}.", phrases::wish(study, target)));
     }
-}
-
-fn wish(study: &Study, target: &Target) -> String {
-    let schema = study.schema();
-    let ends = [("at least", target.min), ("at most", target.max)];
-    let band: Vec<String> = ends
-        .iter()
-        .filter_map(|&(word, end)| Some(format!("{word} {}", significant(end?, 9))))
-        .collect();
-    let conditions = target.at.iter().map(|&(index, value)| {
-        let parameter = &schema.parameters[index];
-        (parameter.name.as_str(), parameter.value(value))
-    });
-    let place = if target.at.is_empty() {
-        String::new()
-    } else {
-        format!(" where {}", equations(conditions))
-    };
-    format!(
-        "Wanted (not judged here): {} {} {}{place}.",
-        target.stat,
-        schema.metrics[target.metric].name,
-        band.join(" and ")
-    )
 }
 
 fn one_point(study: &Study, point: &PointResult) -> Table {
     let row = |(index, metric): (usize, &Metric)| {
         let (summary, distribution) = (&point.summaries[index], &point.distributions[index]);
         let bars = Bars::covering(&[distribution], HISTOGRAM_BARS);
-        let Estimate { mean, interval } = Estimate::of(metric, summary);
+        let Rounded { mean, interval } = Rounded::of(metric, summary);
         let mut cells = vec![metric.name.clone(), mean, metric.unit.clone(), interval];
         cells.extend(quantiles(metric, summary));
         let mut spread = histogram(metric, summary, distribution, bars);
@@ -183,7 +148,7 @@ fn metric_by_point(study: &Study, index: usize, shown: &[(usize, &PointResult)])
     let has_quantiles = metric.kind != MetricKind::Flag;
     let row = |&(number, point): &(usize, &PointResult)| {
         let summary = &point.summaries[index];
-        let Estimate { mean, interval } = Estimate::of(metric, summary);
+        let Rounded { mean, interval } = Rounded::of(metric, summary);
         let mut cells: Vec<String> =
             study.swept(number).map(|(_, value)| value.to_string()).collect();
         cells.extend([mean, interval]);
@@ -223,11 +188,7 @@ fn quantiles(metric: &Metric, summary: &Summary) -> [String; SHOWN_QUANTILES.len
 
 /// Past the whole numbers that are exact, a quantile is good to 0.1%.
 fn roughly(value: f64) -> String {
-    if value.abs() < 2048.0 {
-        significant(value, 3)
-    } else {
-        crate::numbers::fixed(value, 3 - value.abs().log10() as i32)
-    }
+    if value.abs() < 2048.0 { significant(value, 3) } else { crate::numbers::roughly(value, 4) }
 }
 
 fn extent(bars: Bars) -> String {
@@ -252,8 +213,7 @@ fn histogram(
     const BLOCKS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let (Some(bars), Some(mean)) = (bars, summary.mean()) else { return String::new() };
     if metric.kind == MetricKind::Flag {
-        let filled = (mean * HISTOGRAM_BARS as f64).round() as usize;
-        return "█".repeat(filled) + &"░".repeat(HISTOGRAM_BARS - filled);
+        return phrases::bar(mean);
     }
     let shares = bars.shares(distribution);
     let tallest = shares.iter().copied().fold(0.0, f64::max);
@@ -262,7 +222,7 @@ fn histogram(
     format!("{blocks:HISTOGRAM_BARS$}")
 }
 
-fn offer_replays(page: &mut Document, result: &RunResult, replay: &[String]) {
+fn offer_replays(page: &mut Document, result: &RunResult, invocation: &Invocation) {
     let schema = result.study.schema();
     let metric = &schema.metrics[schema.headline()];
     let mut candidates: Vec<(usize, Examples)> = result
@@ -273,7 +233,7 @@ fn offer_replays(page: &mut Document, result: &RunResult, replay: &[String]) {
         .collect();
     if candidates.is_empty() {
         page.heading(format!("No run has a {} to rank it by. To see why:", metric.name));
-        page.verbatim([command(&result.study, replay, 0, result.study.seeds.start)]);
+        page.verbatim([invocation.replay(result.study.swept(0), result.study.seeds.start)]);
         return;
     }
     let sign = if metric.better == Better::Lower { -1.0 } else { 1.0 };
@@ -293,19 +253,9 @@ fn offer_replays(page: &mut Document, result: &RunResult, replay: &[String]) {
     let width = values.iter().map(|value| value.chars().count()).max().unwrap_or(0);
     page.heading(format!("Runs to replay, by {}:", metric.name));
     page.verbatim(picks.iter().zip(&values).map(|(&(rank, (point, run)), value)| {
-        format!("{rank:6}  {value:>width$}  {}", command(&result.study, replay, point, run.seed))
+        format!(
+            "{rank:6}  {value:>width$}  {}",
+            invocation.replay(result.study.swept(point), run.seed)
+        )
     }));
-}
-
-fn command(study: &Study, replay: &[String], point: usize, seed: u64) -> String {
-    let pins = study
-        .swept(point)
-        .flat_map(|(name, value)| ["--set".to_owned(), format!("{name}={value}")]);
-    let words = replay.iter().cloned().chain(pins).chain(["--seed".to_owned(), seed.to_string()]);
-    // An equals sign means nothing to a shell this late in a command, though shlex quotes it.
-    let quoted = |word: String| match shlex::try_quote(&word.replace('=', "")) {
-        Ok(std::borrow::Cow::Borrowed(_)) if !word.starts_with('=') => word,
-        _ => shlex::try_quote(&word).map_or_else(|_| word.clone(), String::from),
-    };
-    words.map(quoted).collect::<Vec<_>>().join(" ")
 }

@@ -1,0 +1,218 @@
+//! Before and after, on the same seeds.
+
+mod pair;
+mod play;
+pub mod ranking;
+
+use starbalance_sim::{Metric, MetricKind, Parameter};
+
+use crate::control::Control;
+use crate::input::BadInput;
+use crate::measure::Estimate;
+use crate::run::RunError;
+use crate::study::{SEED_LIMIT, Study};
+use crate::summary::interval::Confidence;
+pub use pair::{Moves, Pair};
+use play::Match;
+
+pub const MAX_COMPARED_POINTS: usize = 100_000;
+const DEFAULT_TOLERANCE: f64 = 0.01;
+/// With fewer runs, an outcome that one run in twenty has may not have been seen at all.
+const FEWEST_FOR_SAME: u64 = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    Higher,
+    Lower,
+    Same,
+    Undecided,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Higher => "higher",
+            Self::Lower => "lower",
+            Self::Same => "same",
+            Self::Undecided => "undecided",
+        }
+    }
+
+    pub fn is_a_move(self) -> bool {
+        matches!(self, Self::Higher | Self::Lower)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CompareOptions {
+    /// Empty for all.
+    pub metrics: Vec<usize>,
+    /// A share of each metric's size. If given, a proven change within it counts as none.
+    pub tolerance: Option<f64>,
+    /// Sets the number of seeds, unless the study states it.
+    pub budget: Option<u64>,
+}
+
+impl CompareOptions {
+    /// The study with the seeds that each of `settings` plays.
+    fn sized(&self, study: &Study, settings: usize) -> Result<Study, BadInput> {
+        let mut study = study.clone();
+        if self.budget.is_some() || !study.has_stated_seeds {
+            let least = if self.budget.is_some() { 0 } else { FEWEST_FOR_SAME * settings as u64 };
+            let budget = self.budget.unwrap_or(study.default_budget() / 2).max(least);
+            let seeds = study.seeds_within(budget, settings, 2)?;
+            let round = seeds - seeds % 10_u64.pow(seeds.ilog10().saturating_sub(1));
+            study.seeds.end = (study.seeds.start + round).min(SEED_LIMIT);
+        }
+        Ok(study)
+    }
+}
+
+#[derive(Clone)]
+pub struct Comparison {
+    /// Both have the seeds that were played.
+    pub a: Study,
+    pub b: Study,
+    pub tolerance: f64,
+    /// By point, then by metric.
+    pub rows: Vec<Difference>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Difference {
+    pub point: usize,
+    /// Its place in A's schema.
+    pub metric: usize,
+    pub pair: Pair,
+    /// With its plain 95% interval; none unless the metric applies on both sides.
+    pub diff: Option<Estimate>,
+    pub verdict: Verdict,
+}
+
+impl Comparison {
+    pub fn runs(&self) -> u64 {
+        2 * self.a.runs()
+    }
+
+    /// Each parameter that differs, with its value before and after.
+    pub fn changes(&self) -> impl Iterator<Item = (&Parameter, f64, f64)> {
+        let both =
+            self.a.fixed().zip(self.b.fixed()).map(|((parameter, a), (_, b))| (parameter, a, b));
+        both.filter(|(_, a, b)| a.total_cmp(b).is_ne())
+    }
+}
+
+/// The size against which a change in a metric is large or small: its mean, or its spread if that is
+/// more. A flag's is at least a tenth, so that one which never comes can be called the same.
+pub fn size(metric: &Metric, pair: &Pair) -> f64 {
+    let before = pair.sides[0];
+    let least = if metric.kind == MetricKind::Flag { 0.1 } else { 0.0 };
+    before.mean().map_or(0.0, f64::abs).max(before.sd().unwrap_or(0.0)).max(least)
+}
+
+fn verdict(
+    metric: &Metric,
+    pair: &Pair,
+    confidence: Confidence,
+    tolerance: Option<f64>,
+) -> Verdict {
+    let Some(Estimate { low, high, .. }) = pair.difference(confidence) else {
+        return Verdict::Undecided;
+    };
+    let allowed = tolerance.unwrap_or(DEFAULT_TOLERANCE) * size(metric, pair);
+    let is_small = -low <= allowed
+        && high <= allowed
+        && pair.sides.iter().all(|side| side.n >= FEWEST_FOR_SAME);
+    match (low > 0.0, high < 0.0) {
+        _ if is_small && tolerance.is_some() => Verdict::Same,
+        (true, _) => Verdict::Higher,
+        (_, true) => Verdict::Lower,
+        _ if is_small => Verdict::Same,
+        _ => Verdict::Undecided,
+    }
+}
+
+/// The runs that [`compare`] will play.
+pub fn planned_runs(a: &Study, options: &CompareOptions, sides: usize) -> Result<u64, BadInput> {
+    Ok(options.sized(a, sides * a.points())?.runs().saturating_mul(sides as u64))
+}
+
+/// Plays A's seeds on both studies, which must share their model and their points.
+pub fn compare(
+    a: &Study,
+    b: &Study,
+    options: &CompareOptions,
+    control: &Control,
+) -> Result<Comparison, RunError> {
+    let columns = shared_columns(a, b, options)?;
+    let a = options.sized(a, 2 * a.points())?;
+    let b = Study { seeds: a.seeds.clone(), ..b.clone() };
+    let confidence = Confidence::shared_by(columns.len() * a.points());
+    let prepare = |point: usize, side: usize| [&a, &b][side].prepare(point);
+    let mut rows = Vec::new();
+    Match { study: &a, places: a.points(), sides: 2, prepare: &prepare, columns: &columns }.play(
+        control,
+        |point, pairs| {
+            for (&[metric, _], pair) in columns.iter().zip(pairs.into_iter().flatten()) {
+                let verdict =
+                    verdict(&a.schema().metrics[metric], &pair, confidence, options.tolerance);
+                rows.push(Difference {
+                    point,
+                    metric,
+                    diff: pair.difference(Confidence::PLAIN),
+                    verdict,
+                    pair,
+                });
+            }
+        },
+    )?;
+    Ok(Comparison { a, b, tolerance: options.tolerance.unwrap_or(DEFAULT_TOLERANCE), rows })
+}
+
+fn shared_columns(
+    a: &Study,
+    b: &Study,
+    options: &CompareOptions,
+) -> Result<Vec<[usize; 2]>, BadInput> {
+    let (ours, theirs) = (a.schema(), b.schema());
+    if ours.name != theirs.name {
+        return Err(BadInput(format!(
+            "`{}` and `{}` are different models, and cannot share seeds.",
+            ours.name, theirs.name
+        )));
+    }
+    let bits = |study: &Study| -> Vec<(usize, Vec<u64>)> {
+        study
+            .axes
+            .iter()
+            .map(|axis| (axis.parameter, axis.values.iter().map(|value| value.to_bits()).collect()))
+            .collect()
+    };
+    if bits(a) != bits(b) {
+        return Err(BadInput("the two scenarios sweep different points. Give both the same sweep with --sweep, or pin it with --set.".to_owned()));
+    }
+    too_many_points(a)?;
+    let column = |metric: usize| {
+        theirs.metric_index(&ours.metrics[metric].name).map(|other| [metric, other])
+    };
+    if options.metrics.is_empty() {
+        return Ok((0..ours.metrics.len()).flat_map(column).collect());
+    }
+    options
+        .metrics
+        .iter()
+        .map(|&metric| {
+            column(metric).map_err(|why| BadInput(format!("in the second scenario, {why}")))
+        })
+        .collect()
+}
+
+fn too_many_points(study: &Study) -> Result<(), BadInput> {
+    if study.points() > MAX_COMPARED_POINTS {
+        return Err(BadInput(format!(
+            "a comparison has at most {} points.",
+            crate::grouped(MAX_COMPARED_POINTS)
+        )));
+    }
+    Ok(())
+}

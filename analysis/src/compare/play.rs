@@ -1,0 +1,117 @@
+//! Playing several settings on the same seeds, and pairing their runs.
+
+use starbalance_sim::runner::{Job, Task};
+use starbalance_sim::{Batch, Prepared};
+
+use super::pair::{Pair, PairSums};
+use crate::control::Control;
+use crate::input::BadInput;
+use crate::measure::fold;
+use crate::run::{RunError, checked_moments};
+use crate::study::Study;
+use crate::summary::MomentTree;
+
+/// At each of some places, a number of sides that play the study's seeds.
+pub(super) struct Match<'a> {
+    pub study: &'a Study,
+    pub places: usize,
+    pub sides: usize,
+    pub prepare: &'a (dyn Fn(usize, usize) -> Result<Box<dyn Prepared>, BadInput> + Sync),
+    /// For each metric of the study, its column on the first side and on the others.
+    pub columns: &'a [[usize; 2]],
+}
+
+/// Where the pair of two sides stands among all pairs, with `first` the lower.
+pub(super) fn pair_index(first: usize, second: usize) -> usize {
+    second * (second - 1) / 2 + first
+}
+
+/// One metric at one place.
+#[derive(Clone)]
+struct Sums {
+    sides: Vec<MomentTree>,
+    pairs: Vec<PairSums>,
+}
+
+impl Match<'_> {
+    fn pairs(&self) -> impl Iterator<Item = [usize; 2]> {
+        (1..self.sides).flat_map(|second| (0..second).map(move |first| [first, second]))
+    }
+
+    fn no_sums(&self) -> Vec<Sums> {
+        let sides = vec![MomentTree::default(); self.sides];
+        vec![
+            Sums { sides, pairs: vec![PairSums::default(); self.pairs().count()] };
+            self.columns.len()
+        ]
+    }
+
+    /// Hands each place in turn to `take`: for each metric, every pair of sides.
+    pub fn play(
+        &self,
+        control: &Control,
+        mut take: impl FnMut(usize, Vec<Vec<Pair>>) + Send,
+    ) -> Result<(), RunError> {
+        let schema = self.study.schema();
+        let job = Job {
+            points: self.places,
+            seeds: self.study.seeds.clone(),
+            batch_seeds: schema.batch_seeds,
+            has_large_results: self.sides > 8,
+        };
+        let mut open = self.no_sums();
+        fold(
+            &job,
+            |task| self.play_task(task, control),
+            |task, later| {
+                for (sums, later) in open.iter_mut().zip(later) {
+                    sums.sides
+                        .iter_mut()
+                        .zip(&later.sides)
+                        .for_each(|(ours, later)| ours.append(later));
+                    sums.pairs
+                        .iter_mut()
+                        .zip(later.pairs)
+                        .for_each(|(ours, later)| ours.append(later));
+                }
+                if task.seeds.end == job.seeds.end {
+                    let finish = |(Sums { sides, pairs }, columns): (Sums, &[usize; 2])| {
+                        let metric = &schema.metrics[columns[0]];
+                        let totals = |pair: [usize; 2]| pair.map(|side| sides[side].total());
+                        pairs
+                            .into_iter()
+                            .zip(self.pairs())
+                            .map(|(sums, pair)| sums.finish(metric, totals(pair)))
+                            .collect()
+                    };
+                    let whole = std::mem::replace(&mut open, self.no_sums());
+                    take(task.point, whole.into_iter().zip(self.columns).map(finish).collect());
+                }
+            },
+        )
+    }
+
+    fn play_task(&self, task: &Task, control: &Control) -> Result<Vec<Sums>, RunError> {
+        let models: Vec<_> = (0..self.sides)
+            .map(|side| (self.prepare)(task.point, side))
+            .collect::<Result<_, _>>()?;
+        let mut batches: Vec<Batch> = models.iter().map(|_| Batch::default()).collect();
+        let (mut all, mut scratch) = (self.no_sums(), Vec::new());
+        for seeds in task.batches() {
+            for (model, batch) in models.iter().zip(&mut batches) {
+                control.play(&**model, seeds.clone(), batch)?;
+            }
+            for (sums, columns) in all.iter_mut().zip(self.columns) {
+                let metric = &self.study.schema().metrics[columns[0]];
+                let values = |side: usize| batches[side].column(columns[side.min(1)]);
+                for (side, tree) in sums.sides.iter_mut().enumerate() {
+                    tree.push(checked_moments(metric, values(side), seeds.start)?);
+                }
+                for (sums, pair) in sums.pairs.iter_mut().zip(self.pairs()) {
+                    sums.add(pair.map(values), metric.nullable, seeds.start, &mut scratch);
+                }
+            }
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,177 @@
+//! Ranking the options of a category, every two of them on the same seeds.
+
+use starbalance_sim::{Better, Metric, Value};
+
+use super::play::{Match, pair_index};
+use super::{CompareOptions, Pair, too_many_points};
+use crate::control::Control;
+use crate::input::BadInput;
+use crate::measure::Estimate;
+use crate::run::RunError;
+use crate::study::Study;
+use crate::summary::interval::Confidence;
+
+pub const MAX_OPTIONS: usize = 100;
+
+#[derive(Clone)]
+pub struct Ranking {
+    /// With the ranked axes last, so that point = place × options + option.
+    pub study: Study,
+    /// How many axes are ranked. The others make the places.
+    pub ranked_axes: usize,
+    pub options: usize,
+    /// By place, then by metric.
+    pub contests: Vec<Contest>,
+}
+
+/// One metric at one place.
+#[derive(Clone, Debug)]
+pub struct Contest {
+    pub place: usize,
+    pub metric: usize,
+    /// Best first; an option without data comes last.
+    pub standings: Vec<Standing>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Standing {
+    pub option: usize,
+    /// From 1. Options that cannot be told from the first of their group share its rank.
+    pub rank: Option<usize>,
+    pub n: u64,
+    pub mean: Option<Estimate>,
+    /// Its mean less the leader's, with the plain 95% interval of the pair.
+    pub gap: Option<Estimate>,
+    /// Whether some other option is proven better.
+    pub is_beaten: bool,
+}
+
+impl Ranking {
+    pub fn option(&self, option: usize) -> impl Iterator<Item = (&str, Value<'_>)> {
+        self.study.swept(option).skip(self.study.axes.len() - self.ranked_axes)
+    }
+
+    pub fn place(&self, place: usize) -> impl Iterator<Item = (&str, Value<'_>)> {
+        self.study.swept(place * self.options).take(self.study.axes.len() - self.ranked_axes)
+    }
+
+    /// The options that are beaten in every contest.
+    pub fn never_best(&self) -> Vec<usize> {
+        let mut is_out = vec![true; self.options];
+        for standing in self.contests.iter().flat_map(|contest| &contest.standings) {
+            is_out[standing.option] &= standing.is_beaten;
+        }
+        (0..self.options).filter(|&option| is_out[option]).collect()
+    }
+
+    /// The one option that is not, if there is just one.
+    pub fn dominant(&self) -> Option<usize> {
+        let out = self.never_best();
+        (0..self.options)
+            .find(|option| !out.contains(option))
+            .filter(|_| out.len() + 1 == self.options)
+    }
+}
+
+/// Ranks the settings of the swept parameters in `over`, at each setting of the other axes.
+pub fn rank(
+    study: &Study,
+    over: &[usize],
+    options: &CompareOptions,
+    control: &Control,
+) -> Result<Ranking, RunError> {
+    too_many_points(study)?;
+    let mut study = options.sized(study, study.points())?;
+    if study.samples().is_some() {
+        return Err(BadInput("a ranking needs a sweep, not samples.".to_owned()).into());
+    }
+    study.axes.sort_by_key(|axis| over.contains(&axis.parameter));
+    let ranked = || study.axes.iter().filter(|axis| over.contains(&axis.parameter));
+    let (ranked_axes, sides) = (ranked().count(), ranked().map(|axis| axis.values.len()).product());
+    if !(2..=MAX_OPTIONS).contains(&sides) {
+        return Err(
+            BadInput(format!("a ranking takes 2 to {MAX_OPTIONS} options, not {sides}.")).into()
+        );
+    }
+    let metrics = study.or_headline(&options.metrics);
+    let columns: Vec<[usize; 2]> = metrics.iter().map(|&metric| [metric; 2]).collect();
+    let places = study.points() / sides;
+    let confidence = Confidence::shared_by(places * metrics.len() * pair_index(0, sides));
+    let prepare = |place: usize, side: usize| study.prepare(place * sides + side);
+    let mut contests = Vec::new();
+    Match { study: &study, places, sides, prepare: &prepare, columns: &columns }.play(
+        control,
+        |place, all| {
+            for (&metric, pairs) in metrics.iter().zip(all) {
+                let table = League {
+                    metric: &study.schema().metrics[metric],
+                    pairs,
+                    confidence,
+                    tolerance: options.tolerance,
+                };
+                contests.push(Contest { place, metric, standings: table.standings(sides) });
+            }
+        },
+    )?;
+    Ok(Ranking { study, ranked_axes, options: sides, contests })
+}
+
+struct League<'a> {
+    metric: &'a Metric,
+    pairs: Vec<Pair>,
+    confidence: Confidence,
+    tolerance: Option<f64>,
+}
+
+impl League<'_> {
+    fn sign(&self) -> f64 {
+        if self.metric.better == Better::Lower { -1.0 } else { 1.0 }
+    }
+
+    fn pair(&self, one: usize, other: usize) -> &Pair {
+        &self.pairs[pair_index(one.min(other), one.max(other))]
+    }
+
+    /// The mean of `one` less that of `other`.
+    fn gap(&self, one: usize, other: usize, confidence: Confidence) -> Option<Estimate> {
+        if one == other {
+            return None;
+        }
+        let gap = self.pair(one, other).difference(confidence)?;
+        Some(if one > other { gap } else { Estimate::around(0.0 - gap.value, gap.half_width()) })
+    }
+
+    fn beats(&self, one: usize, other: usize) -> bool {
+        self.gap(one, other, self.confidence).is_some_and(|gap| {
+            let slack =
+                self.tolerance.unwrap_or(0.0) * super::size(self.metric, self.pair(one, other));
+            let lead = self.sign() * gap.value;
+            lead > gap.half_width() && lead + gap.half_width() > slack
+        })
+    }
+
+    fn standings(&self, sides: usize) -> Vec<Standing> {
+        let moments = |option: usize| self.pair(0, option.max(1)).sides[option.min(1)];
+        let score = |option: usize| {
+            moments(option).mean().map_or(f64::NEG_INFINITY, |mean| self.sign() * mean)
+        };
+        let mut order: Vec<usize> = (0..sides).collect();
+        order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+        let mut group = 0;
+        let mut standing = |(at, &option): (usize, &usize)| {
+            if self.beats(order[group], option) {
+                group = at;
+            }
+            let mean = Estimate::of_mean(&moments(option), self.metric, Confidence::PLAIN);
+            Standing {
+                option,
+                rank: mean.map(|_| group + 1),
+                n: moments(option).n,
+                mean,
+                gap: self.gap(option, order[0], Confidence::PLAIN),
+                is_beaten: order[..at].iter().any(|&better| self.beats(better, option)),
+            }
+        };
+        order.iter().enumerate().map(&mut standing).collect()
+    }
+}

@@ -1,0 +1,48 @@
+//! Watching a job from another thread, and stopping it.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use starbalance_sim::{Batch, Prepared};
+
+use crate::run::RunError;
+
+#[derive(Debug, Default)]
+pub struct Control {
+    played: AtomicU64,
+    stopped: AtomicBool,
+}
+
+impl Control {
+    pub fn runs_played(&self) -> u64 {
+        self.played.load(Relaxed)
+    }
+
+    /// The job ends soon. Tells whether it was stopped already.
+    pub fn stop(&self) -> bool {
+        self.stopped.swap(true, Relaxed)
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stopped.load(Relaxed)
+    }
+
+    pub(crate) fn count(&self, runs: u64) {
+        self.played.fetch_add(runs, Relaxed);
+    }
+
+    /// Plays one batch of a job that has no answer unless it is played to its end.
+    pub(crate) fn play(
+        &self,
+        model: &dyn Prepared,
+        seeds: Range<u64>,
+        batch: &mut Batch,
+    ) -> Result<(), RunError> {
+        if self.is_stopped() {
+            return Err(RunError::Stopped);
+        }
+        self.count(seeds.end - seeds.start);
+        model.play(seeds, batch);
+        Ok(())
+    }
+}

@@ -1,0 +1,153 @@
+//! Finding the number of seeds that makes an interval narrow enough.
+//!
+//! Stopping at the first narrow interval favours runs that happen to look quiet, so the interval
+//! covers too seldom. Here a pilot on other seeds fixes the number first, as in Stein (1945).
+
+use starbalance_sim::parameter::parse_number;
+use starbalance_sim::{Metric, MetricKind, Schema};
+
+use crate::control::Control;
+use crate::input::{BadInput, Entry};
+use crate::measure::{Blocks, Estimate, Gauge, measure};
+use crate::run::{RunError, RunResult, run_with};
+use crate::study::{DEFAULT_SEEDS, Lane, SEED_LIMIT, Study};
+use crate::summary::Moments;
+use crate::summary::interval::Confidence;
+
+const FEWEST_SEEDS: u64 = 1000;
+/// Student's t covers too seldom until the rarest kind of run has come about this often.
+const RARE_RUNS: f64 = 60.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Precision {
+    pub metric: usize,
+    pub half_width: f64,
+    /// Whether the half-width is a share of the mean.
+    pub is_relative: bool,
+}
+
+/// A number above 0, or a percentage as a share, and whether it was a percentage.
+fn parse_margin(typed: &str) -> Result<(f64, bool), String> {
+    let digits = typed.trim().strip_suffix('%');
+    match parse_number(digits.unwrap_or(typed))? {
+        number if number <= 0.0 => Err(format!("this must be above 0, not {typed}.")),
+        number if digits.is_some() => Ok((number / 100.0, true)),
+        number => Ok((number, false)),
+    }
+}
+
+/// A percentage above 0, as a share.
+pub fn parse_percentage(typed: &str) -> Result<f64, String> {
+    match parse_margin(typed)? {
+        (share, true) => Ok(share),
+        _ => Err("write a percentage, such as 5%.".to_owned()),
+    }
+}
+
+impl Precision {
+    pub fn new(schema: &Schema, entry: &Entry) -> Result<Self, BadInput> {
+        let metric = schema.metric_index(&entry.name).map_err(|why| entry.origin.fault(why))?;
+        let (half_width, is_relative) = entry.parse(parse_margin)?;
+        Ok(Self { metric, half_width, is_relative })
+    }
+
+    fn allowed(&self, mean: f64) -> f64 {
+        if self.is_relative { self.half_width * mean.abs() } else { self.half_width }
+    }
+
+    /// The widest interval of a result, as a multiple of what is allowed. Infinite without data.
+    pub fn excess(&self, result: &RunResult) -> f64 {
+        let excess = |summary: &crate::Summary| {
+            let ([low, high], mean) = summary.interval().zip(summary.mean())?;
+            Some(if low == high { 0.0 } else { (high - low) / 2.0 / self.allowed(mean) })
+        };
+        let summaries = result.points.iter().map(|point| &point.summaries[self.metric]);
+        summaries.map(|summary| excess(summary).unwrap_or(f64::INFINITY)).fold(0.0, f64::max)
+    }
+
+    /// The seeds that are almost sure to do, by a pilot of `seeds`.
+    fn seeds_needed(&self, metric: &Metric, pilot: &Moments, seeds: u64) -> f64 {
+        let wary = Confidence::with_tail(0.002);
+        let Some((mean, sd)) = Estimate::of_mean(pilot, metric, wary).zip(pilot.sd()) else {
+            return f64::INFINITY;
+        };
+        let (n, plain) = (pilot.n as f64, Confidence::PLAIN.z);
+        let allowed = self.allowed(0_f64.clamp(mean.low, mean.high));
+        let values = if metric.kind == MetricKind::Flag {
+            let share = 0.5_f64.clamp(mean.low, mean.high);
+            (share * (1.0 - share) / allowed + 0.5) * plain * plain / allowed
+        } else if sd == 0.0 {
+            // A rare outcome may not have been seen yet.
+            DEFAULT_SEEDS as f64
+        } else {
+            // For a rare outcome this is one over its chance, and it bounds the kurtosis of any.
+            let rarity = ((pilot.max - mean.value).max(mean.value - pilot.min) / sd).powi(2);
+            let variance = sd * sd * (1.0 + wary.z * (rarity / n).sqrt());
+            (variance * (plain / allowed).powi(2)).max(RARE_RUNS * rarity)
+        };
+        let applies = if pilot.n < seeds { wary.wilson(n / seeds as f64, seeds)[0] } else { 1.0 };
+        values / applies
+    }
+}
+
+/// Plays as many seeds as the precisions need, or as the budget allows. The result is that of a plain
+/// run of those seeds, and the budget counts the pilot too.
+pub fn run_to_precision(
+    study: &Study,
+    precisions: &[Precision],
+    budget: u64,
+    control: &Control,
+) -> Result<RunResult, RunError> {
+    let fewest = if study.has_stated_seeds { study.seed_count() } else { FEWEST_SEEDS };
+    let mut left =
+        study.seeds_within(budget, study.points(), 2)?.min(SEED_LIMIT - study.seeds.start);
+    let (needed, spent) = pilot(study, precisions, left / 16, control)?;
+    left -= spent;
+    let mut seeds = rounded_up(needed).max(fewest);
+    loop {
+        let mut sized = study.clone();
+        sized.seeds.end = sized.seeds.start + seeds.min(left);
+        let result = run_with(&sized, control, None)?;
+        left -= sized.seed_count();
+        let excess = precisions.iter().map(|each| each.excess(&result)).fold(0.0, f64::max);
+        if excess <= 1.0 || left <= sized.seed_count() || !result.is_complete() {
+            return Ok(result);
+        }
+        seeds = rounded_up(seeds as f64 * excess * excess * 1.5);
+    }
+}
+
+/// Grows until it is a tenth of what it finds to be needed. Returns that, and the seeds spent.
+fn pilot(
+    study: &Study,
+    precisions: &[Precision],
+    most: u64,
+    control: &Control,
+) -> Result<(f64, u64), RunError> {
+    let gauge = |each: &Precision| Gauge { metric: each.metric, keeps_distribution: false };
+    let gauges: Vec<Gauge> = precisions.iter().map(gauge).collect();
+    let settings: Vec<Vec<f64>> = (0..study.points()).map(|point| study.values(point)).collect();
+    let mut seen = vec![vec![Moments::EMPTY; gauges.len()]; settings.len()];
+    let (first, mut spent, mut needed) = (study.lane(Lane::Pilot), 0, f64::INFINITY);
+    while spent < most && (spent as f64) < needed / 10.0 {
+        let end = (2 * spent).max(FEWEST_SEEDS).min(most);
+        let blocks = Blocks::whole(first + spent..first + end);
+        (spent, needed) = (end, 0.0);
+        for (point, measured) in
+            seen.iter_mut().zip(measure(study, &settings, blocks, &gauges, control)?)
+        {
+            for ((moments, more), precision) in point.iter_mut().zip(&measured[0]).zip(precisions) {
+                *moments = moments.merge(more.moments);
+                let metric = &study.schema().metrics[precision.metric];
+                needed = needed.max(precision.seeds_needed(metric, moments, spent));
+            }
+        }
+    }
+    Ok((needed, spent))
+}
+
+/// To two significant digits.
+fn rounded_up(seeds: f64) -> u64 {
+    let seeds = (seeds.ceil() as u64).clamp(1, SEED_LIMIT);
+    seeds.next_multiple_of(10_u64.pow(seeds.ilog10().saturating_sub(1)))
+}

@@ -1,0 +1,42 @@
+//! Intervals for a figure that is a function of sums over independent blocks.
+
+use std::sync::LazyLock;
+
+use crate::measure::Estimate;
+use crate::summary::interval::Confidence;
+
+pub(super) const BLOCKS: usize = 16;
+
+static T_FACTOR: LazyLock<f64> =
+    LazyLock::new(|| Confidence::PLAIN.t_factor(BLOCKS as u64).unwrap_or(f64::INFINITY));
+
+/// Tukey's jackknife. `figure` is given the block to leave out, or none.
+pub(super) fn jackknife(figure: impl Fn(Option<usize>) -> f64) -> Option<Estimate> {
+    let partial: [f64; BLOCKS] = std::array::from_fn(|block| figure(Some(block)));
+    let count = BLOCKS as f64;
+    let centre = partial.iter().sum::<f64>() / count;
+    let variance =
+        partial.iter().map(|value| (value - centre).powi(2)).sum::<f64>() * (count - 1.0) / count;
+    let value = figure(None);
+    (value.is_finite() && variance.is_finite())
+        .then(|| Estimate::around(value, *T_FACTOR * variance.sqrt()))
+}
+
+/// The blocks other than the one left out.
+pub(super) fn without<T>(
+    blocks: &[T],
+    left_out: Option<usize>,
+) -> impl Iterator<Item = &T> + Clone {
+    blocks
+        .iter()
+        .enumerate()
+        .filter(move |&(block, _)| Some(block) != left_out)
+        .map(|(_, sums)| sums)
+}
+
+/// Noise can carry an unbiased estimate of a share past 0 or 1.
+pub(super) fn as_share(estimate: Estimate) -> Estimate {
+    let [value, low, high] =
+        [estimate.value, estimate.low, estimate.high].map(|end| end.clamp(0.0, 1.0) + 0.0);
+    Estimate { value, low, high }
+}

@@ -1,0 +1,171 @@
+//! Which parameters matter: their shares of the variance in a metric's expected value.
+
+mod jackknife;
+mod moves;
+mod screen;
+mod shortlist;
+mod sobol;
+
+use crate::control::Control;
+use crate::measure::Estimate;
+use crate::run::RunError;
+use crate::study::Study;
+use crate::varied::{Levels, Varied};
+
+pub const DEFAULT_AROUND: f64 = 0.2;
+/// An expected value that spreads by less than this share of its size barely varies.
+const BARELY: f64 = 0.002;
+
+#[derive(Clone, Debug, Default)]
+pub struct SensitivityOptions {
+    /// Empty for the model's headline.
+    pub metrics: Vec<usize>,
+    pub budget: Option<u64>,
+    /// The share by which screening moves each constant.
+    pub around: Option<f64>,
+}
+
+#[derive(Clone)]
+pub struct Sensitivity {
+    pub study: Study,
+    pub method: Method,
+    pub runs: u64,
+    pub metrics: Vec<Influences>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Method {
+    /// Over the varied and the swept parameters.
+    Sobol { settings: u64 },
+    /// Each constant in turn, lower and higher by a share of itself.
+    Screening { around: f64 },
+}
+
+/// What moves one metric.
+#[derive(Clone, Debug)]
+pub struct Influences {
+    pub metric: usize,
+    pub response: Response,
+    /// Over all settings, or in screening at the current one.
+    pub mean: Option<f64>,
+    /// The standard deviation of the expected value over the settings.
+    pub spread: Option<f64>,
+    /// The share of the variance of single runs that is left when every parameter is fixed.
+    pub luck_share: Option<f64>,
+    /// The strongest first.
+    pub parameters: Vec<Influence>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Response {
+    Varies,
+    /// The shares are known, but are shares of almost nothing.
+    BarelyVaries,
+    /// No change in the expected value stands out from luck, so there are no shares.
+    Flat,
+    /// The metric is null at this share of the settings, so there are no shares.
+    Missing(f64),
+}
+
+#[derive(Clone, Debug)]
+pub struct Influence {
+    pub varied: Varied,
+    pub first_order: Option<Estimate>,
+    pub total: Option<Estimate>,
+    /// In screening, the lower and the higher value.
+    pub swing: Option<[Shift; 2]>,
+    /// Whether the figures come from the first, rough round of screening.
+    pub is_rough: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shift {
+    pub value: f64,
+    /// In the metric's mean.
+    pub change: Option<Estimate>,
+}
+
+impl Response {
+    fn of(variance: Option<Estimate>, mean: f64, luck: f64) -> Self {
+        match variance {
+            // Well above its noise, or a share of it would mean nothing; and above rounding error.
+            Some(variance)
+                if variance.value > 1.5 * variance.half_width()
+                    && variance.value > (1e-12 * mean).powi(2) =>
+            {
+                if variance.value < BARELY * BARELY * (mean * mean).max(luck) {
+                    Self::BarelyVaries
+                } else {
+                    Self::Varies
+                }
+            }
+            _ => Self::Flat,
+        }
+    }
+
+    pub fn has_shares(self) -> bool {
+        matches!(self, Self::Varies | Self::BarelyVaries)
+    }
+}
+
+impl Influences {
+    /// `variance` is that of the expected value, and `luck` the mean variance at one setting.
+    fn new(
+        metric: usize,
+        mean: f64,
+        variance: Option<Estimate>,
+        luck: f64,
+        mut parameters: Vec<Influence>,
+    ) -> Self {
+        let response = Response::of(variance, mean, luck);
+        let explained = variance.map(|variance| variance.value.max(0.0));
+        if !response.has_shares() {
+            parameters.iter_mut().for_each(|each| (each.first_order, each.total) = (None, None));
+        }
+        let strength = |each: &Influence| each.total.map_or(0.0, |total| total.value);
+        parameters
+            .sort_by(|a, b| a.is_rough.cmp(&b.is_rough).then(strength(b).total_cmp(&strength(a))));
+        let luck_share = explained.map(|explained| luck / (luck + explained));
+        Self {
+            metric,
+            response,
+            mean: Some(mean).filter(|mean| mean.is_finite()),
+            spread: explained.map(f64::sqrt),
+            luck_share: luck_share
+                .filter(|share| share.is_finite() && (luck > 0.0 || response.has_shares())),
+            parameters,
+        }
+    }
+
+    fn missing(metric: usize, share: f64, parameters: Vec<Influence>) -> Self {
+        Self {
+            response: Response::Missing(share),
+            ..Self::new(metric, f64::NAN, None, f64::NAN, parameters)
+        }
+    }
+}
+
+/// Sobol' indices if the study varies any parameter, and otherwise a screening of every constant.
+pub fn sensitivity(
+    study: &Study,
+    options: &SensitivityOptions,
+    control: &Control,
+) -> Result<Sensitivity, RunError> {
+    let study = study.unsampled();
+    let metrics = study.or_headline(&options.metrics);
+    let budget = options.budget.unwrap_or(study.default_budget());
+    let before = control.runs_played();
+    let (method, metrics) = if study.varied.is_empty() {
+        let around = options.around.unwrap_or(DEFAULT_AROUND);
+        (Method::Screening { around }, screen::screen(&study, &metrics, around, budget, control)?)
+    } else {
+        let swept = study.axes.iter().filter(|axis| axis.values.len() > 1);
+        let swept = swept.map(|axis| Varied {
+            parameter: axis.parameter,
+            levels: Levels::Listed(axis.values.clone()),
+        });
+        let factors: Vec<Varied> = study.varied.iter().cloned().chain(swept).collect();
+        sobol::indices(&study, &factors, &metrics, budget, control)?
+    };
+    Ok(Sensitivity { study, method, runs: control.runs_played() - before, metrics })
+}

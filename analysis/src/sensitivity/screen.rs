@@ -1,0 +1,166 @@
+//! Screening: each constant a little lower and a little higher, on the same seeds as the current rules.
+
+use starbalance_sim::Parameter;
+
+use super::jackknife::{BLOCKS, as_share, jackknife, without};
+use super::moves::Move;
+use super::shortlist::{reconcile, rough_swings};
+use super::{Influence, Influences, Shift};
+use crate::control::Control;
+use crate::measure::{Blocks, Gauge, measure};
+use crate::run::RunError;
+use crate::study::Study;
+use crate::summary::Moments;
+use crate::varied::{Levels, Varied};
+
+/// With fewer seeds for each value, a first round picks the constants that get them.
+const AMPLE_SEEDS: u64 = 400;
+const SHORTLIST: usize = 16;
+
+/// In each block, the change in a metric's mean at a constant's lower and at its higher value.
+#[derive(Clone, Copy)]
+struct Changes([[f64; 2]; BLOCKS]);
+
+impl Changes {
+    /// NaN in a block that has no data.
+    fn known(&self, left_out: Option<usize>) -> impl Iterator<Item = &[f64; 2]> + Clone {
+        without(&self.0, left_out).filter(|[low, high]| !(low + high).is_nan())
+    }
+
+    fn mean(&self, side: usize, left_out: Option<usize>) -> f64 {
+        let known =
+            without(&self.0, left_out).map(|block| block[side]).filter(|change| !change.is_nan());
+        known.clone().sum::<f64>() / known.count() as f64
+    }
+
+    /// The variance of the mean if the constant were anywhere between its two values, with the mean
+    /// on straight lines through the current one. Only products of different blocks count, which
+    /// keeps luck out.
+    fn variance(&self, left_out: Option<usize>) -> f64 {
+        let form =
+            |[low, high]: [f64; 2]| (low * low + high * high) / 6.0 - ((low + high) / 4.0).powi(2);
+        let count = self.known(left_out).count() as f64;
+        let sums = [0, 1].map(|side| self.known(left_out).map(|block| block[side]).sum());
+        let own: f64 = self.known(left_out).map(|&block| form(block)).sum();
+        if count < 2.0 { 0.0 } else { (form(sums) - own) / (count * (count - 1.0)) }
+    }
+}
+
+pub(super) fn screen(
+    study: &Study,
+    metrics: &[usize],
+    around: f64,
+    budget: u64,
+    control: &Control,
+) -> Result<Vec<Influences>, RunError> {
+    let points = study.points();
+    study.seeds_within(budget, (1 + 2 * SHORTLIST * metrics.len()) * points, 4 * BLOCKS as u64)?;
+    let mut moves = Move::all(study, around, Parameter::is_constant);
+    let mut changes = vec![vec![Changes([[0.0; 2]; BLOCKS]); moves.len()]; metrics.len()];
+    let (mut listed, mut left): (Vec<usize>, _) = ((0..moves.len()).collect(), budget);
+    if moves.len() > SHORTLIST * metrics.len()
+        && budget / ((1 + 2 * moves.len() * points) as u64) < AMPLE_SEEDS
+    {
+        reconcile(study, &mut moves);
+        left -= budget / 2;
+        listed.clear();
+        for (changes, swings) in
+            changes.iter_mut().zip(rough_swings(study, &moves, metrics, budget / 2, control)?)
+        {
+            for ((changes, swing), each) in changes.iter_mut().zip(swings).zip(&moves) {
+                let part = |end: f64| {
+                    Some((end - each.current) / (each.ends[1] - each.ends[0]))
+                        .filter(|part| part.is_finite())
+                };
+                *changes = Changes(
+                    swing.map(|swing| each.ends.map(|end| swing * part(end).unwrap_or(0.0))),
+                );
+            }
+            let mut order: Vec<usize> = (0..moves.len()).collect();
+            order.sort_by(|&a, &b| changes[b].variance(None).total_cmp(&changes[a].variance(None)));
+            listed.extend(&order[..SHORTLIST]);
+        }
+        listed.sort_unstable();
+        listed.dedup();
+    }
+
+    let tried: Vec<(usize, usize)> = listed
+        .iter()
+        .flat_map(|&at| [(at, 0), (at, 1)])
+        .filter(|&(at, side)| moves[at].moves(side))
+        .collect();
+    let seeds_each = (left / ((1 + tried.len()) * points * BLOCKS) as u64).max(2);
+    let blocks = Blocks { first_seed: study.seeds.start, count: BLOCKS, seeds_each };
+    let gauges: Vec<Gauge> =
+        metrics.iter().map(|&metric| Gauge { metric, keeps_distribution: false }).collect();
+    // The current rules come first. Each has every block and metric, over all points of the sweep.
+    let mut pooled = vec![vec![vec![Moments::EMPTY; metrics.len()]; BLOCKS]; 1 + tried.len()];
+    let mut luck = vec![0.0; metrics.len()];
+    for point in 0..points {
+        let values = study.values(point);
+        let moved = tried.iter().map(|&(at, side)| moves[at].applied(side, &values));
+        let settings: Vec<Vec<f64>> = [values.clone()].into_iter().chain(moved).collect();
+        let measured = measure(study, &settings, blocks, &gauges, control)?;
+        for (sum, more) in
+            pooled.iter_mut().flatten().flatten().zip(measured.iter().flatten().flatten())
+        {
+            *sum = sum.merge(more.moments);
+        }
+        for (metric, luck) in luck.iter_mut().enumerate() {
+            *luck += measured[0]
+                .iter()
+                .fold(Moments::EMPTY, |all, block| all.merge(block[metric].moments))
+                .squares;
+        }
+    }
+
+    let influences = |(slot, (&metric, mut changes)): (usize, (&usize, Vec<Changes>))| {
+        let mean =
+            |setting: usize, block: usize| pooled[setting][block][slot].mean().unwrap_or(f64::NAN);
+        listed.iter().for_each(|&at| changes[at] = Changes([[0.0; 2]; BLOCKS]));
+        for (setting, &(at, side)) in tried.iter().enumerate() {
+            (0..BLOCKS).for_each(|block| {
+                changes[at].0[block][side] = mean(setting + 1, block) - mean(0, block)
+            });
+        }
+        let current = pooled[0].iter().fold(Moments::EMPTY, |all, block| all.merge(block[slot]));
+        ranked(metric, &moves, &changes, &listed, current, luck[slot] / (current.n as f64 - 1.0))
+    };
+    Ok(metrics.iter().zip(changes).enumerate().map(influences).collect())
+}
+
+fn ranked(
+    metric: usize,
+    moves: &[Move],
+    changes: &[Changes],
+    listed: &[usize],
+    current: Moments,
+    luck: f64,
+) -> Influences {
+    let sum = |left_out| changes.iter().map(|each| each.variance(left_out)).sum::<f64>();
+    let (whole, partial): (f64, [f64; BLOCKS]) =
+        (sum(None), std::array::from_fn(|block| sum(Some(block))));
+    let all = |left_out: Option<usize>| left_out.map_or(whole, |block| partial[block]);
+    let influence = |(at, (each, changes)): (usize, (&Move, &Changes))| {
+        let share = jackknife(|left_out| changes.variance(left_out) / all(left_out)).map(as_share);
+        let shift = |side: usize| Shift {
+            value: each.ends[side],
+            change: jackknife(|left_out| changes.mean(side, left_out)),
+        };
+        Influence {
+            varied: Varied {
+                parameter: each.parameter,
+                levels: Levels::Listed(each.ends.to_vec()),
+            },
+            first_order: share,
+            total: share,
+            swing: Some([0, 1].map(shift)),
+            is_rough: !listed.contains(&at),
+        }
+    };
+    let parameters = moves.iter().zip(changes).enumerate().map(influence).collect();
+    match current.mean() {
+        Some(mean) => Influences::new(metric, mean, jackknife(all), luck, parameters),
+        None => Influences::missing(metric, 1.0, parameters),
+    }
+}

@@ -1,0 +1,312 @@
+//! Sobol' indices of an expected value that can only be seen through luck.
+//!
+//! A row takes two random settings and plays mixtures of them, all on the row's own seeds. Each
+//! variance is half the mean product of two differences: Jansen's (1999) for the total index, and
+//! Owen's (2013) for the first order. The two factors come from different halves of the seeds, so
+//! luck adds nothing to their expected product.
+
+use std::ops::Range;
+
+use starbalance_sim::Batch;
+use starbalance_sim::runner::{Job, Task};
+
+use super::jackknife::{BLOCKS, as_share, jackknife, without};
+use super::{Influence, Influences, Method};
+use crate::control::Control;
+use crate::input::BadInput;
+use crate::measure::fold;
+use crate::run::{RunError, checked_moments};
+use crate::study::{Lane, Study, equations};
+use crate::summary::Moments;
+use crate::varied::{MAX_VARIED, SEQUENCE_LENGTH, Varied, sobol};
+
+const FEWEST_ROWS: usize = 2 * BLOCKS;
+/// With more of the rows lost to nulls, the rest would not stand for the whole space.
+const MOST_LOST: f64 = 0.01;
+
+/// The mixtures of a row. Bit `i` of one says which of the two settings gives factor `i`.
+struct Mixtures {
+    masks: Vec<u64>,
+    /// For each, the place of the mixture that shares nothing with it.
+    opposite: Vec<usize>,
+    /// Each two that differ in one factor, and that factor.
+    edges: Vec<(usize, usize, usize)>,
+}
+
+impl Mixtures {
+    /// With every mixture, each run serves every index. With many factors that leaves too few rows,
+    /// and a ring that changes one factor after another does better.
+    fn new(factors: usize, is_full: bool) -> Self {
+        let all = u64::MAX >> (64 - factors);
+        let masks: Vec<u64> = if is_full {
+            (0..=all).collect()
+        } else {
+            (0..factors).flat_map(|step| [all >> step, all ^ (all >> step)]).collect()
+        };
+        let place = |mask: u64| masks.iter().position(|&own| own == mask);
+        let edge = |from: usize, factor: usize| {
+            place(masks[from] | 1 << factor).filter(|&to| to != from).map(|to| (from, to, factor))
+        };
+        let edges = (0..masks.len())
+            .flat_map(|from| (0..factors).filter_map(move |factor| edge(from, factor)))
+            .collect();
+        Self { opposite: masks.iter().filter_map(|mask| place(all ^ mask)).collect(), edges, masks }
+    }
+}
+
+/// Sums over rows, for one metric.
+#[derive(Clone, Default)]
+struct Sums {
+    rows: f64,
+    values: f64,
+    mean: f64,
+    luck: f64,
+    variance: f64,
+    first_order: Vec<f64>,
+    total: Vec<f64>,
+}
+
+impl Sums {
+    fn new(factors: usize) -> Self {
+        Self { first_order: vec![0.0; factors], total: vec![0.0; factors], ..Self::default() }
+    }
+
+    /// `halves` has each mixture's two halves of the seeds.
+    fn add_row(&mut self, mixtures: &Mixtures, halves: &[[Moments; 2]], means: &mut Vec<[f64; 2]>) {
+        self.values += halves.iter().flatten().map(|half| half.n as f64).sum::<f64>();
+        means.clear();
+        means.extend(halves.iter().map_while(|[one, other]| Some([one.mean()?, other.mean()?])));
+        if means.len() < halves.len() {
+            return;
+        }
+        let gap =
+            |from: usize, to: usize| [means[to][0] - means[from][0], means[to][1] - means[from][1]];
+        let product = |a: [f64; 2], b: [f64; 2]| (a[0] * b[1] + a[1] * b[0]) / 4.0;
+        let share = 1.0 / means.len() as f64;
+        self.rows += 1.0;
+        for (mixture, [one, other]) in halves.iter().enumerate() {
+            let (both, across) = (one.merge(*other), gap(mixture, mixtures.opposite[mixture]));
+            self.mean += share * (means[mixture][0] + means[mixture][1]) / 2.0;
+            self.luck += share * both.squares / (both.n - 1) as f64;
+            self.variance += share * product(across, across);
+        }
+        let share = self.total.len() as f64 / mixtures.edges.len() as f64;
+        for &(from, to, factor) in &mixtures.edges {
+            let (here, there) =
+                (gap(from, to), gap(mixtures.opposite[to], mixtures.opposite[from]));
+            self.total[factor] += share * product(here, here);
+            self.first_order[factor] += share * product(here, there);
+        }
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.rows += other.rows;
+        self.values += other.values;
+        self.mean += other.mean;
+        self.luck += other.luck;
+        self.variance += other.variance;
+        let ours = self.first_order.iter_mut().chain(&mut self.total);
+        ours.zip(other.first_order.iter().chain(&other.total))
+            .for_each(|(ours, theirs)| *ours += theirs);
+    }
+}
+
+struct Design<'a> {
+    study: &'a Study,
+    factors: &'a [Varied],
+    metrics: &'a [usize],
+    mixtures: Mixtures,
+    /// A power of two, as a Sobol' sequence wants.
+    rows: usize,
+    /// Seeds in one half, over all rows.
+    seeds: u64,
+    first_seed: u64,
+}
+
+impl Design<'_> {
+    fn runs(&self) -> u64 {
+        2 * self.seeds * self.mixtures.masks.len() as u64
+    }
+
+    /// A budget that does not divide evenly gives some rows a seed more.
+    fn seeds_of(&self, row: usize) -> Range<u64> {
+        let before = |row: usize| (u128::from(self.seeds) * row as u128 / self.rows as u128) as u64;
+        self.first_seed + 2 * before(row)..self.first_seed + 2 * before(row + 1)
+    }
+
+    /// For each metric, the sums of each block of rows.
+    fn play(&self, control: &Control) -> Result<Vec<Vec<Sums>>, RunError> {
+        let rows_each = (self.rows / BLOCKS) as u64;
+        let rows_at_once = 4 * self.study.schema().batch_seeds * self.rows as u64 / self.runs();
+        let job = Job {
+            points: BLOCKS,
+            seeds: 0..rows_each,
+            batch_seeds: rows_at_once.max(1),
+            has_large_results: false,
+        };
+        let play = |task: &Task| {
+            let first = task.point * rows_each as usize;
+            let mut batch = Batch::default();
+            let play_rows = |rows: Range<u64>| {
+                self.play_rows(
+                    first + rows.start as usize..first + rows.end as usize,
+                    &mut batch,
+                    control,
+                )
+            };
+            task.batches().map(play_rows).collect::<Result<Vec<_>, _>>()
+        };
+        let mut blocks = vec![vec![Sums::new(self.factors.len()); BLOCKS]; self.metrics.len()];
+        fold(&job, play, |task, pieces| {
+            for piece in pieces {
+                blocks
+                    .iter_mut()
+                    .zip(&piece)
+                    .for_each(|(blocks, sums)| blocks[task.point].add(sums));
+            }
+        })?;
+        Ok(blocks)
+    }
+
+    fn play_rows(
+        &self,
+        rows: Range<usize>,
+        batch: &mut Batch,
+        control: &Control,
+    ) -> Result<Vec<Sums>, RunError> {
+        let (schema, masks) = (self.study.schema(), &self.mixtures.masks);
+        let mut sums = vec![Sums::new(self.factors.len()); self.metrics.len()];
+        let mut halves = vec![vec![[Moments::EMPTY; 2]; masks.len()]; self.metrics.len()];
+        let (mut values, mut means) = (self.study.values(0), Vec::new());
+        for row in rows {
+            let both = |(index, factor): (usize, &Varied)| {
+                [0, 1].map(|side| factor.levels.at(sobol(row, 2 * index + side, self.first_seed)))
+            };
+            let settings: Vec<[f64; 2]> = self.factors.iter().enumerate().map(both).collect();
+            let seeds = self.seeds_of(row);
+            for (mixture, mask) in masks.iter().enumerate() {
+                for (index, factor) in self.factors.iter().enumerate() {
+                    values[factor.parameter] = settings[index][(mask >> index & 1) as usize];
+                }
+                let model = self
+                    .study
+                    .model
+                    .prepare(&values)
+                    .map_err(|conflict| self.conflict_at(&values, &conflict.0))?;
+                halves.iter_mut().for_each(|metric| metric[mixture] = [Moments::EMPTY; 2]);
+                // Each batch is even in length, and gives a half of itself to each half.
+                let most = schema.batch_seeds.next_multiple_of(2);
+                for first in seeds.clone().step_by(most as usize) {
+                    control.play(&*model, first..seeds.end.min(first + most), batch)?;
+                    for (halves, &metric) in halves.iter_mut().zip(self.metrics) {
+                        let column = batch.column(metric);
+                        for (side, part) in column.chunks(column.len() / 2).enumerate() {
+                            let more = checked_moments(
+                                &schema.metrics[metric],
+                                part,
+                                first + (side * part.len()) as u64,
+                            )?;
+                            halves[mixture][side] = halves[mixture][side].merge(more);
+                        }
+                    }
+                }
+            }
+            sums.iter_mut()
+                .zip(&halves)
+                .for_each(|(sums, halves)| sums.add_row(&self.mixtures, halves, &mut means));
+        }
+        Ok(sums)
+    }
+
+    fn conflict_at(&self, values: &[f64], conflict: &str) -> BadInput {
+        let named = self.factors.iter().map(|factor| {
+            let parameter = &self.study.schema().parameters[factor.parameter];
+            (parameter.name.as_str(), parameter.value(values[factor.parameter]))
+        });
+        BadInput(format!(
+            "the ranges hold settings that make no sense. At {}: {conflict}",
+            equations(named)
+        ))
+    }
+
+    fn influences(&self, metric: usize, blocks: &[Sums]) -> Influences {
+        let sum = |left_out, term: &dyn Fn(&Sums) -> f64| {
+            without(blocks, left_out).map(term).sum::<f64>()
+        };
+        let share = |term: &dyn Fn(&Sums) -> f64| {
+            jackknife(|left_out| sum(left_out, term) / sum(left_out, &|sums| sums.variance))
+                .map(as_share)
+        };
+        let influence = |(index, factor): (usize, &Varied)| Influence {
+            varied: factor.clone(),
+            first_order: share(&|sums| sums.first_order[index]),
+            total: share(&|sums| sums.total[index]),
+            swing: None,
+            is_rough: false,
+        };
+        let parameters = self.factors.iter().enumerate().map(influence).collect();
+        let mean = |left_out, term: &dyn Fn(&Sums) -> f64| {
+            sum(left_out, term) / sum(left_out, &|sums| sums.rows)
+        };
+        let lost = 1.0 - sum(None, &|sums| sums.rows) / self.rows as f64;
+        if lost > MOST_LOST {
+            return Influences::missing(metric, lost, parameters);
+        }
+        let variance = jackknife(|left_out| mean(left_out, &|sums| sums.variance));
+        Influences::new(
+            metric,
+            mean(None, &|sums| sums.mean),
+            variance,
+            mean(None, &|sums| sums.luck),
+            parameters,
+        )
+    }
+
+    /// The seeds that a half should have, by what this design found. More rows cover the space
+    /// better, and more seeds tame the luck that is left in a product of differences.
+    fn seeds_wanted(&self, blocks: &[Sums]) -> f64 {
+        let mut all = Sums::new(self.factors.len());
+        blocks.iter().for_each(|block| all.add(block));
+        let applies = all.values / self.runs() as f64;
+        let against_luck = (2.0 * all.luck / all.variance.max(all.luck / 32.0)).max(1.0);
+        let against_nulls = if applies < 1.0 { 64.0 } else { 1.0 };
+        against_luck.max(against_nulls) / applies.max(0.01)
+    }
+}
+
+pub(super) fn indices(
+    study: &Study,
+    factors: &[Varied],
+    metrics: &[usize],
+    budget: u64,
+    control: &Control,
+) -> Result<(Method, Vec<Influences>), RunError> {
+    if factors.len() > MAX_VARIED {
+        return Err(BadInput(format!(
+            "at most {MAX_VARIED} parameters can be varied and swept together."
+        ))
+        .into());
+    }
+    let ring = 2 * factors.len();
+    study.seeds_within(budget, 2 * ring, 2 * FEWEST_ROWS as u64)?;
+    let design = |is_full: bool, runs: u64, seeds_wanted: f64, first_seed: u64| {
+        let mixtures = Mixtures::new(factors.len(), is_full);
+        let seeds = (runs / (2 * mixtures.masks.len() as u64)).max(FEWEST_ROWS as u64);
+        let rows = ((seeds as f64 / seeds_wanted) as usize).clamp(FEWEST_ROWS, SEQUENCE_LENGTH);
+        Design { study, factors, metrics, mixtures, rows: 1 << rows.ilog2(), seeds, first_seed }
+    };
+    let pilot = design(false, budget / 100, 2.0, study.lane(Lane::Pilot));
+    let wanted =
+        pilot.play(control)?.iter().map(|blocks| pilot.seeds_wanted(blocks)).fold(1.0, f64::max);
+    let runs = budget - pilot.runs();
+    let is_full = factors.len() <= 6 && (runs >> (factors.len() + 1)) as f64 / wanted >= 2048.0;
+    let main = design(is_full, runs, wanted, study.seeds.start);
+    let found = metrics
+        .iter()
+        .zip(main.play(control)?)
+        .map(|(&metric, blocks)| main.influences(metric, &blocks));
+    Ok((
+        Method::Sobol { settings: (main.rows * main.mixtures.masks.len()) as u64 },
+        found.collect(),
+    ))
+}

@@ -1,0 +1,155 @@
+//! The cliffs and dead zones of a sweep.
+//!
+//! Every point plays the same seeds, so on a true plateau the results are not merely close but the
+//! same. That tells a plateau from noise.
+
+use std::collections::BTreeMap;
+
+use crate::run::RunResult;
+use crate::summary::Summary;
+
+/// A cliff is this many times as steep as the curve on either side.
+const STEEPNESS: f64 = 8.0;
+/// The standard errors that a step must exceed: enough for the many steps of a large sweep.
+const PROOF: f64 = 5.0;
+/// The share of the curve's height below which a step is not worth naming.
+const LEAST_HEIGHT: f64 = 0.02;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shape {
+    Cliff,
+    DeadZone,
+}
+
+/// A stretch of one axis, in one metric.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Feature {
+    pub shape: Shape,
+    pub metric: usize,
+    pub axis: usize,
+    pub from: f64,
+    pub to: f64,
+    /// The points at its two ends, on the first curve that has it.
+    pub points: [usize; 2],
+    /// How many curves have it. There is one for each setting of the other axes.
+    pub curves: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Step {
+    width: f64,
+    /// NaN where either end has no data.
+    height: f64,
+    error: f64,
+    is_flat: bool,
+}
+
+impl Step {
+    fn between((from, before): (f64, &Summary), (to, after): (f64, &Summary)) -> Self {
+        let mean = |end: &Summary| end.mean().unwrap_or(f64::NAN);
+        let error =
+            |end: &Summary| end.interval().map_or(f64::NAN, |[low, high]| (high - low) / 3.92);
+        let is_same = |name| {
+            before
+                .get(name)
+                .zip(after.get(name))
+                .is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * mean(before).abs())
+        };
+        Self {
+            width: to - from,
+            height: (mean(after) - mean(before)).abs(),
+            error: (error(before).powi(2) + error(after).powi(2)).sqrt(),
+            is_flat: before.n == after.n && ["mean", "sd", "min", "max"].into_iter().all(is_same),
+        }
+    }
+
+    fn is_proven(self) -> bool {
+        !self.is_flat && self.height > PROOF * self.error
+    }
+
+    /// Uneven stops must not make a cliff: it is both taller and steeper than its neighbour.
+    fn towers_over(self, other: Self) -> bool {
+        let most = (other.height + 2.0 * other.error) * (self.width / other.width).max(1.0);
+        other.is_flat || self.height > STEEPNESS * most
+    }
+}
+
+/// Each with the stops at its ends.
+fn along(curve: &[(f64, &Summary)]) -> Vec<(Shape, usize, usize)> {
+    let steps: Vec<Step> = curve.windows(2).map(|pair| Step::between(pair[0], pair[1])).collect();
+    let means = || curve.iter().filter_map(|(_, summary)| summary.mean());
+    let height = means().fold(f64::NEG_INFINITY, f64::max) - means().fold(f64::INFINITY, f64::min);
+    let tallest = steps.iter().map(|step| step.height).fold(0.0, f64::max);
+    let around =
+        |from: usize, to: usize| [from.checked_sub(1), Some(to).filter(|&to| to < steps.len())];
+    let is_cliff = |at: usize| {
+        let (step, sides) = (steps[at], around(at, at + 1));
+        // At the end of a sweep, a curve such as 1/x drops as sharply as a cliff.
+        let has_footing = sides.iter().all(Option::is_some)
+            || sides.iter().flatten().any(|&side| steps[side].is_flat);
+        step.is_proven()
+            && step.height >= LEAST_HEIGHT * height
+            && has_footing
+            && sides.iter().flatten().all(|&side| step.towers_over(steps[side]))
+    };
+    let mut found: Vec<_> =
+        (0..steps.len()).filter(|&at| is_cliff(at)).map(|at| (Shape::Cliff, at, at + 1)).collect();
+    let mut from = 0;
+    for stretch in steps.chunk_by(|a, b| a.is_flat == b.is_flat) {
+        let to = from + stretch.len();
+        // A curve that only levels out, as a chance does towards 0, has no edge to its plateau.
+        let is_edge = |at: usize| {
+            is_cliff(at)
+                || (to - from > 1 && steps[at].is_proven() && steps[at].height >= tallest / 2.0)
+        };
+        if stretch[0].is_flat && around(from, to).into_iter().flatten().any(is_edge) {
+            found.push((Shape::DeadZone, from, to));
+        }
+        from = to;
+    }
+    found
+}
+
+impl RunResult {
+    /// By axis, metric and place.
+    pub fn features(&self) -> Vec<Feature> {
+        let study = &self.study;
+        let mut found: BTreeMap<_, Feature> = BTreeMap::new();
+        for (axis, swept) in study.axes.iter().enumerate() {
+            if swept.is_sampled
+                || !study.parameter(swept).value_type.is_numeric()
+                || !self.is_complete()
+            {
+                continue;
+            }
+            let (stride, count) = (study.stride(axis), swept.values.len());
+            let mut stops: Vec<usize> =
+                (0..count).filter(|&stop| !swept.values[stop].is_nan()).collect();
+            stops.sort_by(|&a, &b| swept.values[a].total_cmp(&swept.values[b]));
+            for first in
+                (0..study.points()).filter(|point| stops.len() > 2 && point / stride % count == 0)
+            {
+                for metric in 0..study.schema().metrics.len() {
+                    let at = |&stop: &usize| {
+                        (swept.values[stop], &self.points[first + stop * stride].summaries[metric])
+                    };
+                    let curve: Vec<_> = stops.iter().map(at).collect();
+                    for (shape, from, to) in along(&curve) {
+                        let points = [from, to].map(|end| first + stops[end] * stride);
+                        let fresh = Feature {
+                            shape,
+                            metric,
+                            axis,
+                            from: curve[from].0,
+                            to: curve[to].0,
+                            points,
+                            curves: 0,
+                        };
+                        found.entry((axis, metric, from, to, shape)).or_insert(fresh).curves += 1;
+                    }
+                }
+            }
+        }
+        found.into_values().collect()
+    }
+}

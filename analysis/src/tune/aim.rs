@@ -1,0 +1,265 @@
+//! Closing in on the middle. A few long measurements on fresh seeds say where we are, and the slopes
+//! and the cheap trials say what a small step from there would do.
+
+use super::goal::CENTRED;
+use super::lab::{Lab, Setting};
+use super::search::Found;
+use super::slopes::{Slopes, with};
+use crate::run::RunError;
+use crate::study::Lane;
+
+/// The percent of the budget that each measurement takes at most.
+const MEASUREMENTS: [u64; 5] = [1, 2, 4, 8, 18];
+pub(super) const AIM_PERCENT: u64 = 33;
+/// How far off a slope is taken to be, as a share of itself.
+const SLOPE_ERROR: f64 = 0.25;
+/// A standard error, in half-widths of the band, past which more runs decide nothing.
+pub(super) const SHARP: f64 = 1.0 / 30.0;
+
+/// What we take the goals' offsets to be at a setting.
+#[derive(Clone)]
+pub(super) struct Belief {
+    pub setting: Setting,
+    offsets: Vec<f64>,
+    variances: Vec<f64>,
+}
+
+/// The values of one knob that do as well as the one that it has.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Leeway {
+    Between(f64, f64),
+    Options(Vec<f64>),
+}
+
+/// Weighs two estimates by their variances, but takes the second if they cannot both be right.
+fn blend((guess, doubt): (f64, f64), (seen, noise): (f64, f64)) -> (f64, f64) {
+    if doubt.is_finite() && doubt + noise > 0.0 && (guess - seen).powi(2) <= 12.0 * (doubt + noise)
+    {
+        let weight = doubt / (doubt + noise);
+        (guess + weight * (seen - guess), weight * noise)
+    } else {
+        (seen, noise)
+    }
+}
+
+pub(super) struct Aim<'a, 'study> {
+    pub lab: &'a mut Lab<'study>,
+    slopes: Slopes,
+    pub belief: Belief,
+}
+
+impl<'a, 'study> Aim<'a, 'study> {
+    /// `budget` and `most_seeds` are for each point.
+    pub fn take(
+        lab: &'a mut Lab<'study>,
+        found: Found,
+        budget: u64,
+        most_seeds: u64,
+    ) -> Result<Self, RunError> {
+        let unknown = vec![f64::INFINITY; lab.goals.len()];
+        let belief =
+            Belief { setting: found.setting, offsets: unknown.clone(), variances: unknown };
+        let mut aim = Self { lab, slopes: found.slopes, belief };
+        let mut first = aim.lab.study.lane(Lane::Aim);
+        for (round, percent) in MEASUREMENTS.into_iter().enumerate() {
+            let seeds = (budget * percent / 100).clamp(2, most_seeds);
+            aim.lab.limit += seeds * aim.lab.points.len() as u64;
+            aim.measure(first..first + seeds)?;
+            first += seeds;
+            // Later steps stay short, because less is left to check them with.
+            let has_moved = aim.step(round < 2)?;
+            if !has_moved && aim.belief.variances.iter().all(|&variance| variance <= SHARP * SHARP)
+            {
+                break;
+            }
+        }
+        Ok(aim)
+    }
+
+    fn measure(&mut self, seeds: std::ops::Range<u64>) -> Result<(), RunError> {
+        let measured = self.lab.measure(&self.belief.setting, seeds)?;
+        let Belief { offsets, variances, .. } = &mut self.belief;
+        for (index, (goal, measured)) in self.lab.goals.iter().zip(&measured).enumerate() {
+            let (offset, noise) = self.lab.offset(goal, measured);
+            (offsets[index], variances[index]) =
+                blend((offsets[index], variances[index]), (offset, noise * noise));
+        }
+        Ok(())
+    }
+
+    /// None if the budget allows no more trials.
+    fn expect(&mut self, setting: &Setting) -> Result<Option<Belief>, RunError> {
+        let from = &self.belief;
+        let Some(trials) = self.lab.read_all(&[from.setting.clone(), setting.clone()])? else {
+            return Ok(None);
+        };
+        let is_switch = |(at, knob): (usize, &super::knob::Knob)| {
+            !knob.is_ordered && knob.distance(from.setting[at], setting[at]) > 0.0
+        };
+        let unknown =
+            if self.lab.knobs.iter().enumerate().any(is_switch) { f64::INFINITY } else { 0.0 };
+        let expect = |goal: usize| {
+            let effects = || self.slopes.effects(self.lab, goal, &from.setting, setting);
+            let by_slopes = (
+                effects().sum(),
+                unknown + effects().map(|effect| (SLOPE_ERROR * effect).powi(2)).sum::<f64>(),
+            );
+            let (before, after) = (&trials[0][goal], &trials[1][goal]);
+            let (change, variance) = blend(
+                by_slopes,
+                (after.offset - before.offset, after.noise_against(before).powi(2)),
+            );
+            (from.offsets[goal] + change, from.variances[goal] + variance)
+        };
+        let (offsets, variances) = (0..from.offsets.len()).map(expect).unzip();
+        Ok(Some(Belief { setting: setting.clone(), offsets, variances }))
+    }
+
+    fn step(&mut self, may_go_home: bool) -> Result<bool, RunError> {
+        let cost = |lab: &Lab, belief: &Belief| {
+            lab.cost(&belief.setting, belief.offsets.iter().map(|&offset| (offset, SHARP)))
+        };
+        let mut reach = if may_go_home { 0.5 } else { 0.15 };
+        for attempt in 0..3 {
+            let from = &self.belief.setting;
+            let origin = if may_go_home && attempt == 0 { self.lab.home() } else { from.clone() };
+            let to = self.slopes.propose(self.lab, (from, &self.belief.offsets), &origin, reach);
+            if attempt > 0 || !may_go_home {
+                reach = self
+                    .lab
+                    .knobs
+                    .iter()
+                    .enumerate()
+                    .map(|(at, knob)| knob.distance(from[at], to[at]))
+                    .fold(0.0, f64::max)
+                    / 2.0;
+            }
+            if let Some(next) = self
+                .expect(&to)?
+                .filter(|next| cost(self.lab, next) < cost(self.lab, &self.belief) - 1e-6)
+            {
+                self.belief = next;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Puts each value back where it was if that does as well, and otherwise makes it round.
+    pub fn tidy(&mut self) -> Result<(), RunError> {
+        let allow = |(goal, &offset): (&super::goal::Goal, &f64)| match goal.miss(offset) {
+            miss if miss > 1.0 => miss * 1.001,
+            miss => (miss + 0.02).min(0.9).max(miss).max(CENTRED),
+        };
+        let allowed: Vec<f64> =
+            self.lab.goals.iter().zip(&self.belief.offsets).map(allow).collect();
+        for at in 0..self.lab.knobs.len() {
+            let home = self.lab.knobs[at].home;
+            self.adopt(at, home, &allowed)?;
+        }
+        for at in 0..self.lab.knobs.len() {
+            let (knob, value) = (self.lab.knobs[at].clone(), self.belief.setting[at]);
+            if knob.is_ordered && value != knob.home {
+                let homeward = (knob.home - value).signum();
+                let (near, far) =
+                    (self.edge(at, homeward, &allowed)?, self.edge(at, -homeward, &allowed)?);
+                // On a wide plateau, the far side would be more change than is needed.
+                let is_wide = (far - near).abs() > (near - knob.home).abs();
+                let far = if is_wide {
+                    knob.value(knob.position(near).midpoint(knob.position(far)))
+                } else {
+                    far
+                };
+                self.adopt(at, knob.roundest(near, far), &allowed)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn adopt(&mut self, knob: usize, value: f64, allowed: &[f64]) -> Result<(), RunError> {
+        if let Some(belief) = self.within(knob, value, allowed)? {
+            self.belief = belief;
+        }
+        Ok(())
+    }
+
+    /// What a value would give, if every goal's miss stays within what is allowed.
+    fn within(
+        &mut self,
+        knob: usize,
+        value: f64,
+        allowed: &[f64],
+    ) -> Result<Option<Belief>, RunError> {
+        let belief = self.expect(&with(&self.belief.setting, knob, value))?;
+        Ok(belief.filter(|belief| {
+            (0..allowed.len())
+                .all(|goal| self.lab.goals[goal].miss(belief.offsets[goal]) <= allowed[goal])
+        }))
+    }
+
+    /// How far one knob can go one way: the slopes give the first guess, and bisection the rest.
+    fn edge(&mut self, at: usize, way: f64, allowed: &[f64]) -> Result<f64, RunError> {
+        let (knob, start) = (self.lab.knobs[at].clone(), self.belief.setting[at]);
+        let room = |(index, goal): (usize, &super::goal::Goal)| {
+            let slope = way * self.slopes.per_knob[at][index];
+            let side = goal.sides().find(|side| side * slope > 0.0)?;
+            Some((allowed[index] - side * self.belief.offsets[index]) / slope.abs())
+        };
+        let guess =
+            self.lab.goals.iter().enumerate().filter_map(room).fold(1.0, f64::min).max(1e-12);
+        let is_exact = self.belief.variances.iter().all(|&variance| variance < 1e-12);
+        let (tolerance, tries) = if is_exact { (1e-4, 40) } else { (0.15, 12) };
+        let (mut inside, mut outside, mut distance) = (start, None, 0.94 * guess);
+        for attempt in 0..tries {
+            let value = match outside {
+                None => Some(knob.step(start, way * distance))
+                    .filter(|value| way * (value - inside) > 0.0)
+                    .unwrap_or(knob.step(inside, way * 1e-12)),
+                Some(outside) => knob.step(inside, way * knob.distance(inside, outside) / 2.0),
+            };
+            let is_close = |outside| {
+                knob.is_continuous()
+                    && knob.distance(inside, outside) <= tolerance * knob.distance(start, inside)
+            };
+            if value == inside
+                || outside.is_some_and(|outside| value == outside || is_close(outside))
+            {
+                break;
+            }
+            match self.within(at, value, allowed)? {
+                Some(_) => inside = value,
+                None => outside = Some(value),
+            }
+            distance *= if attempt == 0 { 1.13 } else { 3.0 };
+        }
+        let Some(outside) = outside.filter(|_| knob.is_continuous()) else { return Ok(inside) };
+        let short = inside - (inside - start) * tolerance / 2.0;
+        let round = knob.roundest(short, outside);
+        Ok(if is_exact && self.within(at, round, allowed)?.is_some() {
+            round
+        } else {
+            knob.roundest(inside, short)
+        })
+    }
+
+    /// For each knob, the values that still meet the targets while the others stay.
+    pub fn leeway(&mut self) -> Result<Vec<Leeway>, RunError> {
+        let band = vec![1.0 + 1e-9; self.lab.goals.len()];
+        let mut all = Vec::new();
+        for (at, knob) in self.lab.knobs.clone().into_iter().enumerate() {
+            all.push(if knob.is_ordered {
+                Leeway::Between(self.edge(at, -1.0, &band)?, self.edge(at, 1.0, &band)?)
+            } else {
+                let mut options = Vec::new();
+                for &option in knob.options() {
+                    let is_chosen = knob.distance(option, self.belief.setting[at]) == 0.0;
+                    options.extend(
+                        (is_chosen || self.within(at, option, &band)?.is_some()).then_some(option),
+                    );
+                }
+                Leeway::Options(options)
+            });
+        }
+        Ok(all)
+    }
+}

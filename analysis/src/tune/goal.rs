@@ -1,0 +1,71 @@
+//! One target at one point, and what it costs to miss it.
+//!
+//! The search sees a figure as its *offset*: 0 where it aims, and ±1 at the ends of the band.
+
+use starbalance_sim::{Metric, MetricKind};
+
+use crate::target::{Band, Stat};
+
+/// An offset within this counts as the middle.
+pub(super) const CENTRED: f64 = 0.125;
+/// The loss grows by each slope from each offset on: staying inside every band comes before
+/// centring in any.
+pub(super) const HINGES: [(f64, f64); 3] = [(0.0, 1.0), (0.5, 10.0), (0.9, 100.0)];
+/// The loss for moving one parameter across its whole range.
+pub(super) const CHANGE_COST: f64 = 0.05;
+/// The miss of a setting that is illegal, or where the metric never applies.
+const HOPELESS: f64 = 1e12;
+
+#[derive(Clone, Debug)]
+pub(super) struct Goal {
+    pub target: usize,
+    /// Its place among the points that are played, and among the gauges.
+    pub place: usize,
+    pub gauge: usize,
+    pub stat: Stat,
+    pub band: Band,
+    pub aim: f64,
+    pub half_width: f64,
+    /// Below 1 for a target that the search has given up.
+    pub weight: f64,
+}
+
+impl Goal {
+    /// A band with one end has no middle. The aim is then a little inside that end: by 5%, or by
+    /// more if the confirmation's `noise` needs it. `size` stands in for an end at 0.
+    pub fn set_aim(&mut self, metric: &Metric, size: f64, noise: f64) {
+        let is_share = metric.kind == MetricKind::Flag;
+        let margin = |end: f64| {
+            let scale = if is_share { end.min(1.0 - end) } else { end.abs() };
+            (0.05 * if scale > 0.0 { scale } else { size }).max(5.0 * noise).max(1e-9)
+        };
+        (self.aim, self.half_width) = match (self.band.min, self.band.max) {
+            (Some(min), Some(max)) => {
+                (min.midpoint(max), ((max - min) / 2.0).max(1e-6 * max.abs()).max(1e-9))
+            }
+            (Some(min), None) => (min + margin(min), margin(min)),
+            (None, max) => max.map_or((0.0, 1.0), |max| (max - margin(max), margin(max))),
+        };
+    }
+
+    pub fn offset(&self, value: f64) -> f64 {
+        (value - self.aim) / self.half_width
+    }
+
+    /// The signs of the offsets that count against it.
+    pub fn sides(&self) -> impl Iterator<Item = f64> {
+        [self.band.min.map(|_| -1.0), self.band.max.map(|_| 1.0)].into_iter().flatten()
+    }
+
+    pub fn miss(&self, offset: f64) -> f64 {
+        if offset.is_nan() {
+            HOPELESS
+        } else {
+            self.sides().map(|side| side * offset).fold(0.0, f64::max)
+        }
+    }
+
+    pub fn loss(&self, miss: f64) -> f64 {
+        self.weight * HINGES.iter().map(|(from, slope)| slope * (miss - from).max(0.0)).sum::<f64>()
+    }
+}

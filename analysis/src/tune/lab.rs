@@ -1,0 +1,206 @@
+//! Trying settings within a budget. All trials at one fidelity play the same seeds.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::goal::{CENTRED, CHANGE_COST, Goal};
+use super::knob::Knob;
+use crate::control::Control;
+use crate::measure::{Blocks, Estimate, Gauge, Measured, measure};
+use crate::run::RunError;
+use crate::study::{Lane, Study};
+use crate::summary::Moments;
+use crate::summary::interval::Confidence;
+
+pub(super) const BLOCKS: usize = 8;
+
+/// A value for each knob.
+pub(super) type Setting = Vec<f64>;
+
+/// One goal at one setting. NaN where there is no data.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reading {
+    pub offset: f64,
+    /// Its standard error.
+    pub noise: f64,
+    blocks: [f64; BLOCKS],
+    /// What one odd run would add.
+    grain: f64,
+}
+
+pub(super) type Readings = Rc<[Reading]>;
+
+impl Reading {
+    /// The standard error of the difference from a reading on the same seeds.
+    pub fn noise_against(&self, other: &Self) -> f64 {
+        let gaps = Moments::of(&std::array::from_fn::<_, BLOCKS, _>(|block| {
+            self.blocks[block] - other.blocks[block]
+        }));
+        match gaps.sd() {
+            Some(sd) if gaps.n == BLOCKS as u64 => {
+                (sd / (BLOCKS as f64).sqrt()).max(self.grain).max(other.grain)
+            }
+            _ => self.noise + other.noise,
+        }
+    }
+}
+
+pub(super) struct Lab<'a> {
+    pub study: &'a Study,
+    pub knobs: Vec<Knob>,
+    pub goals: Vec<Goal>,
+    /// The points of the study that have a goal.
+    pub points: Vec<usize>,
+    pub gauges: Vec<Gauge>,
+    pub control: &'a Control,
+    pub spent: u64,
+    /// No trial may take `spent` past this.
+    pub limit: u64,
+    pub trial_seeds: u64,
+    pub tried: HashMap<Vec<u64>, Readings>,
+}
+
+impl Lab<'_> {
+    pub fn home(&self) -> Setting {
+        self.knobs.iter().map(|knob| knob.home).collect()
+    }
+
+    pub fn values(&self, point: usize, setting: &[f64]) -> Vec<f64> {
+        let mut values = self.study.values(point);
+        self.knobs.iter().zip(setting).for_each(|(knob, &value)| values[knob.parameter] = value);
+        values
+    }
+
+    pub fn set_trial_seeds(&mut self, seeds: u64) {
+        if std::mem::replace(&mut self.trial_seeds, seeds) != seeds {
+            self.tried.clear();
+        }
+    }
+
+    /// For each setting and goal, what each block measured.
+    fn play(
+        &mut self,
+        settings: &[&Setting],
+        blocks: Blocks,
+    ) -> Result<Vec<Vec<Vec<Measured>>>, RunError> {
+        let at_points = |setting| self.points.iter().map(move |&point| (point, setting));
+        let all: Vec<Vec<f64>> = settings
+            .iter()
+            .flat_map(at_points)
+            .map(|(point, setting)| self.values(point, setting))
+            .collect();
+        let before = self.control.runs_played();
+        let measured = measure(self.study, &all, blocks, &self.gauges, self.control)?;
+        self.spent += self.control.runs_played() - before;
+        let of_goal = |places: &[Vec<Vec<Measured>>], goal: &Goal| {
+            places[goal.place].iter().map(|block| block[goal.gauge].clone()).collect()
+        };
+        Ok(measured
+            .chunks(self.points.len())
+            .map(|places| self.goals.iter().map(|goal| of_goal(places, goal)).collect())
+            .collect())
+    }
+
+    /// Each goal's metric over some seeds, whatever the limit.
+    pub fn measure(
+        &mut self,
+        setting: &Setting,
+        seeds: std::ops::Range<u64>,
+    ) -> Result<Vec<Measured>, RunError> {
+        Ok(self.play(&[setting], Blocks::whole(seeds))?.into_iter().flatten().flatten().collect())
+    }
+
+    pub fn estimate(
+        &self,
+        goal: &Goal,
+        measured: &Measured,
+        confidence: Confidence,
+    ) -> Option<Estimate> {
+        measured.estimate(
+            &self.study.schema().metrics[self.gauges[goal.gauge].metric],
+            goal.stat,
+            confidence,
+        )
+    }
+
+    /// The offset and its standard error.
+    pub fn offset(&self, goal: &Goal, measured: &Measured) -> (f64, f64) {
+        self.estimate(goal, measured, Confidence::PLAIN).map_or((f64::NAN, 0.0), |estimate| {
+            // A far quantile of few runs is bounded on one side only.
+            let sides = [estimate.high - estimate.value, estimate.value - estimate.low];
+            let reach = Some(estimate.half_width())
+                .into_iter()
+                .chain(sides)
+                .find(|reach| reach.is_finite());
+            (
+                goal.offset(estimate.value),
+                reach.unwrap_or(goal.half_width) / Confidence::PLAIN.z / goal.half_width,
+            )
+        })
+    }
+
+    /// None if the limit does not allow them.
+    pub fn read_all(&mut self, settings: &[Setting]) -> Result<Option<Vec<Readings>>, RunError> {
+        let key =
+            |setting: &Setting| setting.iter().map(|value| value.to_bits()).collect::<Vec<_>>();
+        let mut fresh: Vec<&Setting> =
+            settings.iter().filter(|setting| !self.tried.contains_key(&key(setting))).collect();
+        fresh.sort_by_key(|setting| key(setting));
+        fresh.dedup_by_key(|setting| key(setting));
+        let blocks = Blocks {
+            first_seed: self.study.lane(Lane::Search),
+            count: BLOCKS,
+            seeds_each: self.trial_seeds / BLOCKS as u64,
+        };
+        if !fresh.is_empty()
+            && self.spent + (fresh.len() * self.points.len()) as u64 * blocks.seeds() > self.limit
+        {
+            return Ok(None);
+        }
+        for (setting, goals) in fresh.iter().zip(self.play(&fresh, blocks)?) {
+            let readings = self
+                .goals
+                .iter()
+                .zip(goals)
+                .map(|(goal, blocks)| self.reading(goal, blocks))
+                .collect();
+            self.tried.insert(key(setting), readings);
+        }
+        Ok(Some(settings.iter().map(|setting| Rc::clone(&self.tried[&key(setting)])).collect()))
+    }
+
+    pub fn read(&mut self, setting: &Setting) -> Result<Option<Readings>, RunError> {
+        Ok(self.read_all(std::slice::from_ref(setting))?.and_then(|mut all| all.pop()))
+    }
+
+    fn reading(&self, goal: &Goal, measured: Vec<Measured>) -> Reading {
+        let blocks = std::array::from_fn(|block| {
+            goal.offset(measured[block].value(goal.stat).unwrap_or(f64::NAN))
+        });
+        let mut all = Measured::empty();
+        measured.into_iter().for_each(|block| all.append(block));
+        let (offset, noise) = self.offset(goal, &all);
+        Reading { offset, noise, blocks, grain: 2.0 * noise / (all.moments.n.max(1) as f64).sqrt() }
+    }
+
+    /// What the search makes small. Misses within the noise are not worth a change.
+    pub fn cost(&self, setting: &[f64], offsets: impl Iterator<Item = (f64, f64)>) -> f64 {
+        let loss = |(goal, (offset, slack)): (&Goal, (f64, f64))| {
+            goal.loss((goal.miss(offset) - slack).max(0.0))
+        };
+        let change: f64 = self
+            .knobs
+            .iter()
+            .zip(setting)
+            .map(|(knob, &value)| knob.distance(value, knob.home))
+            .sum();
+        self.goals.iter().zip(offsets).map(loss).sum::<f64>() + CHANGE_COST * change
+    }
+
+    pub fn is_centred(&self, readings: &[Reading]) -> bool {
+        let is_near = |(goal, reading): (&Goal, &Reading)| {
+            goal.miss(reading.offset) <= CENTRED + reading.noise / 2.0
+        };
+        self.goals.iter().zip(readings).filter(|(goal, _)| goal.weight == 1.0).all(is_near)
+    }
+}

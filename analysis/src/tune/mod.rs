@@ -1,0 +1,286 @@
+//! Finding values that meet targets: search, aim, tidy, and confirm on seeds that none of those saw.
+
+mod aim;
+mod goal;
+mod knob;
+mod lab;
+mod search;
+mod slopes;
+
+use std::collections::HashMap;
+
+use starbalance_sim::{MetricKind, Value};
+
+use crate::compare::{CompareOptions, Comparison, compare};
+use crate::control::Control;
+use crate::input::BadInput;
+use crate::measure::{Estimate, Gauge, Measured};
+use crate::run::RunError;
+use crate::study::{DEFAULT_SEEDS, Lane, SEED_LIMIT, Study};
+use crate::summary::interval::Confidence;
+use crate::target::{Outcome, Stat};
+pub use aim::Leeway;
+use aim::{AIM_PERCENT, Aim, SHARP};
+use goal::Goal;
+use knob::Knob;
+use lab::{BLOCKS, Lab};
+
+pub const MAX_GOALS: usize = 500;
+/// Even where no run differs from another, a rare outcome may not have been seen yet.
+const FEWEST_TRIAL_SEEDS: u64 = 256;
+
+#[derive(Clone)]
+pub struct Tuning {
+    /// With the values before tuning, and the seeds of the confirmation.
+    pub study: Study,
+    /// One for each varied parameter.
+    pub values: Vec<Tuned>,
+    /// By target, then by point.
+    pub results: Vec<Confirmed>,
+    /// Every metric before and after, at one point.
+    pub side_effects: Comparison,
+    pub side_effects_point: usize,
+    pub runs: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tuned {
+    pub parameter: usize,
+    pub before: f64,
+    pub after: f64,
+    /// None unless the targets are met.
+    pub leeway: Option<Leeway>,
+    /// Whether it stands at an end of its range.
+    pub is_at_end: bool,
+}
+
+/// One target at one point.
+#[derive(Clone, Debug)]
+pub struct Confirmed {
+    pub target: usize,
+    pub point: usize,
+    pub before: Option<Estimate>,
+    /// With its plain 95% interval.
+    pub after: Option<Estimate>,
+    pub outcome: Outcome,
+}
+
+impl Tuning {
+    /// The worst of the targets' outcomes.
+    pub fn outcome(&self) -> Outcome {
+        self.results.iter().map(|result| result.outcome).max().unwrap_or(Outcome::Undecided)
+    }
+
+    /// The name and tuned value of each varied parameter.
+    pub fn setting(&self) -> impl Iterator<Item = (&str, Value<'_>)> {
+        self.values.iter().map(|tuned| {
+            let parameter = &self.study.schema().parameters[tuned.parameter];
+            (parameter.name.as_str(), parameter.value(tuned.after))
+        })
+    }
+
+    pub fn is_met(&self) -> bool {
+        self.outcome() == Outcome::Pass
+    }
+}
+
+/// Moves the study's varied parameters to meet its targets.
+pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tuning, RunError> {
+    let mut study = study.unsampled();
+    let budget = budget.unwrap_or(study.default_budget());
+    let mut lab = open_lab(&study, control)?;
+    let (points, knobs) = (lab.points.len() as u64, lab.knobs.len() as u64);
+    // A sixth of the budget buys about this many trials.
+    let trials = 10 + 30 * knobs;
+    let each = study.seeds_within(budget, lab.points.len(), 6 * trials * BLOCKS as u64)?;
+    let percent = |percent: u64| each * percent / 100 * points;
+    let brief = (each / 100).clamp(2, DEFAULT_SEEDS);
+
+    let current: Vec<f64> = lab.knobs.iter().map(|knob| study.base[knob.parameter]).collect();
+    let first = study.lane(Lane::Pilot);
+    let before = lab.measure(&current, first..first + brief)?;
+    set_aims(&mut lab, &before, brief as f64 / (0.4 * each as f64));
+    // A flag that never comes under the current rules may come half the time under the tuned ones.
+    let seeds_for = |lab: &Lab, noises: &mut dyn Iterator<Item = f64>, seeds: u64, wanted: f64| {
+        let of_goal = |(goal, noise): (&Goal, f64)| {
+            let is_flag =
+                study.schema().metrics[lab.gauges[goal.gauge].metric].kind == MetricKind::Flag;
+            let at_aim = if is_flag {
+                (goal.aim * (1.0 - goal.aim)).abs() / goal.half_width.powi(2)
+            } else {
+                0.0
+            };
+            at_aim.max(noise * noise * seeds as f64) / (wanted * wanted)
+        };
+        lab.goals.iter().zip(noises).map(of_goal).fold(0.0, f64::max) as u64
+    };
+    let trial_seeds = |needed: u64, most: u64| {
+        (needed.max(FEWEST_TRIAL_SEEDS).min(most) / BLOCKS as u64).max(1) * BLOCKS as u64
+    };
+    let most_trial_seeds = each / 6 / trials;
+
+    let noises =
+        &mut lab.goals.iter().zip(&before).map(|(goal, measured)| lab.offset(goal, measured).1);
+    lab.set_trial_seeds(trial_seeds(
+        seeds_for(&lab, noises, brief, 0.2),
+        (most_trial_seeds / 4).max(most_trial_seeds.min(128)),
+    ));
+    lab.limit = lab.spent + percent(14);
+    let too_small = || BadInput("the budget is too small for one trial.".to_owned());
+    let found = search::explore(&mut lab)?.ok_or_else(too_small)?;
+    lab.limit += percent(4);
+    let mut found = search::give_up_the_hopeless(&mut lab, found)?;
+
+    let noises = || found.readings.iter().map(|reading| reading.noise);
+    let ample = seeds_for(&lab, &mut noises(), lab.trial_seeds, SHARP).max(DEFAULT_SEEDS);
+    lab.set_trial_seeds(trial_seeds(
+        seeds_for(&lab, &mut noises(), lab.trial_seeds, 0.1),
+        most_trial_seeds,
+    ));
+    lab.limit = lab.spent + percent(8);
+    found.readings = lab.read(&found.setting)?.ok_or_else(too_small)?;
+    let found = found.descend(&mut lab)?;
+
+    lab.limit = lab.spent + percent(4);
+    let mut aim = Aim::take(&mut lab, found, each, ample)?;
+    aim.lab.limit = aim.lab.spent + percent(6);
+    aim.tidy()?;
+    aim.lab.limit += percent(7);
+    let leeway = aim.leeway()?;
+    let setting = aim.belief.setting;
+    debug_assert!(lab.spent <= percent(44 + AIM_PERCENT) + 10 * points);
+
+    let left = (budget - lab.spent - 2 * brief) / points;
+    let seeds = study.seeds.start..(study.seeds.start + left.min(ample)).min(SEED_LIMIT);
+    let after = lab.measure(&setting, seeds.clone())?;
+    let results = confirmed(&lab, &before, &after);
+    let is_met = results.iter().all(|result| result.outcome == Outcome::Pass);
+    let tuned = |((knob, &after), leeway): ((&Knob, &f64), Leeway)| Tuned {
+        parameter: knob.parameter,
+        before: study.base[knob.parameter],
+        after,
+        leeway: is_met.then_some(leeway),
+        is_at_end: knob.is_ordered && [0.0, 1.0].contains(&knob.position(after)),
+    };
+    let values = lab.knobs.iter().zip(&setting).zip(leeway).map(tuned).collect();
+
+    let point = lab.points[lab.points.len() / 2];
+    let unchanged = Study {
+        seeds: seeds.start..seeds.end.min(seeds.start + brief),
+        has_stated_seeds: true,
+        ..study.at(point)
+    };
+    let changed = Study { base: lab.values(point, &setting), ..unchanged.clone() };
+    let side_effects = compare(&unchanged, &changed, &CompareOptions::default(), control)?;
+    let runs = lab.spent + side_effects.runs();
+    study.seeds = seeds;
+    Ok(Tuning { study, values, results, side_effects, side_effects_point: point, runs })
+}
+
+fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadInput> {
+    if study.varied.is_empty() {
+        return Err(BadInput(
+            "there is nothing to tune. Name a parameter with --vary NAME=LOW:HIGH.".to_owned(),
+        ));
+    }
+    if study.targets.is_empty() {
+        return Err(BadInput("there is no target. Give --target METRIC.STAT=LOW:HIGH, or a scenario with a [[target]].".to_owned()));
+    }
+    let schema = study.schema();
+    let (mut goals, mut points, mut gauges) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, target) in study.targets.iter().enumerate() {
+        let name = &schema.metrics[target.metric].name;
+        if let Some(&(tuned, _)) = target
+            .at
+            .iter()
+            .find(|(parameter, _)| study.varied.iter().any(|varied| varied.parameter == *parameter))
+        {
+            return Err(BadInput(format!(
+                "the target on `{name}` holds at one value of `{}`, so that cannot be tuned.",
+                schema.parameters[tuned].name
+            )));
+        }
+        let places = target.points(study);
+        if places.is_empty() {
+            return Err(BadInput(format!("the target on `{name}` matches no point of the study.")));
+        }
+        if goals.len() + places.len() > MAX_GOALS {
+            return Err(BadInput(format!(
+                "`tune` takes at most {MAX_GOALS} targets, with each point of a sweep counted."
+            )));
+        }
+        let gauge = Gauge {
+            metric: target.metric,
+            keeps_distribution: matches!(target.stat, Stat::Quantile(_)),
+        };
+        let gauge = place_in(&mut gauges, gauge);
+        let goal = |point| Goal {
+            target: index,
+            place: place_in(&mut points, point),
+            gauge,
+            stat: target.stat,
+            band: target.band,
+            aim: 0.0,
+            half_width: 1.0,
+            weight: 1.0,
+        };
+        goals.extend(places.into_iter().map(goal));
+    }
+    let knob = |varied: &crate::varied::Varied| {
+        Knob::new(varied, &schema.parameters[varied.parameter], study.base[varied.parameter])
+    };
+    let knobs = study.varied.iter().map(knob).collect();
+    Ok(Lab {
+        study,
+        knobs,
+        goals,
+        points,
+        gauges,
+        control,
+        spent: 0,
+        limit: 0,
+        trial_seeds: 0,
+        tried: HashMap::new(),
+    })
+}
+
+fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|own| *own == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+/// `share` is the size of the measurement `before` over that of the confirmation.
+fn set_aims(lab: &mut Lab, before: &[Measured], share: f64) {
+    for (index, measured) in before.iter().enumerate() {
+        let goal = &lab.goals[index];
+        let metric = &lab.study.schema().metrics[lab.gauges[goal.gauge].metric];
+        // Until its aim is set, a goal's offset is the figure itself.
+        let (value, noise) = lab.offset(goal, measured);
+        let noise = match goal.band.min.or(goal.band.max) {
+            Some(end) if metric.kind == MetricKind::Flag => {
+                (end * (1.0 - end) / measured.moments.n.max(1) as f64).sqrt()
+            }
+            _ => noise,
+        };
+        lab.goals[index].set_aim(metric, value.abs(), noise * share.sqrt());
+    }
+}
+
+/// A target is met if each end of its band is cleared with 95% confidence. To call all of them met
+/// takes every one, so more targets need no stricter test.
+fn confirmed(lab: &Lab, before: &[Measured], after: &[Measured]) -> Vec<Confirmed> {
+    let one_sided = Confidence::with_tail(0.05);
+    let confirm = |(index, goal): (usize, &Goal)| {
+        let judged = lab.estimate(goal, &after[index], one_sided);
+        Confirmed {
+            target: goal.target,
+            point: lab.points[goal.place],
+            before: lab.estimate(goal, &before[index], Confidence::PLAIN),
+            after: lab.estimate(goal, &after[index], Confidence::PLAIN),
+            outcome: judged.map_or(Outcome::Fail, |estimate| goal.band.judge(estimate.interval())),
+        }
+    };
+    lab.goals.iter().enumerate().map(confirm).collect()
+}

@@ -1,0 +1,192 @@
+//! A straight-line picture of the goals around a setting, and the step that it recommends.
+
+use microlp::{ComparisonOp, OptimizationDirection, Problem};
+
+use super::goal::{CHANGE_COST, HINGES};
+use super::lab::{Lab, Readings, Setting};
+
+const WIDEST_PROBE: f64 = 0.25;
+/// A probe is wide enough when it moves a goal by this many standard errors.
+const CLEAR: f64 = 10.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Slopes {
+    /// For each knob and goal, the change in offset over the whole scale.
+    pub per_knob: Vec<Vec<f64>>,
+    /// How far to either side each knob is probed next.
+    probes: Vec<f64>,
+    /// The width of the probe that gave each knob's slopes.
+    widths: Vec<f64>,
+}
+
+impl Slopes {
+    pub fn unknown(lab: &Lab) -> Self {
+        let knobs = lab.knobs.len();
+        Self {
+            per_knob: vec![vec![0.0; lab.goals.len()]; knobs],
+            probes: vec![WIDEST_PROBE; knobs],
+            widths: vec![0.0; knobs],
+        }
+    }
+
+    /// Two settings for each ordered knob, and after those one for each option of the others.
+    pub fn neighbours(&self, lab: &Lab, setting: &Setting) -> Vec<Setting> {
+        let knobs = || lab.knobs.iter().enumerate();
+        let probed = knobs().filter(|(_, knob)| knob.is_ordered).flat_map(|(at, knob)| {
+            [-1.0, 1.0].map(|way| with(setting, at, knob.step(setting[at], way * self.probes[at])))
+        });
+        let switched = knobs().filter(|(_, knob)| !knob.is_ordered).flat_map(|(at, knob)| {
+            knob.options().iter().map(move |&option| with(setting, at, option))
+        });
+        probed.chain(switched).collect()
+    }
+
+    /// Learns from the readings of [`Self::neighbours`]. Tells whether the probes were about as narrow
+    /// as the noise allows.
+    pub fn learn(
+        &mut self,
+        lab: &Lab,
+        centre: (&Setting, &Readings),
+        neighbours: &[Setting],
+        readings: &[Readings],
+    ) -> bool {
+        let mut is_local = true;
+        let ordered = lab.knobs.iter().enumerate().filter(|(_, knob)| knob.is_ordered);
+        for (pair, (at, knob)) in ordered.enumerate() {
+            let [below, above] = [0, 1]
+                .map(|side| (&neighbours[2 * pair + side], &readings[2 * pair + side]))
+                .map(|end| {
+                    if end.1.iter().any(|reading| reading.offset.is_nan()) { centre } else { end }
+                });
+            let width = knob.distance(above.0[at], below.0[at]);
+            let (mut rises, mut excess) = (Vec::new(), 0.0_f64);
+            for ((goal, here), (low, high)) in
+                lab.goals.iter().zip(centre.1.iter()).zip(below.1.iter().zip(above.1.iter()))
+            {
+                let (rise, noise) = (high.offset - low.offset, high.noise_against(low));
+                rises.push(if rise.abs() > 1.5 * noise { rise } else { 0.0 });
+                excess = excess
+                    .max(rise.abs() / (CLEAR * noise).max(2.0).max(2.0 * goal.miss(here.offset)));
+            }
+            // A narrow probe that shows nothing may lie on one tread of a staircase.
+            if width > 0.0 && (excess > 0.4 || width >= self.widths[at]) {
+                self.per_knob[at] = rises.iter().map(|rise| rise / width).collect();
+                self.widths[at] = width;
+            }
+            is_local &= excess < 3.0 || width > 3.0 * self.probes[at];
+            self.probes[at] = (self.probes[at] / excess.clamp(0.5, 16.0)).min(WIDEST_PROBE);
+        }
+        is_local
+    }
+
+    /// The change in one goal's offset that each knob would make.
+    pub fn effects<'a>(
+        &'a self,
+        lab: &'a Lab,
+        goal: usize,
+        from: &'a [f64],
+        to: &'a [f64],
+    ) -> impl Iterator<Item = f64> {
+        let effect = move |(at, knob): (usize, &super::knob::Knob)| {
+            self.per_knob[at][goal] * (knob.position(to[at]) - knob.position(from[at]))
+        };
+        lab.knobs.iter().enumerate().map(effect)
+    }
+
+    /// The setting within `reach` that centres the goals with the least change from `origin`, if the
+    /// lines hold. Whole numbers are rounded one by one, and the other knobs make up for it.
+    pub fn propose(
+        &self,
+        lab: &Lab,
+        (from, offsets): (&Setting, &[f64]),
+        origin: &Setting,
+        reach: f64,
+    ) -> Setting {
+        let mut is_free: Vec<bool> = lab.knobs.iter().map(|knob| knob.is_ordered).collect();
+        let mut setting = from.clone();
+        loop {
+            let moved =
+                |goal: usize| offsets[goal] + self.effects(lab, goal, from, &setting).sum::<f64>();
+            let offsets: Vec<f64> = (0..offsets.len()).map(moved).collect();
+            let Some(steps) = self.solve(lab, (&setting, &offsets), origin, &is_free, reach) else {
+                return setting;
+            };
+            let landing = |at: usize| {
+                let knob = &lab.knobs[at];
+                let position = knob.position(setting[at]) + steps[at];
+                let known = [knob.home, setting[at]]
+                    .into_iter()
+                    .find(|&value| (knob.position(value) - position).abs() < 1e-10);
+                if is_free[at] {
+                    known.unwrap_or_else(|| knob.value(position))
+                } else {
+                    setting[at]
+                }
+            };
+            match (0..steps.len()).find(|&at| is_free[at] && !lab.knobs[at].is_continuous()) {
+                Some(at) => (setting[at], is_free[at]) = (landing(at), false),
+                None => return (0..steps.len()).map(landing).collect(),
+            }
+        }
+    }
+
+    /// The search's cost is made of straight pieces, so under these lines it is a linear program.
+    fn solve(
+        &self,
+        lab: &Lab,
+        (from, offsets): (&Setting, &[f64]),
+        origin: &Setting,
+        is_free: &[bool],
+        reach: f64,
+    ) -> Option<Vec<f64>> {
+        let mut problem = Problem::new(OptimizationDirection::Minimize);
+        let mut steps = Vec::new();
+        for (at, knob) in lab.knobs.iter().enumerate() {
+            let (position, reach) =
+                (knob.position(from[at]), if is_free[at] { reach } else { 0.0 });
+            let step = problem.add_var(0.0, (-reach.min(position), reach.min(1.0 - position)));
+            // A constant that need not be touched at all is the least change.
+            let price = CHANGE_COST * if origin[at] == knob.home { 2.0 } else { 1.0 };
+            let change = problem.add_var(price, (0.0, f64::INFINITY));
+            let away = position - knob.position(origin[at]);
+            for side in [-1.0, 1.0] {
+                problem.add_constraint(
+                    [(step, side), (change, -1.0)],
+                    ComparisonOp::Le,
+                    -side * away,
+                );
+            }
+            steps.push(step);
+        }
+        for (index, goal) in
+            lab.goals.iter().enumerate().filter(|&(index, _)| offsets[index].is_finite())
+        {
+            let scale = self.per_knob.iter().map(|slopes| slopes[index].abs()).fold(1.0, f64::max);
+            let piece = |at: usize| {
+                let length = HINGES.get(at + 1).map_or(f64::INFINITY, |next| next.0 - HINGES[at].0);
+                let slope: f64 = HINGES[..=at].iter().map(|(_, slope)| slope).sum();
+                (problem.add_var(goal.weight * slope * scale, (0.0, length / scale)), -1.0)
+            };
+            let pieces: Vec<_> = (0..HINGES.len()).map(piece).collect();
+            for side in goal.sides() {
+                let terms = steps
+                    .iter()
+                    .zip(&self.per_knob)
+                    .map(|(&step, slopes)| (step, side * slopes[index] / scale));
+                problem.add_constraint(
+                    terms.chain(pieces.iter().copied()),
+                    ComparisonOp::Le,
+                    -side * offsets[index] / scale,
+                );
+            }
+        }
+        let solution = problem.solve().ok()?.into_solution().ok()?;
+        Some(steps.into_iter().map(|step| solution.var_value(step)).collect())
+    }
+}
+
+pub(super) fn with(setting: &Setting, knob: usize, value: f64) -> Setting {
+    let mut setting = setting.clone();
+    setting[knob] = value;
+    setting
+}

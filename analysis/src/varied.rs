@@ -1,0 +1,77 @@
+//! Parameters that range freely, and even samples of them.
+
+use starbalance_sim::{Parameter, ValueType};
+
+/// The most points in one Sobol' sequence of `sobol_burley`.
+pub(crate) const SEQUENCE_LENGTH: usize = 1 << 16;
+pub const MAX_VARIED: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Varied {
+    /// Its place in the schema.
+    pub parameter: usize,
+    pub levels: Levels,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Levels {
+    /// Both ends are included.
+    Between {
+        low: f64,
+        high: f64,
+        is_whole: bool,
+    },
+    Listed(Vec<f64>),
+}
+
+impl Levels {
+    pub fn between(parameter: &Parameter, low: f64, high: f64) -> Self {
+        match parameter.value_type {
+            ValueType::Number => Self::Between { low, high, is_whole: false },
+            ValueType::Whole => Self::Between { low, high, is_whole: true },
+            _ => Self::Listed((low as u32..=high as u32).map(f64::from).collect()),
+        }
+    }
+
+    /// The value for a share from 0 up to 1. Every whole number or option takes an equal part.
+    pub fn at(&self, share: f64) -> f64 {
+        match *self {
+            Self::Between { low, high, is_whole: true } => {
+                (low + (share * (high - low + 1.0)).floor()).min(high)
+            }
+            Self::Between { low, high, .. } => (low + share * (high - low)).min(high),
+            Self::Listed(ref values) => {
+                values[((share * values.len() as f64) as usize).min(values.len() - 1)]
+            }
+        }
+    }
+
+    /// As [`Self::at`], to a millionth of the range, so that the value is short enough to type.
+    pub fn short_at(&self, share: f64) -> f64 {
+        let value = self.at(share);
+        match *self {
+            Self::Between { low, high, is_whole: false } => {
+                let decimals = (6.0 - libm::log10(high - low).floor()).max(0.0) as usize;
+                format!("{value:.decimals$}").parse().unwrap_or(value).clamp(low, high) + 0.0
+            }
+            _ => value,
+        }
+    }
+
+    /// As `--vary` takes them.
+    pub fn text(&self, parameter: &Parameter) -> String {
+        let word = |&value: &f64| parameter.value(value).to_string();
+        match self {
+            Self::Between { low, high, .. } => format!("{}:{}", word(low), word(high)),
+            Self::Listed(values) => values.iter().map(word).collect::<Vec<_>>().join(","),
+        }
+    }
+}
+
+/// One coordinate of one point of a Sobol' sequence with Owen's scrambling (Burley, 2020).
+pub(crate) fn sobol(index: usize, dimension: usize, scramble: u64) -> f64 {
+    let sequence = (index / SEQUENCE_LENGTH) as u64;
+    // Folded, so that first seeds which differ only in their high bits still differ here.
+    let key = scramble.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(sequence << 32) >> 32;
+    sobol_burley::sample((index % SEQUENCE_LENGTH) as u32, dimension as u32, key as u32).into()
+}

@@ -1,0 +1,346 @@
+//! What a change did.
+
+use serde_json::{Value, json};
+use starbalance_analysis::compare::{Comparison, Difference, Verdict, size};
+use starbalance_analysis::study::equations;
+use starbalance_analysis::summary::interval::Confidence;
+use starbalance_analysis::{Estimate, Study, grouped};
+use starbalance_sim::{Metric, MetricKind};
+
+use super::{Answer, Record, joined, point_fields, spelt_out};
+use crate::charts::{Figure, Hue, Mark, Row, Ticks};
+use crate::document::{Document, Table};
+use crate::invocation::Invocation;
+use crate::json::object;
+use crate::numbers::{NULL, Rounded, significant, with_unit};
+use crate::phrases::{self, counted, listed, two_way_bar};
+
+const MOST_ROWS: usize = 60;
+
+/// One row of a comparison.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    study: &'a Study,
+    pub metric: &'a Metric,
+    pub row: &'a Difference,
+}
+
+impl Line<'_> {
+    /// Before and after, to the digits that show their difference.
+    pub fn means(self) -> [String; 2] {
+        let ends = self
+            .row
+            .pair
+            .sides
+            .map(|side| Estimate::of_mean(&side, self.metric, Confidence::PLAIN));
+        let widest = ends.iter().flatten().map(|end| end.half_width()).fold(0.0, f64::max);
+        let change = self
+            .row
+            .diff
+            .filter(|_| self.row.verdict.is_a_move())
+            .map_or(f64::INFINITY, |diff| diff.value.abs());
+        ends.map(|end| {
+            Rounded::new(
+                self.metric,
+                end.map(|end| Estimate::around(end.value, widest.min(change))),
+            )
+            .mean
+        })
+    }
+
+    /// The difference as a share of the metric's size.
+    fn relative(self) -> Option<Estimate> {
+        let diff = self.row.diff?;
+        let size = Some(size(self.metric, &self.row.pair))
+            .filter(|&size| size > 0.0)
+            .unwrap_or(diff.value.abs());
+        Some(if size > 0.0 {
+            Estimate::around(diff.value / size, diff.half_width() / size)
+        } else {
+            diff
+        })
+    }
+
+    fn strength(self) -> f64 {
+        self.relative()
+            .filter(|_| self.row.verdict.is_a_move())
+            .map_or(0.0, |change| change.value.abs())
+    }
+
+    fn label(self) -> String {
+        format!("{}{}", self.metric.name, phrases::place(self.study, self.row.point))
+    }
+
+    pub fn record(self) -> Record {
+        let ([a, b], diff) =
+            (self.row.pair.sides, spelt_out(["diff", "ci_low", "ci_high"], self.row.diff));
+        let means = json!({ "metric": self.metric.name, "mean_a": a.mean(), "mean_b": b.mean() });
+        joined([
+            point_fields(self.study, self.row.point),
+            means,
+            diff,
+            json!({ "verdict": self.row.verdict.name() }),
+        ])
+    }
+}
+
+pub(super) fn lines(comparison: &Comparison) -> impl Iterator<Item = Line<'_>> + Clone {
+    let study = &comparison.a;
+    comparison.rows.iter().map(move |row| Line {
+        study,
+        metric: &study.schema().metrics[row.metric],
+        row,
+    })
+}
+
+/// All of them in order or, if they are too many, those that moved most.
+fn shown(comparison: &Comparison, most: usize) -> Vec<Line<'_>> {
+    let mut all: Vec<Line> = lines(comparison).collect();
+    if all.len() > most {
+        all.sort_by(|a, b| b.strength().total_cmp(&a.strength()));
+        all.truncate(most);
+    }
+    all.sort_by_key(|line| (line.row.metric, line.row.point));
+    all
+}
+
+/// The row to speak of: the headline metric if it moved, or else whatever moved most.
+fn lead(comparison: &Comparison) -> Option<Line<'_>> {
+    let key = |line: &Line| (line.row.verdict.is_a_move(), line.metric.headline);
+    lines(comparison).min_by(|a, b| key(b).cmp(&key(a)).then(b.strength().total_cmp(&a.strength())))
+}
+
+pub(super) fn table<'a>(lines: impl Iterator<Item = Line<'a>> + Clone) -> Table {
+    let strongest = lines.clone().map(Line::strength).fold(0.0, f64::max);
+    let row = |line: Line| {
+        let [before, after] = line.means();
+        let Rounded { mean: change, interval } = Rounded::change(line.metric, line.row.diff);
+        let verdict = match (line.row.verdict, line.row.pair.sides.map(|side| side.n)) {
+            (_, [0, 0]) => "never applies",
+            (Verdict::Same, _) if line.row.pair.is_identical() => "same, in every run",
+            (verdict, _) => verdict.name(),
+        };
+        let lean =
+            line.row.diff.map_or(0.0, |diff| line.strength().copysign(diff.value) / strongest);
+        let unit = if line.metric.kind == MetricKind::Flag { "points" } else { &line.metric.unit };
+        vec![
+            line.label(),
+            before,
+            after,
+            change,
+            unit.to_owned(),
+            interval,
+            verdict.to_owned(),
+            two_way_bar(lean),
+        ]
+    };
+    Table::default()
+        .words(&["metric"])
+        .numbers(&["before", "after", "change"])
+        .words(&["unit", "95% interval", "verdict", "size"])
+        .sparing(&["size", "unit"])
+        .rows(lines.map(row))
+}
+
+fn subject(comparison: &Comparison) -> String {
+    let changes: Vec<_> = comparison.changes().collect();
+    let change = |&(parameter, a, b): &(&starbalance_sim::Parameter, f64, f64)| {
+        format!("{} from {} to {}", parameter.name, parameter.value(a), parameter.value(b))
+    };
+    match changes.len() {
+        0 => format!("Both sides give {} the same values, which", comparison.a.schema().name),
+        _ => format!("Changing {}", listed(changes.iter().map(change), 2)),
+    }
+}
+
+fn pairing(comparison: &Comparison, line: Line) -> String {
+    let name = &line.metric.name;
+    match line.row.pair.saving() {
+        Some(saving) if saving >= 1.05 => format!(
+            "Pairing the seeds saved about {} runs: for {name}, independent seeds would need {} times as many.",
+            crate::numbers::roughly(comparison.runs() as f64 * (saving - 1.0), 2),
+            significant(saving, 2)
+        ),
+        Some(_) => format!("Pairing the seeds saved no runs for {name}."),
+        None => format!("Pairing the seeds leaves no luck in the change of {name}."),
+    }
+}
+
+fn offer_replays(comparison: &Comparison, page: &mut Document, invocation: &Invocation) {
+    const MOST_FLIPS: usize = 6;
+    let moves = |line: &Line| line.row.pair.rises.runs + line.row.pair.falls.runs;
+    let mut flipped: Vec<Line> = lines(comparison)
+        .filter(|line| line.metric.kind == MetricKind::Flag && moves(line) > 0)
+        .collect();
+    flipped.sort_by_key(|line| (!line.metric.headline, std::cmp::Reverse(moves(line))));
+    let Some(first) = flipped.first().copied().or(lead(comparison).filter(|line| moves(line) > 0))
+    else {
+        return;
+    };
+    let ways = |line: Line<'_>| {
+        [(line.row.pair.rises.clone(), "no to yes"), (line.row.pair.falls.clone(), "yes to no")]
+    };
+    if !flipped.is_empty() {
+        page.heading("Seeds whose outcome flipped");
+        let rows = flipped.iter().take(MOST_FLIPS).flat_map(|&line| {
+            ways(line).into_iter().filter(|(moves, _)| moves.runs > 0).map(move |(moves, way)| {
+                let seeds: Vec<String> =
+                    moves.largest.iter().map(|run| run.seed.to_string()).collect();
+                vec![line.label(), way.to_owned(), grouped(moves.runs), seeds.join(", ")]
+            })
+        });
+        page.table(
+            Table::default()
+                .words(&["metric", "from"])
+                .numbers(&["runs"])
+                .words(&["first seeds"])
+                .rows(rows),
+        );
+    }
+    let [(rises, _), (falls, _)] = ways(first);
+    let seed = if rises.runs >= falls.runs { rises } else { falls }.largest[0].seed;
+    let swept = || comparison.a.swept(first.row.point);
+    let changed = comparison
+        .changes()
+        .map(|(parameter, _, after)| (parameter.name.as_str(), parameter.value(after)));
+    page.heading(format!("One run whose {} changed, before and after:", first.metric.name));
+    page.verbatim([
+        invocation.replay(swept(), seed),
+        invocation.replay(swept().chain(changed), seed),
+    ]);
+}
+
+impl Answer for Comparison {
+    fn name(&self) -> &'static str {
+        "compare"
+    }
+
+    fn study(&self) -> &Study {
+        &self.a
+    }
+
+    fn sentence(&self) -> String {
+        let metrics = |is_counted: &dyn Fn(&Line) -> bool| {
+            let mut names: Vec<&str> =
+                lines(self).filter(is_counted).map(|line| line.metric.name.as_str()).collect();
+            names.sort_unstable();
+            names.dedup();
+            names
+        };
+        let Some(line) = lead(self).filter(|line| line.row.verdict.is_a_move()) else {
+            let applies = |line: &Line| line.row.pair.sides.iter().any(|side| side.n > 0);
+            let open = metrics(&|line| line.row.verdict == Verdict::Undecided && applies(line));
+            return if open.is_empty() {
+                format!(
+                    "{} leaves every metric the same, within {}%.",
+                    subject(self),
+                    significant(100.0 * self.tolerance, 6)
+                )
+            } else {
+                format!(
+                    "{} makes no proven difference, but the runs are too few to call {} the same.",
+                    subject(self),
+                    listed(open, 3)
+                )
+            };
+        };
+        let [before, after] = line.means();
+        let others = metrics(&|other| other.row.verdict.is_a_move()).len() - 1;
+        format!(
+            "{} {} {} from {before} to {}{}{}.",
+            subject(self),
+            if line.row.verdict == Verdict::Higher { "raises" } else { "lowers" },
+            line.metric.name,
+            with_unit(after, line.metric),
+            phrases::place(&self.a, line.row.point),
+            if others == 0 {
+                String::new()
+            } else {
+                format!(", and moves {}", counted(others, "other metric"))
+            },
+        )
+    }
+
+    fn details(&self, page: &mut Document, invocation: &Invocation) {
+        page.table(table(shown(self, MOST_ROWS).into_iter()));
+        if self.rows.len() > MOST_ROWS {
+            page.text(format!(
+                "These are the {MOST_ROWS} largest changes of {}. --format csv gives them all.",
+                grouped(self.rows.len())
+            ));
+        }
+        offer_replays(self, page, invocation);
+        page.text(format!(
+            "{} of {}: {}, before and after.",
+            counted(self.runs(), "run"),
+            self.a.schema().name,
+            phrases::seeds(&self.a)
+        ));
+        phrases::changes(&self.a).into_iter().for_each(|changes| page.text(changes));
+        lead(self)
+            .into_iter()
+            .filter(|line| line.row.diff.is_some())
+            .for_each(|line| page.text(pairing(self, line)));
+    }
+
+    fn records(&self) -> Vec<Record> {
+        lines(self).map(Line::record).collect()
+    }
+
+    fn fields(&self) -> Value {
+        let record = |line: Line| {
+            let pair = &line.row.pair;
+            let moves = |moves: &starbalance_analysis::compare::Moves| json!({ "runs": moves.runs, "seeds": moves.largest.iter().map(|run| run.seed).collect::<Vec<_>>() });
+            let more = json!({ "n_a": pair.sides[0].n, "n_b": pair.sides[1].n, "pairing_factor": pair.saving(), "rose": moves(&pair.rises), "fell": moves(&pair.falls) });
+            joined([line.record().into(), more])
+        };
+        let changes = self.changes().map(|(parameter, a, b)| {
+            (parameter.name.as_str(), json!({ "a": parameter.value(a), "b": parameter.value(b) }))
+        });
+        json!({
+            "changes": object(changes),
+            "runs": self.runs(),
+            "seeds": self.a.seed_count(),
+            "tolerance": self.tolerance,
+            "differences": lines(self).map(record).collect::<Vec<_>>(),
+        })
+    }
+
+    fn figures(&self) -> Vec<(String, Figure)> {
+        let row = |line: Line| {
+            let hue = match line.row.verdict {
+                Verdict::Higher => Hue::Main,
+                Verdict::Lower => Hue::Accent,
+                Verdict::Same | Verdict::Undecided => Hue::Faint,
+            };
+            let [before, after] = line.means();
+            let figure = if before == NULL && after == NULL {
+                "never applies".to_owned()
+            } else {
+                format!("{before} → {after}, {}", line.row.verdict.name())
+            };
+            Row {
+                label: line.label(),
+                marks: line.relative().map(|change| Mark::Dot(change, hue)).into_iter().collect(),
+                figure,
+            }
+        };
+        let changed = equations(
+            self.changes()
+                .map(|(parameter, _, after)| (parameter.name.as_str(), parameter.value(after))),
+        );
+        let figure = Figure {
+            title: format!("{}: what changes", self.a.schema().name),
+            notes: [
+                "Dot: the change in the mean. Whisker: its 95% interval. A metric's size is its mean before, or its spread if that is larger.".to_owned(),
+                format!("Seeds on each side: {}  ·  {changed}", grouped(self.a.seed_count())),
+            ],
+            axis: ("change, as a share of the metric's size".to_owned(), Ticks::Percent),
+            line: Some(0.0),
+            rows: shown(self, Figure::MOST_ROWS).into_iter().map(row).collect(),
+            legend: vec![(Hue::Main, "higher".into()), (Hue::Accent, "lower".into()), (Hue::Faint, "same or undecided".into())],
+            ..Figure::default()
+        };
+        vec![(self.name().to_owned(), figure)]
+    }
+}

@@ -1,0 +1,263 @@
+//! What the values should be.
+
+use serde_json::{Value, json};
+use starbalance_analysis::study::equations;
+use starbalance_analysis::target::{Outcome, Target};
+use starbalance_analysis::tune::{Confirmed, Leeway, Tuned, Tuning};
+use starbalance_analysis::{Estimate, Study, grouped};
+use starbalance_sim::{Metric, Parameter};
+
+use super::{Answer, Record, compare, joined, point_fields, spelt_out};
+use crate::charts::{Figure, Hue, Mark, Row, Ticks};
+use crate::document::{Document, Table};
+use crate::invocation::Invocation;
+use crate::json::object;
+use crate::numbers::{NULL, Rounded};
+use crate::phrases::{self, counted, listed};
+
+fn values(tuning: &Tuning) -> impl Iterator<Item = (&Parameter, &Tuned)> {
+    tuning.values.iter().map(|tuned| (&tuning.study.schema().parameters[tuned.parameter], tuned))
+}
+
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    study: &'a Study,
+    target: &'a Target,
+    metric: &'a Metric,
+    result: &'a Confirmed,
+}
+
+fn lines(tuning: &Tuning) -> impl Iterator<Item = Line<'_>> {
+    let study = &tuning.study;
+    tuning.results.iter().map(move |result| {
+        let target = &study.targets[result.target];
+        Line { study, target, metric: &study.schema().metrics[target.metric], result }
+    })
+}
+
+impl Line<'_> {
+    fn label(self) -> String {
+        phrases::statistic(self.metric, self.target.stat)
+            + &phrases::place(self.study, self.result.point)
+    }
+
+    fn wanted(self) -> String {
+        phrases::band(self.metric, self.target.band)
+    }
+
+    fn outcome(self) -> &'static str {
+        match self.result.outcome {
+            Outcome::Pass => "met",
+            Outcome::Undecided => "undecided",
+            Outcome::Fail => "missed",
+        }
+    }
+
+    fn record(self) -> Record {
+        let Target { stat, band, .. } = self.target;
+        joined([
+            point_fields(self.study, self.result.point),
+            json!({ "metric": self.metric.name, "stat": stat.to_string(), "min": band.min, "max": band.max, "before": self.result.before.map(|before| before.value) }),
+            spelt_out(["estimate", "ci_low", "ci_high"], self.result.after),
+            json!({ "met": self.result.outcome == Outcome::Pass, "verdict": self.outcome() }),
+        ])
+    }
+}
+
+fn leeway_text(parameter: &Parameter, tuned: &Tuned) -> String {
+    match &tuned.leeway {
+        Some(Leeway::Between(low, high)) if low == high => {
+            format!("only {}", parameter.value(*low))
+        }
+        Some(Leeway::Between(low, high)) => {
+            format!("{} to {}", parameter.value(*low), parameter.value(*high))
+        }
+        Some(Leeway::Options(options)) => {
+            listed(options.iter().map(|&option| parameter.value(option)), 8)
+        }
+        None if tuned.is_at_end => "at the end of its range".to_owned(),
+        None => String::new(),
+    }
+}
+
+impl Answer for Tuning {
+    fn name(&self) -> &'static str {
+        "tune"
+    }
+
+    fn study(&self) -> &Study {
+        &self.study
+    }
+
+    fn sentence(&self) -> String {
+        let moved = values(self).filter(|(_, tuned)| tuned.before.total_cmp(&tuned.after).is_ne());
+        let moved = listed(
+            moved.map(|(parameter, tuned)| {
+                format!("{} to {}", parameter.name, parameter.value(tuned.after))
+            }),
+            8,
+        );
+        let targets = if self.study.targets.len() == 1 {
+            "the target".to_owned()
+        } else {
+            format!("all {} targets", self.study.targets.len())
+        };
+        let worst = lines(self).filter(|line| line.result.outcome == self.outcome());
+        let told = |line: Line| {
+            format!(
+                "{} is {} (wanted: {})",
+                line.label(),
+                line.result.after.map_or("never measured".to_owned(), |_| Rounded::new(
+                    line.metric,
+                    line.result.after
+                )
+                .mean),
+                line.wanted()
+            )
+        };
+        let (told, closest) = (listed(worst.map(told), 2), equations(self.setting()));
+        match self.outcome() {
+            Outcome::Pass if moved.is_empty() => format!("Keep {closest}: that meets {targets}."),
+            Outcome::Pass => format!("Set {moved}: that meets {targets}, and {told}."),
+            Outcome::Undecided => format!(
+                "The closest setting is {closest}, but the runs are too few to confirm it: {told}."
+            ),
+            Outcome::Fail => format!(
+                "No setting was found that meets {targets}: at the closest, {closest}, {told}."
+            ),
+        }
+    }
+
+    fn details(&self, page: &mut Document, invocation: &Invocation) {
+        let value = |(parameter, tuned): (&Parameter, &Tuned)| {
+            let [before, after] =
+                [tuned.before, tuned.after].map(|value| parameter.value(value).to_string());
+            vec![parameter.name.clone(), before, after, leeway_text(parameter, tuned)]
+        };
+        let last = if self.is_met() { "also meets the targets, if moved alone" } else { "note" };
+        page.table(
+            Table::default()
+                .words(&["parameter"])
+                .numbers(&["before", "after"])
+                .words(&[last])
+                .rows(values(self).map(value)),
+        );
+        let target = |line: Line| {
+            let (before, after) = (
+                Rounded::new(line.metric, line.result.before),
+                Rounded::new(line.metric, line.result.after),
+            );
+            vec![
+                line.label(),
+                line.wanted(),
+                before.mean,
+                after.mean,
+                after.interval,
+                line.outcome().to_owned(),
+            ]
+        };
+        let table = Table::default()
+            .words(&["target", "wanted"])
+            .numbers(&["before", "after"])
+            .words(&["95% interval", "verdict"]);
+        page.table(table.rows(lines(self).map(target)));
+        if self.outcome() == Outcome::Undecided {
+            page.text("A larger --budget may settle it.");
+        }
+        let is_aimed_at =
+            |metric: usize| self.study.targets.iter().any(|target| target.metric == metric);
+        let moved = compare::lines(&self.side_effects)
+            .filter(|line| line.row.verdict.is_a_move() && !is_aimed_at(line.row.metric));
+        let place = phrases::place(&self.study, self.side_effects_point);
+        if moved.clone().next().is_some() {
+            page.heading(format!("Side effects{place}"));
+            page.table(compare::table(moved));
+        } else {
+            page.text(format!("No side effect on another metric was found{place}."));
+        }
+        page.heading("To see the tuned game:");
+        let sweep = self.study.axes.iter().flat_map(|axis| {
+            let parameter = self.study.parameter(axis);
+            let levels = starbalance_analysis::varied::Levels::Listed(axis.values.clone());
+            ["--sweep".to_owned(), format!("{}={}", parameter.name, levels.text(parameter))]
+        });
+        page.verbatim([invocation.command("run", self.setting(), &sweep.collect::<Vec<_>>())]);
+        page.text(format!(
+            "{} of {}. Confirmed on {}, which the search never saw.",
+            counted(self.runs, "run"),
+            self.study.schema().name,
+            phrases::seeds(&self.study)
+        ));
+        phrases::changes(&self.study).into_iter().for_each(|changes| page.text(changes));
+    }
+
+    fn records(&self) -> Vec<Record> {
+        lines(self)
+            .map(|line| joined([object(self.setting()).into(), line.record().into()]))
+            .collect()
+    }
+
+    fn fields(&self) -> Value {
+        let leeway = |parameter: &Parameter, tuned: &Tuned| match &tuned.leeway {
+            Some(Leeway::Between(low, high)) => {
+                json!({ "low": parameter.value(*low), "high": parameter.value(*high) })
+            }
+            Some(Leeway::Options(options)) => {
+                json!({ "options": options.iter().map(|&option| parameter.value(option)).collect::<Vec<_>>() })
+            }
+            None => Value::Null,
+        };
+        json!({
+            "met": self.is_met(),
+            "parameters": object(self.setting()),
+            "runs": self.runs,
+            "targets": lines(self).map(Line::record).collect::<Vec<_>>(),
+            "before": object(values(self).map(|(parameter, tuned)| (parameter.name.as_str(), parameter.value(tuned.before)))),
+            "ranges": object(values(self).map(|(parameter, tuned)| (parameter.name.as_str(), leeway(parameter, tuned)))),
+            "side_effects": self.side_effects.records(),
+            "seeds": self.study.seed_count(),
+        })
+    }
+
+    fn figures(&self) -> Vec<(String, Figure)> {
+        let row = |line: Line| {
+            let Confirmed { before, after, .. } = *line.result;
+            let [from, to] = [before, after]
+                .map(|end| end.map_or(NULL.to_owned(), |_| Rounded::new(line.metric, end).mean));
+            let dots = [
+                (before, Hue::Faint),
+                (after, if line.result.outcome == Outcome::Pass { Hue::Main } else { Hue::Accent }),
+            ];
+            let dots = dots.into_iter().filter_map(|(estimate, hue): (Option<Estimate>, Hue)| {
+                Some(Mark::Dot(estimate?, hue))
+            });
+            Row {
+                label: format!("{}: {}", line.label(), line.wanted()),
+                marks: [Mark::band(line.target.band)].into_iter().chain(dots).collect(),
+                figure: format!("{from} → {to}, {}", line.outcome()),
+            }
+        };
+        let figure = Figure {
+            title: format!("{}: the targets before and after tuning", self.study.schema().name),
+            notes: [
+                "Each row has its own scale. Whisker: 95% interval.".to_owned(),
+                format!(
+                    "Confirming runs: {}  ·  {}",
+                    grouped(self.study.seed_count()),
+                    equations(self.setting())
+                ),
+            ],
+            axis: (String::new(), Ticks::Any),
+            has_row_scales: true,
+            rows: lines(self).map(row).collect(),
+            legend: vec![
+                (Hue::Band, "wanted".into()),
+                (Hue::Faint, "before".into()),
+                (Hue::Main, "after: met".into()),
+                (Hue::Accent, "after: not met".into()),
+            ],
+            ..Figure::default()
+        };
+        vec![(self.name().to_owned(), figure)]
+    }
+}

@@ -1,0 +1,231 @@
+//! Named rows along one scale: forest plots, rankings, tornadoes and targets.
+
+use plotters::prelude::*;
+use starbalance_analysis::Estimate;
+use starbalance_analysis::target::Band;
+
+use super::canvas::{
+    ACCENT, Area, BAND, Drawn, FAINT, GRID, INK, LABEL_SIZE, MAIN, MUTED, centred, flush_left,
+    flush_right, shortened, text, under_legend, widest,
+};
+use super::scale::{Scale, Ticks, extent};
+use super::{Chart, ChartError, Plot, render};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hue {
+    Main,
+    Accent,
+    Faint,
+    Band,
+}
+
+impl Hue {
+    fn colour(self) -> RGBColor {
+        match self {
+            Self::Main => MAIN,
+            Self::Accent => ACCENT,
+            Self::Faint => MUTED,
+            Self::Band => BAND,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Mark {
+    /// From 0, with a whisker. The bars and gaps of a row share its height.
+    Bar(Estimate, Hue),
+    Gap,
+    Dot(Estimate, Hue),
+    /// An open end is infinite.
+    Band([f64; 2]),
+}
+
+impl Mark {
+    pub fn band(band: Band) -> Self {
+        Self::Band([band.min.unwrap_or(f64::NEG_INFINITY), band.max.unwrap_or(f64::INFINITY)])
+    }
+
+    fn ends(self) -> Vec<f64> {
+        match self {
+            Self::Bar(bar, _) => vec![0.0, bar.value, bar.low, bar.high],
+            Self::Dot(dot, _) => vec![dot.value, dot.low, dot.high],
+            Self::Band(ends) => ends.to_vec(),
+            Self::Gap => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub label: String,
+    pub marks: Vec<Mark>,
+    /// Stands to the right.
+    pub figure: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Figure {
+    pub title: String,
+    pub notes: [String; 2],
+    pub axis: (String, Ticks),
+    /// Where an upright line stands.
+    pub line: Option<f64>,
+    /// For rows in different units: each has its own scale, and there is no axis.
+    pub has_row_scales: bool,
+    pub rows: Vec<Row>,
+    pub legend: Vec<(Hue, String)>,
+}
+
+impl Figure {
+    pub const MOST_ROWS: usize = 40;
+    const SIZE: f64 = 17.0;
+
+    pub fn render(&self) -> Result<Chart, ChartError> {
+        let mut notes = self.notes.clone().map(|note| note.trim_end_matches([' ', '·']).to_owned());
+        if self.rows.len() > Self::MOST_ROWS {
+            notes[1] = format!(
+                "The first {} of {} rows  ·  {}",
+                Self::MOST_ROWS,
+                self.rows.len(),
+                notes[1]
+            );
+        }
+        render(&self.title, &notes, self)
+    }
+
+    fn shown(&self) -> &[Row] {
+        &self.rows[..self.rows.len().min(Self::MOST_ROWS)]
+    }
+
+    fn scale(&self, rows: &[Row]) -> Scale {
+        let ends =
+            rows.iter().flat_map(|row| &row.marks).flat_map(|mark| mark.ends()).chain(self.line);
+        let [low, high] = Some(extent(ends.filter(|end| end.is_finite())))
+            .filter(|[low, high]| low <= high)
+            .unwrap_or([0.0; 2]);
+        let air = (high - low) * if self.has_row_scales { 0.15 } else { 0.04 };
+        let starts_at_bars = low == 0.0
+            && !self.has_row_scales
+            && rows.iter().flat_map(|row| &row.marks).any(|mark| matches!(mark, Mark::Bar(..)));
+        Scale::between([if starts_at_bars { 0.0 } else { low - air }, high + air], self.axis.1)
+    }
+}
+
+impl Plot for Figure {
+    fn key(&self) -> String {
+        String::new()
+    }
+
+    fn height(&self) -> u32 {
+        let rows = self.shown().len().max(1) as u32;
+        280 + (rows * 56).min(420).max(rows * 30)
+    }
+
+    fn draw(&self, area: &Area) -> Drawn {
+        let legend = self.legend.iter().map(|(hue, name)| (hue.colour(), name.clone()));
+        let area = under_legend(area, legend)?;
+        let (rows, (width, height)) = (self.shown(), area.dim_in_pixel());
+        let (width, height) = (width as i32, height as i32);
+        if rows.is_empty() {
+            return Ok(area.draw_text(
+                "Nothing to show.",
+                &centred(text(24.0, FAINT)),
+                (width / 2, height / 2),
+            )?);
+        }
+        let labels: Vec<String> =
+            rows.iter().map(|row| shortened(&row.label, Self::SIZE, width * 2 / 5)).collect();
+        let figures: Vec<String> =
+            rows.iter().map(|row| shortened(&row.figure, Self::SIZE, width * 3 / 10)).collect();
+        let (left, right) =
+            (widest(&labels, Self::SIZE) + 14, width - widest(&figures, Self::SIZE) - 18);
+        let bottom = height - if self.has_row_scales { 0 } else { 56 };
+        let x = |scale: &Scale, value: f64| {
+            left + (f64::from(right - left) * scale.share(value)).round() as i32
+        };
+        let shared = self.scale(rows);
+        if !self.has_row_scales {
+            let room = (right - left) / shared.ticks.len().max(1) as i32;
+            let stride = 1 + (widest(shared.labels(), Self::SIZE) + 10) / room.max(1);
+            let zero = shared.ticks.iter().position(|&(tick, _)| tick == 0.0).unwrap_or(0) as i32;
+            for (at, (tick, name)) in (0..).zip(&shared.ticks) {
+                area.draw(&PathElement::new(
+                    [(x(&shared, *tick), 0), (x(&shared, *tick), bottom)],
+                    GRID,
+                ))?;
+                if (at - zero) % stride == 0 {
+                    area.draw_text(
+                        name,
+                        &centred(text(Self::SIZE, INK)),
+                        (x(&shared, *tick), bottom + 14),
+                    )?;
+                }
+            }
+            area.draw_text(
+                &self.axis.0,
+                &centred(text(LABEL_SIZE, INK)),
+                ((left + right) / 2, bottom + 42),
+            )?;
+        }
+        if let Some(line) = self.line {
+            area.draw(&PathElement::new(
+                [(x(&shared, line), 0), (x(&shared, line), bottom)],
+                FAINT,
+            ))?;
+        }
+        let pitch = bottom / rows.len() as i32;
+        for (at, row) in rows.iter().enumerate() {
+            let y = pitch * at as i32 + pitch / 2;
+            area.draw_text(&labels[at], &flush_right(text(Self::SIZE, INK)), (left - 12, y))?;
+            area.draw_text(&figures[at], &flush_left(text(Self::SIZE, INK)), (right + 14, y))?;
+            let scale = if self.has_row_scales {
+                self.scale(std::slice::from_ref(row))
+            } else {
+                shared.clone()
+            };
+            if self.has_row_scales {
+                area.draw(&PathElement::new([(left, y), (right, y)], GRID))?;
+            }
+            draw_marks(&area, &row.marks, |value| x(&scale, value), y, (pitch * 3 / 4).min(44))?;
+        }
+        Ok(())
+    }
+}
+
+fn draw_marks(
+    area: &Area,
+    marks: &[Mark],
+    x: impl Fn(f64) -> i32,
+    middle: i32,
+    height: i32,
+) -> Drawn {
+    let lanes =
+        marks.iter().filter(|mark| matches!(mark, Mark::Bar(..) | Mark::Gap)).count().max(1) as i32;
+    let (mut top, lane) = (middle - height / 2, height / lanes);
+    let whisker = |of: Estimate, y: i32, colour: RGBColor| {
+        PathElement::new([(x(of.low), y), (x(of.high), y)], colour.stroke_width(2))
+    };
+    for &mark in marks {
+        match mark {
+            Mark::Band([low, high]) => {
+                area.draw(&Rectangle::new(
+                    [(x(low) - 1, top), (x(high) + 1, top + height)],
+                    BAND.filled(),
+                ))?;
+            }
+            Mark::Dot(dot, hue) => {
+                area.draw(&whisker(dot, middle, hue.colour()))?;
+                area.draw(&Circle::new((x(dot.value), middle), 6, hue.colour().filled()))?;
+            }
+            Mark::Bar(bar, hue) => {
+                let ends = [x(0.0), x(bar.value)];
+                let corners = [(ends[0].min(ends[1]), top), (ends[0].max(ends[1]), top + lane - 1)];
+                area.draw(&Rectangle::new(corners, hue.colour().filled()))?;
+                area.draw(&whisker(bar, top + lane / 2, INK))?;
+                top += lane;
+            }
+            Mark::Gap => top += lane,
+        }
+    }
+    Ok(())
+}

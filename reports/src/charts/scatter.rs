@@ -1,0 +1,109 @@
+//! A sampled design: a panel for each parameter, with a dot for each point's mean.
+
+use plotters::prelude::*;
+use starbalance_analysis::study::spread;
+use starbalance_analysis::{Axis, grouped};
+use starbalance_sim::ValueType;
+
+use super::canvas::{Area, Drawn, MAIN, frame, shortened, shrunk, widest};
+use super::scale::{Scale, Ticks, extent};
+use super::{HEIGHT, Plot, Subject};
+use crate::answers::run::label;
+
+const MOST_PANELS: usize = 12;
+const MOST_DOTS: usize = 600;
+
+pub(super) struct Scatter<'a>(pub &'a Subject<'a>);
+
+impl Scatter<'_> {
+    fn axes(&self) -> impl Iterator<Item = (usize, &Axis)> {
+        self.0
+            .result
+            .study
+            .axes
+            .iter()
+            .enumerate()
+            .filter(|(_, axis)| axis.is_sampled || axis.values.len() > 1)
+    }
+
+    fn grid(&self) -> (usize, usize) {
+        let panels = self.axes().count().min(MOST_PANELS);
+        (panels.div_ceil(2), panels.min(2))
+    }
+}
+
+impl Plot for Scatter<'_> {
+    fn key(&self) -> String {
+        let (points, panels) = (self.0.result.points.len(), self.axes().count());
+        let mut key = "Dot: the mean at one point.".to_owned();
+        if points > MOST_DOTS {
+            key += &format!(" {MOST_DOTS} of the {} points are drawn.", grouped(points));
+        }
+        if panels > MOST_PANELS {
+            key += &format!(" {MOST_PANELS} of the {panels} parameters are drawn.");
+        }
+        key
+    }
+
+    fn height(&self) -> u32 {
+        (140 + 320 * self.grid().0 as u32).max(HEIGHT)
+    }
+
+    fn draw(&self, area: &Area) -> Drawn {
+        const SIZE: f64 = 16.0;
+        let (subject, study) = (self.0, &self.0.result.study);
+        // The first samples of a sequence are as even as all of them; every nth is not.
+        let (all, samples) = (subject.result.points.len(), study.samples().unwrap_or(1));
+        let settings = spread(all.div_ceil(samples), MOST_DOTS);
+        let each = samples.min(MOST_DOTS / settings.len());
+        let points = settings
+            .iter()
+            .flat_map(|setting| (0..each).map(move |sample| setting * samples + sample));
+        let dots: Vec<(usize, f64)> =
+            points.filter_map(|point| Some((point, subject.mean(point)?))).collect();
+        let y = Scale::around(
+            extent(dots.iter().map(|&(_, mean)| mean).chain(dots.is_empty().then_some(0.0))),
+            Ticks::of(subject.metric),
+        );
+        for (panel, (index, axis)) in area.split_evenly(self.grid()).iter().zip(self.axes()) {
+            let (parameter, panel) = (study.parameter(axis), panel.margin(4, 8, 0, 14));
+            let (width, height) = panel.dim_in_pixel();
+            let mut options = axis.values.clone();
+            options.sort_by(f64::total_cmp);
+            options.dedup_by_key(|value| value.to_bits());
+            let is_numeric =
+                parameter.value_type.is_numeric() && options.iter().all(|value| !value.is_nan());
+            let x = if is_numeric {
+                let [low, high] = extent(options.iter().copied());
+                let ticks = if parameter.value_type == ValueType::Whole {
+                    Ticks::Whole
+                } else {
+                    Ticks::Any
+                };
+                Scale::between([low - (high - low) * 0.03, high + (high - low) * 0.03], ticks)
+            } else {
+                Scale::slots(
+                    options.iter().map(|&value| parameter.value(value).to_string()).collect(),
+                    1,
+                )
+            };
+            let size = shrunk(
+                SIZE,
+                (widest(x.labels(), SIZE) + 8) * x.ticks.len() as i32,
+                width as i32 - 110,
+            );
+            let place = |point: usize| match study.coordinate(point, index) {
+                value if is_numeric => value,
+                value => options.partition_point(|option| option.total_cmp(&value).is_lt()) as f64,
+            };
+            let x_label =
+                shortened(&label(&parameter.name, &parameter.unit), size, width as i32 - 100);
+            let y_label = shortened(&subject.value_label(), size, height as i32 - 40);
+            let mut frame = frame(&panel, (x, &x_label), (y.clone(), &y_label), size)?;
+            frame.draw_series(dots.iter().map(|&(point, mean)| {
+                Circle::new((place(point), mean), 3, MAIN.mix(0.55).filled())
+            }))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,55 @@
+//! Commands for the user to copy.
+
+use starbalance_sim::{Value, names};
+
+/// How the command line named a study.
+#[derive(Clone, Debug, Default)]
+pub struct Invocation {
+    pub study: String,
+    pub rules: Option<String>,
+    pub set: Vec<String>,
+    pub derive: Vec<String>,
+}
+
+impl Invocation {
+    /// The command `verb` on this study, with `pins` set over its own settings, and then `tail`.
+    pub fn command<'a>(
+        &self,
+        verb: &str,
+        pins: impl Iterator<Item = (&'a str, Value<'a>)>,
+        tail: &[String],
+    ) -> String {
+        let pins: Vec<_> = pins.collect();
+        let is_pinned = |pair: &str| {
+            pins.iter().any(|(name, _)| {
+                pair.split('=').next().map(names::normalise).as_deref() == Some(name)
+            })
+        };
+        let kept = self.set.iter().filter(|pair| !is_pinned(pair)).cloned();
+        let set = kept.chain(pins.iter().map(|(name, value)| format!("{name}={value}")));
+        let flagged = |flag: &'static str| move |value: String| [flag.to_owned(), value];
+        let words = ["starbalance", verb, &self.study].map(str::to_owned).into_iter();
+        let words = words
+            .chain(self.rules.clone().into_iter().flat_map(flagged("--rules")))
+            .chain(self.derive.iter().cloned().flat_map(flagged("--derive")))
+            .chain(set.flat_map(flagged("--set")));
+        shell_line(words.chain(tail.iter().cloned()))
+    }
+
+    pub fn replay<'a>(
+        &self,
+        pins: impl Iterator<Item = (&'a str, Value<'a>)>,
+        seed: u64,
+    ) -> String {
+        self.command("replay", pins, &["--seed".to_owned(), seed.to_string()])
+    }
+}
+
+pub fn shell_line(words: impl Iterator<Item = String>) -> String {
+    // An equals sign means nothing to a shell this late in a command, though shlex quotes it.
+    let quoted = |word: String| match shlex::try_quote(&word.replace('=', "")) {
+        Ok(std::borrow::Cow::Borrowed(_)) if !word.starts_with('=') => word,
+        _ => shlex::try_quote(&word).map_or_else(|_| word.clone(), String::from),
+    };
+    words.map(quoted).collect::<Vec<_>>().join(" ")
+}

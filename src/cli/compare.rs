@@ -1,0 +1,82 @@
+//! The `compare` command: before and after, or a ranking.
+
+use std::io::Write;
+
+use starbalance_analysis::compare::ranking::rank;
+use starbalance_analysis::compare::{CompareOptions, compare, planned_runs};
+use starbalance_analysis::input::{Entry, Given, is_scenario};
+use starbalance_analysis::{BadInput, Settings, Study};
+use starbalance_reports::folder::files_of_answer;
+use starbalance_sim::{Catalog, names};
+
+use super::Failure;
+use super::args::{CompareArgs, Format};
+use super::job::{analysed, deliver};
+use super::study::{entries, flag_entry, metrics, names_or_entries};
+
+pub(super) fn run(
+    catalog: &Catalog,
+    args: &CompareArgs,
+    format: Format,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
+    let mut more = args
+        .job
+        .settings(Settings { seeds: flag_entry("--seeds", &args.seeds), ..Settings::default() });
+    let mut a = args.study.study(catalog, more.clone())?;
+    let options = CompareOptions {
+        metrics: metrics(a.schema(), &args.metric)?,
+        tolerance: args.tolerance,
+        budget: args.budget,
+    };
+    let invocation = args.study.invocation();
+    if args.other.is_none() && args.change.is_empty() {
+        let over = names_or_entries("--over", &args.over)?;
+        more.sweep = over.iter().filter_map(|entry| as_sweep(&a, entry)).collect();
+        a = args.study.study(catalog, more)?;
+        let ranked = ranked_parameters(&a, &over)?;
+        let folder =
+            args.job.claim(|| files_of_answer("ranking", &a.metric_names(&options.metrics)))?;
+        let ranking = analysed(planned_runs(&a, &options, 1)?, |control| {
+            rank(&a, &ranked, &options, control)
+        })?;
+        return deliver(&ranking, &invocation, folder, format, out);
+    }
+    let b = match &args.other {
+        Some(other) if other.exists() && !is_scenario(other)? => {
+            args.study.study_of(catalog, &args.study.study, Some(other), more)?
+        }
+        Some(other) => args.study.study_of(catalog, other, args.study.rules.as_deref(), more)?,
+        None => a.clone(),
+    };
+    let b = b.changed_by(catalog, &entries("--change", &args.change)?)?;
+    let folder = args.job.claim(|| files_of_answer("compare", &["compare"]))?;
+    let comparison =
+        analysed(planned_runs(&a, &options, 2)?, |control| compare(&a, &b, &options, control))?;
+    deliver(&comparison, &invocation, folder, format, out)
+}
+
+/// A bare name means the values that the study sweeps, or else every option.
+fn as_sweep(study: &Study, entry: &Entry) -> Option<Entry> {
+    if entry.value != Given::One(String::new()) {
+        return Some(entry.clone());
+    }
+    let is_swept =
+        study.axes.iter().any(|axis| study.parameter(axis).name == names::normalise(&entry.name));
+    (!is_swept).then(|| Entry { value: Given::One("all".to_owned()), ..entry.clone() })
+}
+
+/// Without `--over`, the last category of the sweep, or its only axis.
+fn ranked_parameters(study: &Study, over: &[Entry]) -> Result<Vec<usize>, BadInput> {
+    if !over.is_empty() {
+        return Ok(over
+            .iter()
+            .filter_map(|entry| study.schema().parameter_index(&names::normalise(&entry.name)))
+            .collect());
+    }
+    let category = study.axes.iter().rfind(|axis| !study.parameter(axis).value_type.is_numeric());
+    let axis = category.or(study.axes.first().filter(|_| study.axes.len() == 1)).ok_or_else(|| {
+        BadInput("there is nothing to compare. Give --change NAME=VALUE, a second rules file or scenario, or --over NAME to rank its options.".to_owned())
+    })?;
+    Ok(vec![axis.parameter])
+}
