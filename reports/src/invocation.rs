@@ -8,6 +8,7 @@ pub struct Invocation {
     pub study: String,
     pub rules: Option<String>,
     pub set: Vec<String>,
+    pub sweep: Vec<String>,
     pub derive: Vec<String>,
 }
 
@@ -25,14 +26,17 @@ impl Invocation {
                 pair.split('=').next().map(names::normalise).as_deref() == Some(name)
             })
         };
-        let kept = self.set.iter().filter(|pair| !is_pinned(pair)).cloned();
-        let set = kept.chain(pins.iter().map(|(name, value)| format!("{name}={value}")));
+        let kept = |pairs: &[String]| {
+            pairs.iter().filter(|pair| !is_pinned(pair)).cloned().collect::<Vec<_>>().into_iter()
+        };
+        let set = kept(&self.set).chain(pins.iter().map(|(name, value)| format!("{name}={value}")));
         let flagged = |flag: &'static str| move |value: String| [flag.to_owned(), value];
         let words = ["starbalance", verb, &self.study].map(str::to_owned).into_iter();
         let words = words
             .chain(self.rules.clone().into_iter().flat_map(flagged("--rules")))
             .chain(self.derive.iter().cloned().flat_map(flagged("--derive")))
-            .chain(set.flat_map(flagged("--set")));
+            .chain(set.flat_map(flagged("--set")))
+            .chain(kept(&self.sweep).flat_map(flagged("--sweep")));
         shell_line(words.chain(tail.iter().cloned()))
     }
 

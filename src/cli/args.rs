@@ -70,7 +70,7 @@ Examples:
 Examples:
   starbalance compare repair --change repair.mineral_chance=0.1
   starbalance compare weather --rules old.toml new.toml
-  starbalance compare barter --over strategy --metric price_ratio --metric deal")]
+  starbalance compare barter --over strategy --metric price_gap,deal")]
     Compare(CompareArgs),
 
     /// Find the parameters that matter most

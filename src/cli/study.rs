@@ -73,6 +73,7 @@ impl StudyArgs {
             study: self.study.display().to_string(),
             rules: self.rules.as_ref().map(|file| file.display().to_string()),
             set: self.set.clone(),
+            sweep: self.sweep.clone(),
             derive: self.derive.clone(),
         }
     }

@@ -1,5 +1,6 @@
 //! End-to-end tests of the command line.
 
+mod analyses;
 mod answers;
 mod bad_input;
 mod conformance;

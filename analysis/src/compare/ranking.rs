@@ -55,10 +55,17 @@ impl Ranking {
         self.study.swept(place * self.options).take(self.study.axes.len() - self.ranked_axes)
     }
 
+    /// The contests whose metric has a better and a worse end. The others have no winner.
+    pub fn contests_with_winners(&self) -> impl Iterator<Item = &Contest> {
+        self.contests
+            .iter()
+            .filter(|contest| self.study.schema().metrics[contest.metric].better != Better::Neither)
+    }
+
     /// The options that are beaten in every contest.
     pub fn never_best(&self) -> Vec<usize> {
-        let mut is_out = vec![true; self.options];
-        for standing in self.contests.iter().flat_map(|contest| &contest.standings) {
+        let mut is_out = vec![self.contests_with_winners().next().is_some(); self.options];
+        for standing in self.contests_with_winners().flat_map(|contest| &contest.standings) {
             is_out[standing.option] &= standing.is_beaten;
         }
         (0..self.options).filter(|&option| is_out[option]).collect()

@@ -11,6 +11,7 @@ use super::operators::{FUNCTIONS, NEGATE, NOT, Operand, Operators};
 
 pub const MAX_FORMULA_LETTERS: usize = 2000;
 const MAX_NESTING: usize = 32;
+const OF_TWO: [&str; 3] = ["min", "max", "if_null"];
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"[0-9.][0-9_.]*(?:[eE][-+]?[0-9]+)?";
@@ -41,10 +42,19 @@ struct Translation<'a> {
     schema: &'a Schema,
     words: Vec<String>,
     inputs: Vec<Input>,
-    /// For each open bracket, the commas that it must still hold, and whether it has a comparison
-    /// that no `and` or `or` has ended.
-    open: Vec<(usize, bool)>,
+    /// The whole formula, and then each open bracket.
+    open: Vec<Bracket>,
     follows_value: bool,
+}
+
+#[derive(Default)]
+struct Bracket {
+    /// The function of two values that it belongs to. exmex loses count of brackets when those are
+    /// nested, so it gets `((a) min (b))`.
+    function: Option<&'static str>,
+    has_comma: bool,
+    /// Whether it has a comparison that no `and` or `or` has ended.
+    is_comparing: bool,
 }
 
 impl Translation<'_> {
@@ -53,26 +63,31 @@ impl Translation<'_> {
         let last = before.last().map(|last| last.to_lowercase()).unwrap_or_default();
         let stray = || Err(format!("`{token}` is out of place."));
         let depth = self.open.len() - 1;
-        let (commas, is_comparing) = &mut self.open[depth];
+        let Bracket { function, has_comma, is_comparing } = &mut self.open[depth];
+        let infix;
         let translated = match (word.as_str(), self.follows_value) {
             ("(", false) if depth >= MAX_NESTING => {
                 return Err(format!("brackets go over {MAX_NESTING} deep."));
             }
             ("(", false) => {
-                self.open
-                    .push((usize::from(["min", "max", "if_null"].contains(&last.as_str())), false));
-                "("
+                let function = OF_TWO.into_iter().find(|&function| function == last);
+                self.open.push(Bracket { function, ..Bracket::default() });
+                if function.is_some() { "((" } else { "(" }
             }
-            (")", true) | (",", true) if (word == ",") == (*commas == 0) => {
+            (")" | ",", true) if (word == ",") != (function.is_some() && !*has_comma) => {
                 return Err("`min`, `max` and `if_null` take two values, and only they take a comma. Write decimals with a point.".to_owned());
             }
             (",", true) => {
-                (*commas, *is_comparing) = (0, false);
-                ","
+                (*has_comma, *is_comparing) = (true, false);
+                infix = format!(") {} (", function.unwrap_or_default());
+                &infix
             }
             (")", true) if depth > 0 => {
-                self.open.pop();
-                ")"
+                if self.open.pop().is_some_and(|closed| closed.has_comma) {
+                    "))"
+                } else {
+                    ")"
+                }
             }
             ("-", false) if last == "^" || self.words.last().is_some_and(|word| word == NEGATE) => {
                 "-"
@@ -101,7 +116,8 @@ impl Translation<'_> {
             }
             ("+" | "-" | "*" | "/" | "^", true) => &word,
             (_, false) if next == Some("(") && word.starts_with(char::is_alphabetic) => {
-                FUNCTIONS[names::find(token, &FUNCTIONS, "a function")?]
+                let function = FUNCTIONS[names::find(token, &FUNCTIONS, "a function")?];
+                if OF_TWO.contains(&function) { "" } else { function }
             }
             (_, false)
                 if word.starts_with(|first: char| {
@@ -116,7 +132,7 @@ impl Translation<'_> {
             }
             _ => return stray(),
         };
-        self.follows_value = translated == ")";
+        self.follows_value = word == ")";
         self.words.push(translated.to_owned());
         Ok(())
     }
@@ -163,7 +179,7 @@ impl Formula {
             schema,
             words: Vec::new(),
             inputs: Vec::new(),
-            open: vec![(0, false)],
+            open: vec![Bracket::default()],
             follows_value: false,
         };
         for (at, token) in tokens.iter().enumerate() {

@@ -137,7 +137,14 @@ fn ranked(
     current: Moments,
     luck: f64,
 ) -> Influences {
-    let sum = |left_out| changes.iter().map(|each| each.variance(left_out)).sum::<f64>();
+    // The shortlist took the constants that luck favoured, which can leave the others a sum below 0.
+    let sum = |left_out| {
+        let mut sums = [0.0_f64; 2];
+        for (at, each) in changes.iter().enumerate() {
+            sums[usize::from(listed.binary_search(&at).is_ok())] += each.variance(left_out);
+        }
+        sums[0].max(0.0) + sums[1]
+    };
     let (whole, partial): (f64, [f64; BLOCKS]) =
         (sum(None), std::array::from_fn(|block| sum(Some(block))));
     let all = |left_out: Option<usize>| left_out.map_or(whole, |block| partial[block]);

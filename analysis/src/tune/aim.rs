@@ -10,7 +10,6 @@ use crate::study::Lane;
 
 /// The percent of the budget that each measurement takes at most.
 const MEASUREMENTS: [u64; 5] = [1, 2, 4, 8, 18];
-pub(super) const AIM_PERCENT: u64 = 33;
 /// How far off a slope is taken to be, as a share of itself.
 const SLOPE_ERROR: f64 = 0.25;
 /// A standard error, in half-widths of the band, past which more runs decide nothing.
@@ -32,8 +31,9 @@ pub enum Leeway {
 }
 
 /// Weighs two estimates by their variances, but takes the second if they cannot both be right.
+/// The bar for that is high, because a variance from a few blocks is itself rough.
 fn blend((guess, doubt): (f64, f64), (seen, noise): (f64, f64)) -> (f64, f64) {
-    if doubt.is_finite() && doubt + noise > 0.0 && (guess - seen).powi(2) <= 12.0 * (doubt + noise)
+    if doubt.is_finite() && doubt + noise > 0.0 && (guess - seen).powi(2) <= 25.0 * (doubt + noise)
     {
         let weight = doubt / (doubt + noise);
         (guess + weight * (seen - guess), weight * noise)
@@ -170,17 +170,29 @@ impl<'a, 'study> Aim<'a, 'study> {
                 } else {
                     far
                 };
-                self.adopt(at, knob.roundest(near, far), &allowed)?;
+                // The edges are estimates, so the roundest value between them may yet fail.
+                let inward = |end: f64, part: f64| {
+                    knob.value(
+                        knob.position(value) + part * (knob.position(end) - knob.position(value)),
+                    )
+                };
+                for part in [1.0, 0.5, 0.1, 0.01] {
+                    self.lab.limit = self.lab.limit.max(self.lab.spent + self.lab.trial_runs());
+                    if self.adopt(
+                        at,
+                        knob.roundest(inward(near, part), inward(far, part)),
+                        &allowed,
+                    )? {
+                        break;
+                    }
+                }
             }
         }
         Ok(())
     }
 
-    fn adopt(&mut self, knob: usize, value: f64, allowed: &[f64]) -> Result<(), RunError> {
-        if let Some(belief) = self.within(knob, value, allowed)? {
-            self.belief = belief;
-        }
-        Ok(())
+    fn adopt(&mut self, knob: usize, value: f64, allowed: &[f64]) -> Result<bool, RunError> {
+        Ok(self.within(knob, value, allowed)?.map(|belief| self.belief = belief).is_some())
     }
 
     /// What a value would give, if every goal's miss stays within what is allowed.

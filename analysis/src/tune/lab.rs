@@ -71,6 +71,10 @@ impl Lab<'_> {
         values
     }
 
+    pub fn trial_runs(&self) -> u64 {
+        self.trial_seeds * self.points.len() as u64
+    }
+
     pub fn set_trial_seeds(&mut self, seeds: u64) {
         if std::mem::replace(&mut self.trial_seeds, seeds) != seeds {
             self.tried.clear();
@@ -152,9 +156,7 @@ impl Lab<'_> {
             count: BLOCKS,
             seeds_each: self.trial_seeds / BLOCKS as u64,
         };
-        if !fresh.is_empty()
-            && self.spent + (fresh.len() * self.points.len()) as u64 * blocks.seeds() > self.limit
-        {
+        if !fresh.is_empty() && self.spent + fresh.len() as u64 * self.trial_runs() > self.limit {
             return Ok(None);
         }
         for (setting, goals) in fresh.iter().zip(self.play(&fresh, blocks)?) {

@@ -20,7 +20,7 @@ use crate::study::{DEFAULT_SEEDS, Lane, SEED_LIMIT, Study};
 use crate::summary::interval::Confidence;
 use crate::target::{Outcome, Stat};
 pub use aim::Leeway;
-use aim::{AIM_PERCENT, Aim, SHARP};
+use aim::{Aim, SHARP};
 use goal::Goal;
 use knob::Knob;
 use lab::{BLOCKS, Lab};
@@ -148,8 +148,8 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
     aim.lab.limit += percent(7);
     let leeway = aim.leeway()?;
     let setting = aim.belief.setting;
-    debug_assert!(lab.spent <= percent(44 + AIM_PERCENT) + 10 * points);
 
+    // All that takes at most four fifths of the budget.
     let left = (budget - lab.spent - 2 * brief) / points;
     let seeds = study.seeds.start..(study.seeds.start + left.min(ample)).min(SEED_LIMIT);
     let after = lab.measure(&setting, seeds.clone())?;

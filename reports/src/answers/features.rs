@@ -53,22 +53,25 @@ fn told(result: &RunResult, features: &[Feature]) -> String {
         let [before, after] = ends.map(|end| end.mean().unwrap_or(f64::NAN));
         let [from, to] = ends.map(|end| Rounded::of(metric, end).mean);
         let how = match significant(after / before, 2).as_str() {
-            _ if cliff.curves > 1 => "jumps".to_owned(),
-            "0.5" => "halves".to_owned(),
-            "2" => "doubles".to_owned(),
-            _ => format!("{} from {from} to {to}", if after > before { "rises" } else { "drops" }),
+            _ if cliff.curves > 1 => String::new(),
+            "0.5" => " (halves)".to_owned(),
+            "2" => " (doubles)".to_owned(),
+            _ => format!(" ({from} → {to})"),
         };
         let is_pinned = parameter.value_type.name() == "whole" && cliff.to - cliff.from == 1.0;
         let (from, to) = (parameter.value(cliff.from), parameter.value(cliff.to));
         let place = if is_pinned { format!("at {to}") } else { format!("between {from} and {to}") };
-        format!("{how} {place}{}", share(cliff))
+        format!("{place}{how}{}", share(cliff))
     };
     let zones =
         Some(listed(of(Shape::DeadZone).map(zone), MOST_NAMED)).filter(|zones| !zones.is_empty());
     let cliffs =
         Some(listed(of(Shape::Cliff).map(cliff), MOST_NAMED)).filter(|cliffs| !cliffs.is_empty());
-    let parts: Vec<String> =
-        zones.map(|zones| format!("is flat {zones}")).into_iter().chain(cliffs).collect();
+    let parts: Vec<String> = zones
+        .map(|zones| format!("is flat {zones}"))
+        .into_iter()
+        .chain(cliffs.map(|cliffs| format!("has a cliff {cliffs}")))
+        .collect();
     format!("Along {}, {} {}.", parameter.name, metric.name, parts.join("; it "))
 }
 

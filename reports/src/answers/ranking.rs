@@ -103,29 +103,39 @@ impl Answer for Ranking {
         {
             return format!("There is nothing to rank: {by} applies to none of the runs.");
         }
-        let out = self.never_best();
+        let judged: Vec<_> =
+            metrics(self).filter(|metric| metric.better != Better::Neither).collect();
+        if judged.is_empty() {
+            let first = &self.contests[0];
+            let highest = first.standings.iter().filter(|standing| standing.rank == Some(1));
+            let highest: Vec<usize> = highest.map(|standing| standing.option).collect();
+            let (name, place) = (&metric(self, first).name, place(self, first));
+            return format!(
+                "The highest {name}{place} is that of {}; neither more nor less of it counts as better.",
+                names(&highest)
+            );
+        }
+        let (by, out) = (listed(judged.iter().map(|metric| &metric.name), 5), self.never_best());
         let left: Vec<usize> = (0..self.options).filter(|option| !out.contains(option)).collect();
-        let has_places = self.contests.last().is_some_and(|last| last.place > 0);
-        let everywhere = if has_places { " at every point" } else { "" };
-        let best = if metrics(self).all(|metric| metric.better == Better::Neither) {
-            "highest"
+        let everywhere = if self.contests.iter().any(|contest| contest.place > 0) {
+            " at every point"
         } else {
-            "best"
+            ""
         };
         let start = match self.dominant() {
             Some(option) => format!("By {by}, {} is dominant{everywhere}", name(self, option)),
-            None if self.contests.len() == 1 => {
-                format!("By {by}, no option is dominant: {} tie for {best}", names(&left))
+            None if self.contests_with_winners().count() == 1 => {
+                format!("By {by}, no option is dominant: {} tie for best", names(&left))
             }
             None => format!(
-                "By {by}, no option is dominant: {} are each {best} or tied somewhere",
+                "By {by}, no option is dominant: {} are each best or tied somewhere",
                 names(&left)
             ),
         };
         match out.len() {
             0 => format!("{start}."),
             count => format!(
-                "{start}; {} {} never {best}.",
+                "{start}; {} {} never best.",
                 names(&out),
                 if count == 1 { "is" } else { "are" }
             ),

@@ -151,7 +151,7 @@ impl<'a> Part<'a> {
 
     /// What became of the constants that the table leaves out.
     fn rest(self) -> Option<String> {
-        let all = &self.found.parameters;
+        let all = Some(&self.found.parameters).filter(|_| self.is_screening())?;
         let idle = all.iter().filter(|each| !has_effect(each)).count();
         let weak = all.len() - idle - self.shown().count();
         let parts = [(weak, "less effect"), (idle, "no effect on any run")];
@@ -160,7 +160,7 @@ impl<'a> Part<'a> {
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!("{} with {what}", counted(*count, "constant")));
         Some(listed(told, 2))
-            .filter(|told| self.is_screening() && !told.is_empty())
+            .filter(|told| !told.is_empty())
             .map(|told| format!("Not shown: {told}. --format csv gives them all."))
     }
 

@@ -176,12 +176,7 @@ impl Answer for Tuning {
             page.text(format!("No side effect on another metric was found{place}."));
         }
         page.heading("To see the tuned game:");
-        let sweep = self.study.axes.iter().flat_map(|axis| {
-            let parameter = self.study.parameter(axis);
-            let levels = starbalance_analysis::varied::Levels::Listed(axis.values.clone());
-            ["--sweep".to_owned(), format!("{}={}", parameter.name, levels.text(parameter))]
-        });
-        page.verbatim([invocation.command("run", self.setting(), &sweep.collect::<Vec<_>>())]);
+        page.verbatim([invocation.command("run", self.setting(), &[])]);
         page.text(format!(
             "{} of {}. Confirmed on {}, which the search never saw.",
             counted(self.runs, "run"),
