@@ -1,7 +1,7 @@
 //! Closing in on the middle. A few long measurements on fresh seeds say where we are, and the slopes
 //! and the cheap trials say what a small step from there would do.
 
-use super::goal::CENTRED;
+use super::goal::{CENTRED, Goal};
 use super::lab::{Lab, Setting};
 use super::search::Found;
 use super::slopes::{Slopes, with};
@@ -10,6 +10,12 @@ use crate::study::Lane;
 
 /// The percent of the budget that each measurement takes at most.
 const MEASUREMENTS: [u64; 5] = [1, 2, 4, 8, 18];
+/// The percent of the budget, the search's included, past which there is no more hopping, and no more aiming.
+const HOPPED_BY: u64 = 52;
+const AIMED_BY: u64 = 64;
+/// Distances along a knob's scale.
+const HOPS: [f64; 7] = [0.0, -0.2, 0.2, -0.4, 0.4, -0.08, 0.08];
+const MOST_HOPS_MEASURED: usize = 4;
 /// How far off a slope is taken to be, as a share of itself.
 const SLOPE_ERROR: f64 = 0.25;
 /// A standard error, in half-widths of the band, past which more runs decide nothing.
@@ -21,6 +27,14 @@ pub(super) struct Belief {
     pub setting: Setting,
     offsets: Vec<f64>,
     variances: Vec<f64>,
+}
+
+impl Belief {
+    /// Each goal gets the benefit of `doubt` standard errors.
+    fn cost(&self, lab: &Lab, doubt: f64) -> f64 {
+        let slacks = self.variances.iter().map(|variance| SHARP.max(doubt * variance.sqrt()));
+        lab.cost(&self.setting, self.offsets.iter().copied().zip(slacks))
+    }
 }
 
 /// The values of one knob that do as well as the one that it has.
@@ -46,6 +60,7 @@ pub(super) struct Aim<'a, 'study> {
     pub lab: &'a mut Lab<'study>,
     slopes: Slopes,
     pub belief: Belief,
+    next_seed: u64,
 }
 
 impl<'a, 'study> Aim<'a, 'study> {
@@ -59,15 +74,24 @@ impl<'a, 'study> Aim<'a, 'study> {
         let unknown = vec![f64::INFINITY; lab.goals.len()];
         let belief =
             Belief { setting: found.setting, offsets: unknown.clone(), variances: unknown };
-        let mut aim = Self { lab, slopes: found.slopes, belief };
-        let mut first = aim.lab.study.lane(Lane::Aim);
+        let mut aim =
+            Self { next_seed: lab.study.lane(Lane::Aim), lab, slopes: found.slopes, belief };
+        let points = aim.lab.points.len() as u64;
+        let left_of =
+            |percent: u64, lab: &Lab| (budget * percent / 100).saturating_sub(lab.spent / points);
         for (round, percent) in MEASUREMENTS.into_iter().enumerate() {
-            let seeds = (budget * percent / 100).clamp(2, most_seeds);
-            aim.lab.limit += seeds * aim.lab.points.len() as u64;
-            aim.measure(first..first + seeds)?;
-            first += seeds;
+            aim.measure(
+                (budget * percent / 100).min(left_of(AIMED_BY, aim.lab)).clamp(2, most_seeds),
+            )?;
             // Later steps stay short, because less is left to check them with.
-            let has_moved = aim.step(round < 2)?;
+            let mut has_moved = aim.step(round < 2, None)?;
+            while (1..=2).contains(&round) && aim.is_stuck() && left_of(HOPPED_BY, aim.lab) > 0 {
+                let limit = aim.lab.spent + left_of(HOPPED_BY, aim.lab) * points;
+                if !aim.hop((budget / 60).clamp(2, most_seeds), limit)? {
+                    break;
+                }
+                has_moved = true;
+            }
             if !has_moved && aim.belief.variances.iter().all(|&variance| variance <= SHARP * SHARP)
             {
                 break;
@@ -76,13 +100,87 @@ impl<'a, 'study> Aim<'a, 'study> {
         Ok(aim)
     }
 
-    fn measure(&mut self, seeds: std::ops::Range<u64>) -> Result<(), RunError> {
+    fn is_stuck(&self) -> bool {
+        let Belief { offsets, variances, .. } = &self.belief;
+        let is_off = |(index, goal): (usize, &Goal)| {
+            goal.miss(offsets[index]) > 0.5 + variances[index].sqrt()
+        };
+        self.lab.knobs.len() > 1 && self.lab.goals.iter().enumerate().any(is_off)
+    }
+
+    /// No small step leaves a stair. So each knob in turn is put elsewhere and held there while the
+    /// others make up for it, and the most promising of those settings are measured.
+    fn hop(&mut self, seeds: u64, limit: u64) -> Result<bool, RunError> {
+        self.lab.limit = self.lab.spent.midpoint(limit);
+        let mut hops: Vec<(usize, Belief)> = Vec::new();
+        for distance in HOPS {
+            for (at, knob) in self.lab.knobs.clone().iter().enumerate() {
+                let value = knob.value(knob.position(self.belief.setting[at]) + distance);
+                let mut hop = self.expect(&with(&self.belief.setting, at, value))?;
+                for _ in 0..2 {
+                    let Some(from) = &hop else { break };
+                    hop = self.expect(&self.slopes.propose(
+                        self.lab,
+                        (&from.setting, &from.offsets),
+                        &from.setting,
+                        0.5,
+                        Some(at),
+                    ))?;
+                }
+                let is_new = |hop: &Belief| {
+                    hop.offsets != self.belief.offsets
+                        && hops.iter().all(|(_, known)| known.offsets != hop.offsets)
+                };
+                hops.extend(hop.filter(is_new).map(|hop| (at, hop)));
+            }
+        }
+        hops.sort_by(|(_, a), (_, b)| a.cost(self.lab, 1.0).total_cmp(&b.cost(self.lab, 1.0)));
+        let (start, mut best) = (self.belief.cost(self.lab, 0.5), self.belief.clone());
+        for (held, hop) in hops.into_iter().take(MOST_HOPS_MEASURED) {
+            if self.lab.spent + 2 * seeds * self.lab.points.len() as u64 > limit
+                || hop.cost(self.lab, 2.0) > start
+            {
+                break;
+            }
+            self.belief = hop;
+            self.measure(seeds)?;
+            if self.step(false, Some(held))? {
+                self.measure(seeds)?;
+                self.step(false, Some(held))?;
+            }
+            if self.belief.cost(self.lab, 0.5) < best.cost(self.lab, 0.5) {
+                best = self.belief.clone();
+                if !self.is_stuck() {
+                    break;
+                }
+            }
+        }
+        self.belief = best;
+        Ok(self.belief.cost(self.lab, 0.5) < 0.9 * start)
+    }
+
+    fn measure(&mut self, seeds: u64) -> Result<(), RunError> {
+        self.next_seed += seeds;
+        let seeds = self.next_seed - seeds..self.next_seed;
         let measured = self.lab.measure(&self.belief.setting, seeds)?;
         let Belief { offsets, variances, .. } = &mut self.belief;
         for (index, (goal, measured)) in self.lab.goals.iter().zip(&measured).enumerate() {
             let (offset, noise) = self.lab.offset(goal, measured);
             (offsets[index], variances[index]) =
                 blend((offsets[index], variances[index]), (offset, noise * noise));
+        }
+        // A target that was given up counts in full again once it is near.
+        for goals in self
+            .lab
+            .goals
+            .iter_mut()
+            .zip(offsets.iter())
+            .collect::<Vec<_>>()
+            .chunk_by_mut(|a, b| a.0.target == b.0.target)
+        {
+            if goals.iter().all(|(goal, offset)| goal.miss(**offset) < 1.0) {
+                goals.iter_mut().for_each(|(goal, _)| goal.weight = 1.0);
+            }
         }
         Ok(())
     }
@@ -115,15 +213,14 @@ impl<'a, 'study> Aim<'a, 'study> {
         Ok(Some(Belief { setting: setting.clone(), offsets, variances }))
     }
 
-    fn step(&mut self, may_go_home: bool) -> Result<bool, RunError> {
-        let cost = |lab: &Lab, belief: &Belief| {
-            lab.cost(&belief.setting, belief.offsets.iter().map(|&offset| (offset, SHARP)))
-        };
+    fn step(&mut self, may_go_home: bool, held: Option<usize>) -> Result<bool, RunError> {
+        self.lab.limit = self.lab.spent + 3 * self.lab.trial_runs();
         let mut reach = if may_go_home { 0.5 } else { 0.15 };
         for attempt in 0..3 {
             let from = &self.belief.setting;
             let origin = if may_go_home && attempt == 0 { self.lab.home() } else { from.clone() };
-            let to = self.slopes.propose(self.lab, (from, &self.belief.offsets), &origin, reach);
+            let to =
+                self.slopes.propose(self.lab, (from, &self.belief.offsets), &origin, reach, held);
             if attempt > 0 || !may_go_home {
                 reach = self
                     .lab
@@ -136,7 +233,7 @@ impl<'a, 'study> Aim<'a, 'study> {
             }
             if let Some(next) = self
                 .expect(&to)?
-                .filter(|next| cost(self.lab, next) < cost(self.lab, &self.belief) - 1e-6)
+                .filter(|next| next.cost(self.lab, 0.0) < self.belief.cost(self.lab, 0.0) - 1e-6)
             {
                 self.belief = next;
                 return Ok(true);
@@ -212,7 +309,7 @@ impl<'a, 'study> Aim<'a, 'study> {
     /// How far one knob can go one way: the slopes give the first guess, and bisection the rest.
     fn edge(&mut self, at: usize, way: f64, allowed: &[f64]) -> Result<f64, RunError> {
         let (knob, start) = (self.lab.knobs[at].clone(), self.belief.setting[at]);
-        let room = |(index, goal): (usize, &super::goal::Goal)| {
+        let room = |(index, goal): (usize, &Goal)| {
             let slope = way * self.slopes.per_knob[at][index];
             let side = goal.sides().find(|side| side * slope > 0.0)?;
             Some((allowed[index] - side * self.belief.offsets[index]) / slope.abs())

@@ -141,7 +141,6 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
     found.readings = lab.read(&found.setting)?.ok_or_else(too_small)?;
     let found = found.descend(&mut lab)?;
 
-    lab.limit = lab.spent + percent(4);
     let mut aim = Aim::take(&mut lab, found, each, ample)?;
     aim.lab.limit = aim.lab.spent + percent(6);
     aim.tidy()?;
@@ -149,7 +148,7 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
     let leeway = aim.leeway()?;
     let setting = aim.belief.setting;
 
-    // All that takes at most four fifths of the budget.
+    // All that leaves at least a tenth of the budget.
     let left = (budget - lab.spent - 2 * brief) / points;
     let seeds = study.seeds.start..(study.seeds.start + left.min(ample)).min(SEED_LIMIT);
     let after = lab.measure(&setting, seeds.clone())?;

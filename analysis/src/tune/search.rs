@@ -41,7 +41,7 @@ impl Found {
             for step in 0..3 {
                 let offsets: Vec<f64> = at.iter().map(|reading| reading.offset).collect();
                 let origin = if step == 0 { lab.home() } else { from.clone() };
-                let to = self.slopes.propose(lab, (&from, &offsets), &origin, length);
+                let to = self.slopes.propose(lab, (&from, &offsets), &origin, length, None);
                 let Some(reading) = lab.read(&to)? else { break };
                 let moved = lab
                     .knobs

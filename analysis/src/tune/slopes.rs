@@ -94,15 +94,22 @@ impl Slopes {
     }
 
     /// The setting within `reach` that centres the goals with the least change from `origin`, if the
-    /// lines hold. Whole numbers are rounded one by one, and the other knobs make up for it.
+    /// lines hold. Whole numbers are rounded one by one, the coarsest first, and the other knobs make up
+    /// for it.
     pub fn propose(
         &self,
         lab: &Lab,
         (from, offsets): (&Setting, &[f64]),
         origin: &Setting,
         reach: f64,
+        held: Option<usize>,
     ) -> Setting {
-        let mut is_free: Vec<bool> = lab.knobs.iter().map(|knob| knob.is_ordered).collect();
+        let mut is_free: Vec<bool> = lab
+            .knobs
+            .iter()
+            .enumerate()
+            .map(|(at, knob)| knob.is_ordered && held != Some(at))
+            .collect();
         let mut setting = from.clone();
         loop {
             let moved =
@@ -123,7 +130,16 @@ impl Slopes {
                     setting[at]
                 }
             };
-            match (0..steps.len()).find(|&at| is_free[at] && !lab.knobs[at].is_continuous()) {
+            let coarseness = |&at: &usize| {
+                let knob = &lab.knobs[at];
+                let gap = [-1e-12, 1e-12]
+                    .map(|way| knob.distance(setting[at], knob.step(setting[at], way)));
+                self.per_knob[at].iter().map(|slope| slope.abs()).fold(0.0, f64::max)
+                    * gap[0].max(gap[1])
+            };
+            let whole =
+                (0..steps.len()).filter(|&at| is_free[at] && !lab.knobs[at].is_continuous());
+            match whole.max_by(|a, b| coarseness(a).total_cmp(&coarseness(b))) {
                 Some(at) => (setting[at], is_free[at]) = (landing(at), false),
                 None => return (0..steps.len()).map(landing).collect(),
             }

@@ -45,11 +45,11 @@ fn finds_the_towing_factor_from_any_start_and_range() {
 fn a_rate_truly_lands_in_a_narrow_band() {
     let settings = empty_hold(20, 0.1).0.vary("repair.mineral_chance", "0:0.5");
     let base = study("repair", wanting(settings, &["completed=0.495:0.505"]));
-    let tries: Vec<Tuning> = (0..20).map(|index| tuned(&repeat(&base, index), 500_000)).collect();
+    let tries: Vec<Tuning> = (0..100).map(|index| tuned(&repeat(&base, index), 500_000)).collect();
     let lands = |tuning: &&Tuning| (empty_hold(20, values(tuning)[0]).1 - 0.5).abs() <= 0.005;
-    assert!(tries.iter().filter(lands).count() >= 19);
+    assert!(tries.iter().filter(lands).count() >= 95);
     // An even chance is the hardest to confirm.
-    assert!(tries.iter().filter(|tuning| tuning.is_met()).count() >= 18);
+    assert!(tries.iter().filter(|tuning| tuning.is_met()).count() >= 90);
 }
 
 #[test]
@@ -114,5 +114,24 @@ fn a_target_out_of_reach_does_not_drag_the_others_out() {
     assert_eq!(
         (tuning.is_met(), values(&tuning), tuning.values[0].is_at_end),
         (false, vec![20.0], true)
+    );
+}
+
+#[test]
+fn finds_the_one_stair_on_which_whole_numbers_meet_two_targets() {
+    let settings = with()
+        .vary("damage", "10:90")
+        .vary("engineer_skill", "0:250")
+        .vary("mineral_stock", "0:30");
+    let tuning = tuned(
+        &study("repair", wanting(settings, &["completed=0.69:0.71", "hours=30.5:31.5"])),
+        4_000_000,
+    );
+    let [damage, skill, stock] = values(&tuning)[..] else { panic!() };
+    assert!(
+        tuning.is_met()
+            && (69.0..=71.0).contains(&damage)
+            && (50.0..100.0).contains(&skill)
+            && stock == 14.0
     );
 }

@@ -123,7 +123,7 @@ impl Answer for Tuning {
                 "The closest setting is {closest}, but the runs are too few to confirm it: {told}."
             ),
             Outcome::Fail => format!(
-                "No setting was found that meets {targets}: at the closest, {closest}, {told}."
+                "No setting was found that meets {targets}: at the closest ({closest}), {told}."
             ),
         }
     }
