@@ -1,8 +1,10 @@
 //! The shipped scenarios, and finding the study that a user names.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
+use starbalance_analysis::input::is_scenario;
 use starbalance_analysis::{BadInput, Scenario};
 use starbalance_sim::{Catalog, names};
 
@@ -36,4 +38,61 @@ pub fn find(catalog: &Catalog, study: &Path) -> Result<Scenario, BadInput> {
     let guess = names::nearest(&name, paths.iter().map(String::as_str))
         .map(|path| format!(" Did you mean `{path}`?"));
     Err(BadInput(format!("{name}: there is no such file.{}", guess.unwrap_or_default())))
+}
+
+/// The scenario files among some paths, each once, with a name for its result folder. In a folder,
+/// hidden files and other TOML are passed over, but a file that cannot be read is not. The shipped
+/// scenarios never stand in: a gate must not pass for a file that is gone.
+pub fn under(paths: &[PathBuf]) -> Result<Vec<(PathBuf, String)>, BadInput> {
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let mut taken: HashSet<String> = ["charts", "unfinished"].map(str::to_owned).into();
+    for root in paths {
+        let is_shown = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+        };
+        for entry in walkdir::WalkDir::new(root)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_shown)
+        {
+            let entry = entry.map_err(|error| {
+                let cause = error
+                    .io_error()
+                    .map_or_else(|| error.to_string(), |error| error.kind().to_string());
+                BadInput(format!("{}: {cause}.", error.path().unwrap_or(root).display()))
+            })?;
+            let path = entry.path();
+            let is_toml =
+                || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+            let is_wanted = entry.file_type().is_file()
+                && (entry.depth() == 0 || (is_toml() && is_scenario(path).unwrap_or(true)));
+            if is_wanted && seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
+                let inside = path
+                    .strip_prefix(root)
+                    .ok()
+                    .filter(|_| entry.depth() > 0)
+                    .or(path.file_name().map(Path::new));
+                let plain = |letter: char| {
+                    if letter.is_alphanumeric() || letter == '_' { letter } else { '-' }
+                };
+                let name: String = inside
+                    .unwrap_or(path)
+                    .with_extension("")
+                    .to_string_lossy()
+                    .chars()
+                    .take(60)
+                    .map(plain)
+                    .collect();
+                let mut names =
+                    [name.clone()].into_iter().chain((2..).map(|count| format!("{name}-{count}")));
+                found.extend(
+                    names
+                        .find(|name| taken.insert(name.to_lowercase()))
+                        .map(|name| (path.to_owned(), name)),
+                );
+            }
+        }
+    }
+    Ok(found)
 }

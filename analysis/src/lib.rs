@@ -1,6 +1,7 @@
 //! Studies and their results: from a scenario to points, from runs to summaries and DataFrames.
 //! This crate knows a model only through the batch interface.
 
+pub mod check;
 pub mod compare;
 mod control;
 pub mod derived;
@@ -31,6 +32,14 @@ pub use summary::Summary;
 pub(crate) fn one_line(text: &str) -> String {
     let words = text.split(|letter: char| letter.is_control() || letter.is_whitespace());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// Where an item stands in a list, at its end if it was not there.
+pub(crate) fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|own| *own == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
 }
 
 /// A whole number with commas between the thousands.

@@ -201,6 +201,13 @@ impl Study {
         values
     }
 
+    /// With one parameter at another value, if `change` says so.
+    pub(crate) fn values_with(&self, point: usize, change: Option<(usize, f64)>) -> Vec<f64> {
+        let mut values = self.values(point);
+        change.into_iter().for_each(|(parameter, value)| values[parameter] = value);
+        values
+    }
+
     pub fn prepare(&self, point: usize) -> Result<Box<dyn Prepared>, BadInput> {
         self.model.prepare(&self.values(point)).map_err(|conflict| {
             if self.axes.is_empty() {

@@ -57,16 +57,6 @@ pub enum Outcome {
     Fail,
 }
 
-impl Outcome {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pass => "pass",
-            Self::Undecided => "undecided",
-            Self::Fail => "fail",
-        }
-    }
-}
-
 impl Band {
     /// Whether an interval lies wholly inside or wholly outside. Rounding error in a sum does not
     /// carry a value over an end.
@@ -83,16 +73,50 @@ impl Band {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Band(Band),
+    /// Along a swept parameter the figure never moves the other way, and ends beyond its start.
+    Trend {
+        along: usize,
+        is_rising: bool,
+    },
+    /// Across a swept parameter no figure is over this many times another.
+    Spread {
+        across: usize,
+        max_ratio: f64,
+    },
+}
+
+impl Form {
+    /// The parameter whose values it compares.
+    pub fn parameter(self) -> Option<usize> {
+        match self {
+            Self::Band(_) => None,
+            Self::Trend { along: parameter, .. } | Self::Spread { across: parameter, .. } => {
+                Some(parameter)
+            }
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
+    pub title: Option<String>,
     pub metric: usize,
     pub stat: Stat,
     /// Parameters and the values at which it holds; empty for every point.
     pub at: Vec<(usize, f64)>,
-    pub band: Band,
+    pub form: Form,
+    /// Why the rules are known to miss it.
+    pub known: Option<String>,
 }
 
 impl Target {
+    pub fn band(&self) -> Option<Band> {
+        if let Form::Band(band) = self.form { Some(band) } else { None }
+    }
+
     /// The points of a study at which it holds.
     pub fn points(&self, study: &Study) -> Vec<usize> {
         let holds = |point: usize, &(parameter, wanted): &(usize, f64)| {

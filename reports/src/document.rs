@@ -1,13 +1,15 @@
-//! Headings, text and tables, written once and rendered for a terminal or as Markdown.
+//! Headings, text and tables, written once and rendered for a terminal, as Markdown or in a report.
 
 use comfy_table::{CellAlignment, ContentArrangement, presets};
+use serde::{Deserialize, Serialize};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Document {
-    blocks: Vec<Block>,
+    pub(crate) blocks: Vec<Block>,
 }
 
-enum Block {
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Block {
     /// The conclusion.
     Lead(String),
     Heading(String),
@@ -15,14 +17,17 @@ enum Block {
     Table(Table),
     /// Lines that must stay as they are, such as commands.
     Verbatim(Vec<String>),
+    /// Each a text and a file beside the report.
+    Links(Vec<[String; 2]>),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Table {
-    header: Vec<String>,
-    is_numeric: Vec<bool>,
-    rows: Vec<Vec<String>>,
+    pub(crate) header: Vec<String>,
+    pub(crate) is_numeric: Vec<bool>,
+    pub(crate) rows: Vec<Vec<String>>,
     /// The columns to leave out, in this order, where a terminal is too narrow.
+    #[serde(skip)]
     spare: &'static [&'static str],
 }
 
@@ -121,7 +126,11 @@ fn escaped(text: &str) -> String {
         if "\\`*[]<>|&~#$!".contains(letter) || (letter == '_' && !is_in_word(at)) {
             safe.push('\\');
         }
-        safe.push(letter);
+        safe.push(if letter.is_control() { ' ' } else { letter });
+        // A word joiner, so that a comment on a pull request mentions nobody.
+        if letter == '@' {
+            safe.push('\u{2060}');
+        }
     }
     safe
 }
@@ -147,6 +156,22 @@ impl Document {
         self.blocks.push(Block::Verbatim(lines.into_iter().collect()));
     }
 
+    pub fn links(&mut self, links: impl IntoIterator<Item = [String; 2]>) {
+        self.blocks.push(Block::Links(links.into_iter().collect()));
+    }
+
+    /// Cut at the end of a line, with a note, if it is longer.
+    pub fn for_markdown_within(&self, bytes: usize) -> String {
+        const NOTE: &str = "\n\nThe rest is in the full report.\n";
+        let mut text = self.for_markdown();
+        if text.len() > bytes {
+            let room = text.floor_char_boundary(bytes - NOTE.len());
+            text.truncate(text[..room].rfind('\n').unwrap_or(room));
+            text += NOTE;
+        }
+        text
+    }
+
     /// Tables of prose wrap at `width`.
     pub fn for_terminal(&self, width: Option<u16>) -> String {
         let mut page = String::new();
@@ -164,6 +189,7 @@ impl Document {
             page += &match block {
                 Block::Lead(text) | Block::Heading(text) | Block::Text(text) => text.clone(),
                 Block::Table(table) => table.for_terminal(width),
+                Block::Links(_) => continue,
                 Block::Verbatim(lines) => {
                     lines.iter().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
                 }
@@ -182,6 +208,7 @@ impl Document {
             Block::Lead(text) => format!("**{}**\n", escaped(text)),
             Block::Text(text) => escaped(text) + "\n",
             Block::Table(table) => table.for_markdown() + "\n",
+            Block::Links(_) => String::new(),
             // Unlike a fence, an indent cannot be closed by the text inside it.
             Block::Verbatim(lines) => lines
                 .iter()

@@ -5,6 +5,8 @@ use starbalance_sim::{Value, names};
 /// How the command line named a study.
 #[derive(Clone, Debug, Default)]
 pub struct Invocation {
+    /// The whole command, short of what changes no result.
+    pub line: String,
     pub study: String,
     pub rules: Option<String>,
     pub set: Vec<String>,

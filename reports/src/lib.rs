@@ -7,10 +7,13 @@ pub mod document;
 pub mod folder;
 pub mod invocation;
 pub mod json;
+mod junit;
 pub mod listing;
 mod manifest;
 mod numbers;
+mod page;
 mod phrases;
+pub mod starter;
 pub mod story;
 
 pub use document::Document;

@@ -11,10 +11,14 @@ use crate::json::{design, object};
 
 pub const FILE: &str = "manifest.json";
 const PROGRAM: &str = "starbalance";
-const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u64 = 1;
 
-/// `outcome` says which command it was, whether it is complete, and what else it takes to repeat it.
-pub fn manifest(study: &Study, outcome: Value, files: &[String]) -> Value {
+/// `about` says which command it was, whether it is complete, and what it takes to repeat it.
+pub fn manifest(about: Value, files: &[String]) -> Value {
+    joined([claim(files), about]).into()
+}
+
+pub fn of_study(study: &Study) -> Value {
     let fixed =
         study.fixed().map(|(parameter, value)| (parameter.name.as_str(), parameter.value(value)));
     let units = study
@@ -22,13 +26,7 @@ pub fn manifest(study: &Study, outcome: Value, files: &[String]) -> Value {
         .parameters
         .iter()
         .map(|parameter| (parameter.name.as_str(), &parameter.unit));
-    joined([
-        claim(files),
-        outcome,
-        design(study),
-        json!({ "parameters": object(fixed), "units": object(units) }),
-    ])
-    .into()
+    joined([design(study), json!({ "parameters": object(fixed), "units": object(units) })]).into()
 }
 
 /// A manifest that says only which files are ours, and that they are no finished result.

@@ -1,7 +1,7 @@
 //! Pieces of sentences that several answers share.
 
 use starbalance_analysis::study::equations;
-use starbalance_analysis::target::{Band, Stat, Target};
+use starbalance_analysis::target::{Band, Form, Stat, Target};
 use starbalance_analysis::{Study, grouped};
 use starbalance_sim::{Metric, MetricKind};
 
@@ -120,7 +120,17 @@ pub fn wish(study: &Study, target: &Target) -> String {
     } else {
         format!(" where {}", equations(conditions))
     };
-    format!("{} {}{place}", statistic(metric, target.stat), band(metric, target.band))
+    let name = |parameter: usize| &schema.parameters[parameter].name;
+    let form = match target.form {
+        Form::Band(ends) => band(metric, ends),
+        Form::Trend { along, is_rising } => {
+            format!("{} with {}", if is_rising { "rises" } else { "falls" }, name(along))
+        }
+        Form::Spread { across, max_ratio } => {
+            format!("within {max_ratio} times across {}", name(across))
+        }
+    };
+    format!("{} {form}{place}", statistic(metric, target.stat))
 }
 
 /// A bar of text that grows left or right from the middle. `share` is from -1 to 1.

@@ -26,6 +26,7 @@ Examples:
   starbalance compare repair --change repair.mineral_chance=0.1
   starbalance sensitivity towing
   starbalance tune repair --vary repair.mineral_chance --target completed.mean=0.89:0.91
+  starbalance check scenarios --out balance-report
   starbalance replay combat --seed 7
 
 Exit status: 0 done; 1 a target is missed, undecided or out of reach; 2 bad input; 130 stopped by Ctrl-C; 3 a failure of the program or the system."
@@ -87,6 +88,30 @@ Examples:
   starbalance tune duel --vary duel.base_damage --target rounds.p95=:5 --write house-rules.toml
   starbalance tune scenarios/towing.toml --vary towing.cost_factor=1:20")]
     Tune(TuneArgs),
+
+    /// Judge the targets of scenarios, as a gate for CI
+    #[command(after_help = "\
+Examples:
+  starbalance check scenarios
+  starbalance check scenarios --rules rules.toml --baseline last-week --out balance-report
+  starbalance check scenarios/towing.toml --assumed 30%")]
+    Check(CheckArgs),
+
+    /// Start a project: scenarios, a rules file, CI workflows and schemas for editors
+    #[command(after_help = "Examples:\n  starbalance init my-game")]
+    Init {
+        /// No file in it is replaced
+        #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+        folder: PathBuf,
+    },
+
+    /// Rebuild a result's report.html, without simulating
+    #[command(after_help = "Examples:\n  starbalance report results")]
+    Report {
+        /// A folder that --out wrote
+        #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+        folder: PathBuf,
+    },
 
     /// Tell the story of one run
     #[command(after_help = "\
@@ -150,7 +175,7 @@ pub struct JobArgs {
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = |typed: &str| parse_whole(typed, 1, MAX_THREADS))]
     pub threads: Option<u64>,
 
-    /// Write tables and charts to this folder; without it nothing is written
+    /// Write a report, tables and charts to this folder; without it nothing is written
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub out: Option<PathBuf>,
 }
@@ -263,6 +288,32 @@ pub struct TuneArgs {
     pub write: Option<PathBuf>,
 
     /// The most runs to spend, confirmation included [default: 4000000, fewer for slow models]
+    #[arg(long, value_name = "RUNS", allow_negative_numbers = true, value_parser = parse_budget)]
+    pub budget: Option<u64>,
+
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Scenario files, or folders of them
+    #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+
+    /// A TOML file of changed constants, for every scenario
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub rules: Option<PathBuf>,
+
+    /// An earlier result to compare with
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub baseline: Option<PathBuf>,
+
+    /// Ask whether each verdict survives when an assumed constant is this far off, such as 30%
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percentage)]
+    pub assumed: Option<f64>,
+
+    /// The most runs to spend on one scenario's targets [default: 4000000, fewer for slow models]
     #[arg(long, value_name = "RUNS", allow_negative_numbers = true, value_parser = parse_budget)]
     pub budget: Option<u64>,
 

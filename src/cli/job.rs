@@ -60,7 +60,7 @@ pub(super) fn cannot_write(error: io::Error) -> Failure {
 
 pub(super) fn point_to(folder: Option<std::path::PathBuf>) {
     if let Some(path) = folder {
-        note(&format!("Tables and charts are in {}.", path.display()));
+        note(&format!("The report, tables and charts are in {}.", path.display()));
     }
 }
 
@@ -72,8 +72,20 @@ pub(super) fn deliver(
     format: Format,
     out: &mut impl Write,
 ) -> Result<(), Failure> {
-    let written =
-        folder.map(|folder| folder.publish_answer(answer)).transpose().map_err(cannot_write)?;
+    let written = folder
+        .map(|folder| folder.publish_answer(answer, invocation))
+        .transpose()
+        .map_err(cannot_write)?;
+    show(answer, invocation, written, format, out)
+}
+
+pub(super) fn show(
+    answer: &dyn Answer,
+    invocation: &Invocation,
+    written: Option<std::path::PathBuf>,
+    format: Format,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
     let printed = match format {
         Format::Csv => answer.table().write_csv(&mut *out),
         Format::Json => json::write(&answer.json(), &mut *out),

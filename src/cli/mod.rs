@@ -1,7 +1,9 @@
 //! The command line: flags in, one call to the library, text out.
 
 mod args;
+mod check;
 mod compare;
+mod files;
 mod job;
 mod progress;
 mod run;
@@ -49,11 +51,19 @@ pub fn main(catalog: &Catalog) -> ExitCode {
         Err(failure) => {
             note(&format!("error: {failure}"));
             ExitCode::from(match failure {
-                Failure::BadInput(_) | Failure::Run(RunError::BadInput(_)) => BAD_INPUT,
-                Failure::Run(RunError::Stopped) => INTERRUPTED,
+                Failure::BadInput(_) => BAD_INPUT,
+                Failure::Run(error) => status_of(&error),
                 _ => BROKEN,
             })
         }
+    }
+}
+
+fn status_of(error: &RunError) -> u8 {
+    match error {
+        RunError::BadInput(_) => BAD_INPUT,
+        RunError::Stopped => INTERRUPTED,
+        _ => BROKEN,
     }
 }
 
@@ -89,6 +99,11 @@ fn execute(
         Command::Sensitivity(args) => {
             args.job.on_threads(|| sensitivity::run(catalog, &args, format, out))?
         }
+        Command::Check(args) => {
+            return args.job.on_threads(|| check::run(catalog, &args, format, out));
+        }
+        Command::Init { folder } => files::init(catalog, &folder, out)?,
+        Command::Report { folder } => files::report(&folder, out)?,
         Command::Replay(args) => replay(catalog, &args, format, out)?,
         Command::List => list(catalog, format, out)?,
         Command::Describe { model } => {

@@ -66,7 +66,7 @@ pub(super) fn run(
     // The folder comes first, so that a reader who stops early does not cost the result.
     let written = folder
         .filter(|_| result.runs() > 0)
-        .map(|folder| folder.publish_run(&result))
+        .map(|folder| folder.publish_run(&result, &args.study.invocation()))
         .transpose()
         .map_err(cannot_write)?;
     let printed = match format {

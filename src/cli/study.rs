@@ -5,7 +5,7 @@ use std::path::Path;
 use starbalance_analysis::derived::Derivation;
 use starbalance_analysis::input::{Entry, read_rules};
 use starbalance_analysis::{BadInput, Settings, Study};
-use starbalance_reports::invocation::Invocation;
+use starbalance_reports::invocation::{Invocation, shell_line};
 use starbalance_sim::{Catalog, Schema};
 
 use super::args::{DesignArgs, JobArgs, StudyArgs};
@@ -41,6 +41,22 @@ pub(super) fn metrics(schema: &Schema, names: &[String]) -> Result<Vec<usize>, B
     Ok(found)
 }
 
+/// This very command, without the flags that change no result, so that a report is the same whatever they are.
+pub(super) fn command_line() -> String {
+    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut kept = vec!["starbalance".to_owned()];
+    while let Some(word) = words.next() {
+        match word.split('=').next() {
+            Some("--threads" | "--out" | "--format" | "--raw") if !word.contains('=') => {
+                drop(words.next())
+            }
+            Some("--threads" | "--out" | "--format" | "--raw") => {}
+            _ => kept.push(word),
+        }
+    }
+    shell_line(kept.into_iter())
+}
+
 impl StudyArgs {
     /// `more` holds what the command's own flags add.
     pub(super) fn study(&self, catalog: &Catalog, more: Settings) -> Result<Study, BadInput> {
@@ -70,6 +86,7 @@ impl StudyArgs {
 
     pub(super) fn invocation(&self) -> Invocation {
         Invocation {
+            line: command_line(),
             study: self.study.display().to_string(),
             rules: self.rules.as_ref().map(|file| file.display().to_string()),
             set: self.set.clone(),

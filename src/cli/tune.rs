@@ -32,6 +32,9 @@ pub(super) fn run(
     });
     let rules = rules_in_force(args)?;
     let study = args.study.study_of(catalog, &args.study.study, rules, more)?;
+    if study.targets.iter().any(|target| target.band().is_none()) {
+        note("Targets on a shape or a spread are left out; `check` judges them.");
+    }
     let file = args.write.as_deref().map(|path| claim(&study, path, rules)).transpose()?;
     let folder = args.job.claim(|| files_of_answer("tune", &["tune"]))?;
     let tuning = analysed(args.budget.unwrap_or(study.default_budget()), |control| {

@@ -28,7 +28,19 @@ const SCENARIO_KEYS: [&str; 11] = [
     "target",
 ];
 const DERIVED_KEYS: [&str; 5] = ["formula", "when", "unit", "better", "doc"];
-const TARGET_KEYS: [&str; 5] = ["metric", "stat", "where", "min", "max"];
+const TARGET_KEYS: [&str; 11] = [
+    "metric",
+    "stat",
+    "where",
+    "min",
+    "max",
+    "title",
+    "known",
+    "rises_with",
+    "falls_with",
+    "across",
+    "max_ratio",
+];
 
 /// The constants of a rules file.
 pub fn read_rules(path: &Path) -> Result<Vec<Entry>, BadInput> {
@@ -37,11 +49,11 @@ pub fn read_rules(path: &Path) -> Result<Vec<Entry>, BadInput> {
     source.in_order(&source.parse()?)
 }
 
-/// Whether a file names a model, as a scenario does and a rules file cannot.
+/// Whether a file has any key of a scenario, which a rules file cannot.
 pub fn is_scenario(path: &Path) -> Result<bool, BadInput> {
     let text = read_text(path)?;
     let document = Source::new(path, &text).parse()?;
-    Ok(document.keys().any(|key| names::normalise(key.get_ref()) == "model"))
+    Ok(document.keys().any(|key| SCENARIO_KEYS.contains(&names::normalise(key.get_ref()).as_str())))
 }
 
 impl Scenario {
@@ -267,8 +279,19 @@ impl<'text> Source<'text> {
         let one = std::slice::from_ref(list);
         let nodes = list.get_ref().as_array().map_or(one, |array| &array[..]);
         let read = |node| {
-            let [metric, stat, at, min, max] =
-                self.pick(self.table("target", node)?, TARGET_KEYS, "a key of a target")?;
+            let [
+                metric,
+                stat,
+                at,
+                min,
+                max,
+                title,
+                known,
+                rises_with,
+                falls_with,
+                across,
+                max_ratio,
+            ] = self.pick(self.table("target", node)?, TARGET_KEYS, "a key of a target")?;
             Ok(TargetText {
                 origin: self.at(node.span().start),
                 metric: self.entry("metric", metric)?,
@@ -276,6 +299,12 @@ impl<'text> Source<'text> {
                 at: self.entries("where", at)?,
                 min: self.entry("min", min)?,
                 max: self.entry("max", max)?,
+                title: self.entry("title", title)?,
+                known: self.entry("known", known)?,
+                rises_with: self.entry("rises_with", rises_with)?,
+                falls_with: self.entry("falls_with", falls_with)?,
+                across: self.entry("across", across)?,
+                max_ratio: self.entry("max_ratio", max_ratio)?,
             })
         };
         nodes.iter().map(read).collect()

@@ -104,9 +104,23 @@ impl Study {
         Ok(())
     }
 
+    /// Refuses what is wrong in a rules file, whatever the model.
+    pub fn check_rules(catalog: &Catalog, rules: &[Entry]) -> Result<(), BadInput> {
+        Self::read_rules(catalog, rules).map(drop)
+    }
+
     /// A rules file may hold any game's constants; each is checked, and those of this model apply.
     fn apply_rules(&mut self, catalog: &Catalog, rules: &[Entry]) -> Result<(), BadInput> {
-        let mut seen = Seen::default();
+        for (name, value) in Self::read_rules(catalog, rules)? {
+            if let Some(index) = self.schema().parameter_index(&name) {
+                self.base[index] = value;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_rules(catalog: &Catalog, rules: &[Entry]) -> Result<Vec<(String, f64)>, BadInput> {
+        let (mut seen, mut values) = (Seen::default(), Vec::new());
         for entry in rules {
             let name = names::normalise(&entry.name);
             let Some(parameter) = catalog.parameters().find(|known| known.name == name) else {
@@ -122,12 +136,9 @@ impl Study {
                 )));
             }
             seen.once(entry, "set")?;
-            let value = entry.parse(|typed| parameter.parse(typed))?;
-            if let Some(index) = self.schema().parameter_index(&name) {
-                self.base[index] = value;
-            }
+            values.push((name, entry.parse(|typed| parameter.parse(typed))?));
         }
-        Ok(())
+        Ok(values)
     }
 
     fn apply_settings(&mut self, catalog: &Catalog, level: &Settings) -> Result<(), BadInput> {

@@ -5,7 +5,7 @@ use starbalance_sim::{Catalog, Metric, MetricKind, Schema};
 
 use super::resolve::find_parameter;
 use super::{BadInput, Entry, Origin};
-use crate::target::{Band, Stat, Target};
+use crate::target::{Band, Form, Stat, Target};
 
 #[derive(Clone, Debug, Default)]
 pub struct TargetText {
@@ -15,6 +15,12 @@ pub struct TargetText {
     pub at: Vec<Entry>,
     pub min: Option<Entry>,
     pub max: Option<Entry>,
+    pub title: Option<Entry>,
+    pub known: Option<Entry>,
+    pub rises_with: Option<Entry>,
+    pub falls_with: Option<Entry>,
+    pub across: Option<Entry>,
+    pub max_ratio: Option<Entry>,
 }
 
 impl TargetText {
@@ -39,6 +45,7 @@ impl TargetText {
             at: parts.map(condition).collect::<Option<_>>().ok_or_else(form)?,
             min: part("min", min),
             max: part("max", max),
+            ..Self::default()
         })
     }
 
@@ -59,18 +66,67 @@ impl TargetText {
                 .map(|end| end.parse(|typed| parse_end(&schema.metrics[metric], typed)))
                 .transpose()
         };
-        match (end(&self.min)?, end(&self.max)?) {
-            (None, None) => Err(self.origin.fault("a target needs `min`, `max` or both.")),
-            (Some(min), Some(max)) if min > max => Err(self
-                .origin
-                .fault(format!("the target's `min` ({min}) is above its `max` ({max})."))),
-            (min, max) => Ok(Target {
-                metric,
-                stat,
-                at: self.at.iter().map(condition).collect::<Result<_, _>>()?,
-                band: Band { min, max },
+        let band = match (end(&self.min)?, end(&self.max)?) {
+            (Some(min), Some(max)) if min > max => {
+                return Err(self
+                    .origin
+                    .fault(format!("the target's `min` ({min}) is above its `max` ({max}).")));
+            }
+            (min, max) => min.or(max).map(|_| Form::Band(Band { min, max })),
+        };
+        let parameter = |entry: &Entry| {
+            find_parameter(catalog, schema, &Entry { name: entry.text()?, ..entry.clone() })
+        };
+        let trend = |entry: &Option<Entry>, is_rising| {
+            entry
+                .as_ref()
+                .map(|entry| Ok(Form::Trend { along: parameter(entry)?, is_rising }))
+                .transpose()
+        };
+        let spread = match (&self.across, &self.max_ratio) {
+            (Some(across), Some(ratio)) => Some(Form::Spread {
+                across: parameter(across)?,
+                max_ratio: ratio.parse(parse_ratio)?,
             }),
-        }
+            (None, None) => None,
+            _ => return Err(self.origin.fault("`across` and `max_ratio` go together.")),
+        };
+        let forms: Vec<Form> =
+            [band, trend(&self.rises_with, true)?, trend(&self.falls_with, false)?, spread]
+                .into_iter()
+                .flatten()
+                .collect();
+        let [form] = forms[..] else {
+            return Err(self.origin.fault("a target needs `min`, `max` or both; or `rises_with`; or `falls_with`; or `across` with `max_ratio`. Give just one of those."));
+        };
+        let words = |entry: &Option<Entry>| {
+            entry.as_ref().map(|entry| entry.parse(parse_words)).transpose()
+        };
+        let at = self.at.iter().map(condition).collect::<Result<_, _>>()?;
+        Ok(Target {
+            title: words(&self.title)?,
+            known: words(&self.known)?,
+            metric,
+            stat,
+            at,
+            form,
+        })
+    }
+}
+
+fn parse_ratio(typed: &str) -> Result<f64, String> {
+    Some(parse_number(typed)?)
+        .filter(|&ratio| ratio >= 1.0)
+        .ok_or_else(|| format!("`max_ratio` must be 1 or more, not {typed}."))
+}
+
+/// `known = false` must not pass for a reason.
+fn parse_words(typed: &str) -> Result<String, String> {
+    let words = crate::one_line(typed);
+    if ["", "true", "false"].contains(&words.to_lowercase().as_str()) {
+        Err("write a few words in quotes, or leave this out.".to_owned())
+    } else {
+        Ok(words)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which parameters matter: their shares of the variance in a metric's expected value.
 
 mod jackknife;
-mod moves;
+pub(crate) mod moves;
 mod screen;
 mod shortlist;
 mod sobol;

@@ -15,6 +15,7 @@ use crate::compare::{CompareOptions, Comparison, compare};
 use crate::control::Control;
 use crate::input::BadInput;
 use crate::measure::{Estimate, Gauge, Measured};
+use crate::place_in;
 use crate::run::RunError;
 use crate::study::{DEFAULT_SEEDS, Lane, SEED_LIMIT, Study};
 use crate::summary::interval::Confidence;
@@ -84,9 +85,10 @@ impl Tuning {
     }
 }
 
-/// Moves the study's varied parameters to meet its targets.
+/// Moves the study's varied parameters to meet those of its targets that have a band.
 pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tuning, RunError> {
     let mut study = study.unsampled();
+    study.targets.retain(|target| target.band().is_some());
     let budget = budget.unwrap_or(study.default_budget());
     let mut lab = open_lab(&study, control)?;
     let (points, knobs) = (lab.points.len() as u64, lab.knobs.len() as u64);
@@ -183,11 +185,12 @@ fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadIn
         ));
     }
     if study.targets.is_empty() {
-        return Err(BadInput("there is no target. Give --target METRIC.STAT=LOW:HIGH, or a scenario with a [[target]].".to_owned()));
+        return Err(BadInput("there is no target with a band. Give --target METRIC.STAT=LOW:HIGH, or a scenario with a [[target]].".to_owned()));
     }
     let schema = study.schema();
     let (mut goals, mut points, mut gauges) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, target) in study.targets.iter().enumerate() {
+    let bands = study.targets.iter().filter_map(|target| Some((target, target.band()?)));
+    for (index, (target, band)) in bands.enumerate() {
         let name = &schema.metrics[target.metric].name;
         if let Some(&(tuned, _)) = target
             .at
@@ -218,7 +221,7 @@ fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadIn
             place: place_in(&mut points, point),
             gauge,
             stat: target.stat,
-            band: target.band,
+            band,
             aim: 0.0,
             half_width: 1.0,
             weight: 1.0,
@@ -240,13 +243,6 @@ fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadIn
         limit: 0,
         trial_seeds: 0,
         tried: HashMap::new(),
-    })
-}
-
-fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-    list.iter().position(|own| *own == item).unwrap_or_else(|| {
-        list.push(item);
-        list.len() - 1
     })
 }
 

@@ -215,8 +215,8 @@ impl Answer for Comparison {
         "compare"
     }
 
-    fn study(&self) -> &Study {
-        &self.a
+    fn study(&self) -> Option<&Study> {
+        Some(&self.a)
     }
 
     fn sentence(&self) -> String {

@@ -1,11 +1,14 @@
 //! The answer to each command: a document for people, records for programs, and charts.
 
+pub(crate) mod check;
 mod compare;
+mod drift;
 pub(crate) mod features;
 mod ranking;
 pub mod run;
 mod sensitivity;
 mod tune;
+pub(crate) mod verdict;
 
 use serde_json::{Map, Value, json};
 use starbalance_analysis::{Estimate, Study};
@@ -23,7 +26,8 @@ pub trait Answer: Sync {
     /// Names its files.
     fn name(&self) -> &'static str;
 
-    fn study(&self) -> &Study;
+    /// None if there are many.
+    fn study(&self) -> Option<&Study>;
 
     /// The conclusion.
     fn sentence(&self) -> String;
@@ -33,6 +37,11 @@ pub trait Answer: Sync {
 
     /// The rows of its CSV.
     fn records(&self) -> Vec<Record>;
+
+    /// The columns of its CSV, in case it has no rows.
+    fn columns(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// What its JSON has beyond the sentence, the study and the assumptions.
     fn fields(&self) -> Value;
@@ -44,7 +53,7 @@ pub trait Answer: Sync {
         let mut page = Document::default();
         page.lead(self.sentence());
         self.details(&mut page, invocation);
-        page.text(crate::phrases::assumptions(self.study()));
+        self.study().into_iter().for_each(|study| page.text(crate::phrases::assumptions(study)));
         page
     }
 
@@ -52,12 +61,14 @@ pub trait Answer: Sync {
         let records = self.records();
         let header: Vec<&str> = records
             .first()
-            .into_iter()
-            .flat_map(|record| record.keys().map(String::as_str))
-            .collect();
+            .map_or(self.columns().to_vec(), |record| record.keys().map(String::as_str).collect());
         let cell = |value: &Value| match value {
             Value::Null => String::new(),
             Value::Bool(flag) => u8::from(*flag).to_string(),
+            // A spreadsheet would take it for a formula.
+            Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
+                format!("'{text}")
+            }
             Value::String(text) => text.clone(),
             other => other.to_string(),
         };
@@ -67,11 +78,17 @@ pub trait Answer: Sync {
     }
 
     fn json(&self) -> Value {
-        let study = self.study();
-        let assumed: Vec<&str> = study.assumed().map(|parameter| parameter.name.as_str()).collect();
-        let start = json!({ "answer": self.sentence(), "model": study.schema().name });
-        let end = json!({ "first_seed": study.seeds.start, "set": object(study.changed()), "assumed": assumed });
-        joined([start, self.fields(), end]).into()
+        let about = |study: &Study| {
+            let assumed: Vec<&str> =
+                study.assumed().map(|parameter| parameter.name.as_str()).collect();
+            json!({ "model": study.schema().name, "first_seed": study.seeds.start, "set": object(study.changed()), "assumed": assumed })
+        };
+        joined([
+            json!({ "answer": self.sentence() }),
+            self.fields(),
+            self.study().map(about).unwrap_or_default(),
+        ])
+        .into()
     }
 }
 

@@ -88,8 +88,8 @@ impl Answer for Ranking {
         "ranking"
     }
 
-    fn study(&self) -> &Study {
-        &self.study
+    fn study(&self) -> Option<&Study> {
+        Some(&self.study)
     }
 
     fn sentence(&self) -> String {

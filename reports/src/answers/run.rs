@@ -3,6 +3,7 @@
 use starbalance_analysis::histogram::Bars;
 use starbalance_analysis::run::Examples;
 use starbalance_analysis::summary::{Distribution, Sample};
+use starbalance_analysis::target::Stat;
 use starbalance_analysis::{PointResult, RunResult, Study, Summary, grouped};
 use starbalance_sim::{Better, Metric, MetricKind};
 
@@ -17,15 +18,57 @@ const SHOWN_QUANTILES: [&str; 3] = ["p05", "p50", "p95"];
 
 pub fn answer(result: &RunResult, invocation: &Invocation) -> Document {
     let mut page = Document::default();
+    page.heading(title(&result.study));
     introduce(&mut page, result);
-    match &result.points[..] {
-        [] => return page,
-        [point] if result.study.axes.is_empty() => page.table(one_point(&result.study, point)),
-        _ => sweep(&mut page, result),
-    }
-    super::features::name_features(&mut page, result);
-    offer_replays(&mut page, result, invocation);
+    figures(&mut page, result, invocation);
     page
+}
+
+pub(crate) fn figures(page: &mut Document, result: &RunResult, invocation: &Invocation) {
+    match &result.points[..] {
+        [] => return,
+        [point] if result.study.axes.is_empty() => page.table(one_point(&result.study, point)),
+        _ => sweep(page, result),
+    }
+    super::features::name_features(page, result);
+    offer_replays(page, result, invocation);
+}
+
+/// The range of one metric over the points.
+pub(crate) fn sentence(result: &RunResult, index: usize) -> String {
+    let (study, metric) = (&result.study, &result.study.schema().metrics[index]);
+    let means = || {
+        result
+            .points
+            .iter()
+            .enumerate()
+            .filter_map(|(point, found)| Some((point, found.summaries[index].mean()?)))
+    };
+    let name = phrases::statistic(metric, Stat::Mean);
+    let (Some(lowest), Some(highest)) =
+        (means().min_by(|a, b| a.1.total_cmp(&b.1)), means().min_by(|a, b| b.1.total_cmp(&a.1)))
+    else {
+        return format!("None of the runs has a {}.", metric.name);
+    };
+    let figure = |point: usize| Rounded::of(metric, &result.points[point].summaries[index]);
+    let at = |(point, _): (usize, f64)| {
+        with_unit(figure(point).mean, metric) + &phrases::place(study, point)
+    };
+    let start = if metric.kind == MetricKind::Flag {
+        format!("The share of runs with {name}")
+    } else {
+        format!("The {name}")
+    };
+    match figure(lowest.0).interval {
+        _ if lowest.1 < highest.1 => {
+            format!("{start} goes from {} to {}.", at(lowest), at(highest))
+        }
+        interval if interval.contains(" to ") => format!(
+            "{start} is {} (95% interval {interval}).",
+            with_unit(figure(lowest.0).mean, metric)
+        ),
+        _ => format!("{start} is {}.", with_unit(figure(lowest.0).mean, metric)),
+    }
 }
 
 pub(crate) fn title(study: &Study) -> String {
@@ -35,9 +78,8 @@ pub(crate) fn title(study: &Study) -> String {
         .unwrap_or_else(|| format!("{}: {}", study.schema().name, study.schema().doc))
 }
 
-fn introduce(page: &mut Document, result: &RunResult) {
+pub(crate) fn introduce(page: &mut Document, result: &RunResult) {
     let study = &result.study;
-    page.heading(title(study));
     let seeds = phrases::seeds(study);
     let points = if study.points() > 1 {
         format!(" at each of {} points", grouped(study.points()))
@@ -58,7 +100,7 @@ fn introduce(page: &mut Document, result: &RunResult) {
     }
     phrases::changes(study).into_iter().for_each(|changes| page.text(changes));
     for target in &study.targets {
-        page.text(format!("Wanted (not judged here): {}.", phrases::wish(study, target)));
+        page.text(format!("Wanted (`check` judges it): {}.", phrases::wish(study, target)));
     }
 }
 

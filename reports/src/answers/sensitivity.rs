@@ -226,8 +226,8 @@ impl Answer for Sensitivity {
         "sensitivity"
     }
 
-    fn study(&self) -> &Study {
-        &self.study
+    fn study(&self) -> Option<&Study> {
+        Some(&self.study)
     }
 
     fn sentence(&self) -> String {

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 use starbalance_analysis::study::equations;
-use starbalance_analysis::target::{Outcome, Target};
+use starbalance_analysis::target::{Band, Outcome, Target};
 use starbalance_analysis::tune::{Confirmed, Leeway, Tuned, Tuning};
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, Parameter};
 
 use super::{Answer, Record, compare, joined, point_fields, spelt_out};
-use crate::charts::{Figure, Hue, Mark, Row, Ticks};
+use crate::charts::{Figure, Hue, Mark, Row};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
 use crate::json::object;
@@ -23,15 +23,22 @@ fn values(tuning: &Tuning) -> impl Iterator<Item = (&Parameter, &Tuned)> {
 struct Line<'a> {
     study: &'a Study,
     target: &'a Target,
+    band: Band,
     metric: &'a Metric,
     result: &'a Confirmed,
 }
 
 fn lines(tuning: &Tuning) -> impl Iterator<Item = Line<'_>> {
     let study = &tuning.study;
-    tuning.results.iter().map(move |result| {
+    tuning.results.iter().filter_map(move |result| {
         let target = &study.targets[result.target];
-        Line { study, target, metric: &study.schema().metrics[target.metric], result }
+        Some(Line {
+            study,
+            target,
+            band: target.band()?,
+            metric: &study.schema().metrics[target.metric],
+            result,
+        })
     })
 }
 
@@ -42,7 +49,7 @@ impl Line<'_> {
     }
 
     fn wanted(self) -> String {
-        phrases::band(self.metric, self.target.band)
+        phrases::band(self.metric, self.band)
     }
 
     fn outcome(self) -> &'static str {
@@ -54,7 +61,7 @@ impl Line<'_> {
     }
 
     fn record(self) -> Record {
-        let Target { stat, band, .. } = self.target;
+        let (stat, band) = (self.target.stat, self.band);
         joined([
             point_fields(self.study, self.result.point),
             json!({ "metric": self.metric.name, "stat": stat.to_string(), "min": band.min, "max": band.max, "before": self.result.before.map(|before| before.value) }),
@@ -85,8 +92,8 @@ impl Answer for Tuning {
         "tune"
     }
 
-    fn study(&self) -> &Study {
-        &self.study
+    fn study(&self) -> Option<&Study> {
+        Some(&self.study)
     }
 
     fn sentence(&self) -> String {
@@ -228,7 +235,7 @@ impl Answer for Tuning {
             });
             Row {
                 label: format!("{}: {}", line.label(), line.wanted()),
-                marks: [Mark::band(line.target.band)].into_iter().chain(dots).collect(),
+                marks: [Mark::band(line.band)].into_iter().chain(dots).collect(),
                 figure: format!("{from} → {to}, {}", line.outcome()),
             }
         };
@@ -242,7 +249,7 @@ impl Answer for Tuning {
                     equations(self.setting())
                 ),
             ],
-            axis: (String::new(), Ticks::Any),
+
             has_row_scales: true,
             rows: lines(self).map(row).collect(),
             legend: vec![

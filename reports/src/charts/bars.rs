@@ -2,7 +2,7 @@
 
 use plotters::prelude::*;
 
-use super::canvas::{Area, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, text};
+use super::canvas::{Area, BAND, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, is_narrow, text};
 use super::scale::{Scale, Ticks, extent};
 use super::{HEIGHT, Plot, Subject, Sweep};
 use crate::numbers::Rounded;
@@ -24,10 +24,14 @@ impl<'a> Bars<'a> {
 impl Plot for Bars<'_> {
     fn key(&self) -> String {
         let what = if self.subject.is_flag() { "share of runs" } else { "mean" };
-        format!("Bar: {what}. Whisker: its 95% interval.{}", self.left_out)
+        format!(
+            "Bar: {what}. Whisker: its 95% interval.{}{}",
+            self.subject.wanted_key(),
+            self.left_out
+        )
     }
 
-    fn height(&self) -> u32 {
+    fn height(&self, _: bool) -> u32 {
         (240 + 70 * self.sweep.stops.len() as u32)
             .min(HEIGHT)
             .max(240 + 26 * self.sweep.stops.len() as u32)
@@ -41,13 +45,23 @@ impl Plot for Bars<'_> {
             .iter()
             .flatten()
             .flat_map(|summary| ["mean", "ci_low", "ci_high"].map(|name| summary.get(name)));
-        let [low, high] = extent(ends.flatten().chain([0.0]));
+        let [low, high] = extent(ends.flatten().chain([0.0]).chain(subject.wanted_ends()));
         // The figures stand to the right of the bars.
-        let mut x = Scale::between([low, high + (high - low) * 0.14], Ticks::of(subject.metric));
+        let mut x = Scale::between(
+            [low, high + (high - low) * if is_narrow(area) { 0.7 } else { 0.16 }],
+            Ticks::of(subject.metric),
+        );
         x.ticks.retain(|&(tick, _)| !subject.is_flag() || tick < 1.001);
         let y = Scale::slots(self.sweep.names(), 1);
         let mut frame =
             frame(area, (x, &subject.value_label()), (y, &self.sweep.label()), LABEL_SIZE)?;
+        let wanted = subject.wanted();
+        let bands = (0..)
+            .zip(&self.sweep.stops)
+            .filter_map(|(slot, (_, point))| Some((f64::from(slot), wanted.get(point)?)));
+        frame.draw_series(bands.map(|(y, &[low, high])| {
+            Rectangle::new([(low, y - 0.5), (high, y + 0.5)], BAND.filled())
+        }))?;
         for (slot, summary) in summaries.into_iter().enumerate() {
             let (y, mean) = (slot as f64, summary.and_then(|summary| summary.mean()));
             let (mut figure, mut right_end) = ("no data".to_owned(), 0.0_f64);

@@ -11,6 +11,9 @@ pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub type Frame<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Scale, Scale>>;
 pub type Drawn = Result<(), ChartError>;
 
+pub const WIDTH: u32 = 1100;
+/// The width of a chart for a phone.
+pub const NARROW: u32 = 480;
 pub const FONT: &str = "DejaVu Sans";
 pub const LABEL_SIZE: f64 = 19.0;
 pub const MARGIN: i32 = 28;
@@ -23,6 +26,10 @@ pub const ACCENT: RGBColor = RGBColor(213, 94, 0);
 pub const MUTED: RGBColor = RGBColor(150, 157, 165);
 /// What a target allows.
 pub const BAND: RGBColor = RGBColor(198, 234, 220);
+
+pub fn is_narrow(area: &Area) -> bool {
+    area.dim_in_pixel().0 <= NARROW
+}
 
 pub fn text(size: f64, colour: RGBColor) -> TextStyle<'static> {
     (FONT, size).into_font().color(&colour)
@@ -125,11 +132,24 @@ pub fn headed<'a>(page: &Area<'a>, title: &str, notes: &[String]) -> Result<Area
 /// Draws two labelled axes, with grid lines at the ticks of each continuous one.
 pub fn frame<'a, 'b>(
     area: &'a Area<'b>,
-    (x, x_label): (Scale, &str),
-    (y, y_label): (Scale, &str),
+    (mut x, x_label): (Scale, &str),
+    (mut y, y_label): (Scale, &str),
     size: f64,
 ) -> Result<Frame<'a, 'b>, ChartError> {
     let (x_has_grid, y_has_grid) = (x.is_continuous, y.is_continuous);
+    let (width, height) = area.dim_in_pixel();
+    y.ticks.iter_mut().for_each(|(_, label)| *label = shortened(label, size, width as i32 * 2 / 5));
+    let room = width as i32 - widest(y.labels(), size) - (2.4 * size) as i32;
+    while x_has_grid
+        && x.ticks.len() > 2
+        && (widest(x.labels(), size) + 10) * x.ticks.len() as i32 > room
+    {
+        x.drop_every_other_tick();
+    }
+    let (x_label, y_label) = (
+        shortened(x_label, size, room),
+        shortened(y_label, size, height as i32 - (2.0 * size) as i32),
+    );
     let mut frame = ChartBuilder::on(area)
         .x_label_area_size(3.0 * size)
         .y_label_area_size(widest(y.labels(), size) + (2.4 * size) as i32)

@@ -4,7 +4,7 @@ use plotters::prelude::*;
 use starbalance_analysis::histogram::Bars;
 use starbalance_sim::MetricKind;
 
-use super::canvas::{ACCENT, Area, Drawn, LABEL_SIZE, MAIN, frame};
+use super::canvas::{ACCENT, Area, BAND, Drawn, LABEL_SIZE, MAIN, frame};
 use super::scale::{Scale, Ticks, extent};
 use super::{Plot, Subject};
 use crate::answers::run::labelled;
@@ -25,7 +25,7 @@ impl Plot for Distribution<'_> {
             String::new()
         };
         let what = if self.0.is_flag() { "Yes:" } else { "The line marks the mean," };
-        format!("{what} {}{of} ({interval}).", with_unit(mean, metric))
+        format!("{what} {}{of} ({interval}).{}", with_unit(mean, metric), self.0.wanted_key())
     }
 
     fn draw(&self, area: &Area) -> Drawn {
@@ -43,16 +43,32 @@ impl Plot for Distribution<'_> {
             // A few bars would be huge if they filled the page.
             let air = bars.width * (7.0 - bars.count as f64).max(0.5) / 2.0;
             (
-                Scale::between([bars.start - air, bars.edge(bars.count) + air], ticks),
+                Scale::between(
+                    extent(
+                        subject
+                            .wanted_ends()
+                            .flat_map(|end| [end - air, end + air])
+                            .chain([bars.start - air, bars.edge(bars.count) + air]),
+                    ),
+                    ticks,
+                ),
                 bars,
                 bars.shares(distribution),
             )
         };
-        let [_, tallest] = extent(shares.iter().copied());
+        let [_, tallest] = extent(
+            shares.iter().copied().chain(subject.wanted_ends().filter(|_| subject.is_flag())),
+        );
         let y = Scale::around([0.0, tallest.min(1.0)], Ticks::Percent);
         let top = y.end;
         let mut frame =
             frame(area, (x, &labelled(subject.metric)), (y, "share of runs"), LABEL_SIZE)?;
+        let corners = |&[low, high]: &[f64; 2]| {
+            if subject.is_flag() { [(0.55, low), (1.45, high)] } else { [(low, 0.0), (high, top)] }
+        };
+        frame.draw_series(
+            subject.wanted().get(&0).map(|band| Rectangle::new(corners(band), BAND.filled())),
+        )?;
         let gap = (bars.edge(bars.count) - bars.edge(bars.count - 1))
             * if subject.is_flag() { 0.25 } else { 0.05 };
         let filled = shares.iter().enumerate().filter(|&(_, &share)| share > 0.0);

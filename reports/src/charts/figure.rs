@@ -5,8 +5,8 @@ use starbalance_analysis::Estimate;
 use starbalance_analysis::target::Band;
 
 use super::canvas::{
-    ACCENT, Area, BAND, Drawn, FAINT, GRID, INK, LABEL_SIZE, MAIN, MUTED, centred, flush_left,
-    flush_right, shortened, text, under_legend, widest,
+    ACCENT, Area, BAND, Drawn, FAINT, GRID, INK, MAIN, MUTED, centred, flush_left, flush_right,
+    is_narrow, shortened, text, text_width, under_legend, widest,
 };
 use super::scale::{Scale, Ticks, extent};
 use super::{Chart, ChartError, Plot, render};
@@ -81,7 +81,7 @@ impl Figure {
     const SIZE: f64 = 17.0;
 
     pub fn render(&self) -> Result<Chart, ChartError> {
-        let mut notes = self.notes.clone().map(|note| note.trim_end_matches([' ', '·']).to_owned());
+        let mut notes = self.notes.clone();
         if self.rows.len() > Self::MOST_ROWS {
             notes[1] = format!(
                 "The first {} of {} rows  ·  {}",
@@ -90,7 +90,7 @@ impl Figure {
                 notes[1]
             );
         }
-        render(&self.title, &notes, self)
+        render(&self.title, &notes.map(|note| note.trim_end_matches([' ', '·']).to_owned()), self)
     }
 
     fn shown(&self) -> &[Row] {
@@ -111,14 +111,17 @@ impl Figure {
     }
 }
 
+/// On a phone the words of a row stand above its marks.
+const STACKED_ROW: u32 = 72;
+
 impl Plot for Figure {
     fn key(&self) -> String {
         String::new()
     }
 
-    fn height(&self) -> u32 {
+    fn height(&self, is_narrow: bool) -> u32 {
         let rows = self.shown().len().max(1) as u32;
-        280 + (rows * 56).min(420).max(rows * 30)
+        if is_narrow { 310 + rows * STACKED_ROW } else { 280 + (rows * 56).min(420).max(rows * 30) }
     }
 
     fn draw(&self, area: &Area) -> Drawn {
@@ -133,17 +136,25 @@ impl Plot for Figure {
                 (width / 2, height / 2),
             )?);
         }
+        let is_stacked = is_narrow(&area);
+        let (label_room, figure_room) =
+            if is_stacked { (width, width) } else { (width * 9 / 20, width * 3 / 10) };
         let labels: Vec<String> =
-            rows.iter().map(|row| shortened(&row.label, Self::SIZE, width * 2 / 5)).collect();
+            rows.iter().map(|row| shortened(&row.label, Self::SIZE, label_room)).collect();
         let figures: Vec<String> =
-            rows.iter().map(|row| shortened(&row.figure, Self::SIZE, width * 3 / 10)).collect();
-        let (left, right) =
-            (widest(&labels, Self::SIZE) + 14, width - widest(&figures, Self::SIZE) - 18);
+            rows.iter().map(|row| shortened(&row.figure, Self::SIZE, figure_room)).collect();
+        let shared = self.scale(rows);
+        let overhang =
+            if self.has_row_scales { 8 } else { widest(shared.labels(), Self::SIZE) / 2 };
+        let (left, right) = if is_stacked {
+            (overhang, width - overhang)
+        } else {
+            (widest(&labels, Self::SIZE) + 14, width - widest(&figures, Self::SIZE) - 18)
+        };
         let bottom = height - if self.has_row_scales { 0 } else { 56 };
         let x = |scale: &Scale, value: f64| {
             left + (f64::from(right - left) * scale.share(value)).round() as i32
         };
-        let shared = self.scale(rows);
         if !self.has_row_scales {
             let room = (right - left) / shared.ticks.len().max(1) as i32;
             let stride = 1 + (widest(shared.labels(), Self::SIZE) + 10) / room.max(1);
@@ -161,10 +172,12 @@ impl Plot for Figure {
                     )?;
                 }
             }
+            let name = shortened(&self.axis.0, Self::SIZE, width);
+            let half = text_width(&name, Self::SIZE) / 2;
             area.draw_text(
-                &self.axis.0,
-                &centred(text(LABEL_SIZE, INK)),
-                ((left + right) / 2, bottom + 42),
+                &name,
+                &centred(text(Self::SIZE, INK)),
+                (((left + right) / 2).min(width - half).max(half), bottom + 42),
             )?;
         }
         if let Some(line) = self.line {
@@ -175,9 +188,19 @@ impl Plot for Figure {
         }
         let pitch = bottom / rows.len() as i32;
         for (at, row) in rows.iter().enumerate() {
-            let y = pitch * at as i32 + pitch / 2;
-            area.draw_text(&labels[at], &flush_right(text(Self::SIZE, INK)), (left - 12, y))?;
-            area.draw_text(&figures[at], &flush_left(text(Self::SIZE, INK)), (right + 14, y))?;
+            let top = pitch * at as i32;
+            let (y, room) = if is_stacked {
+                (top + 54, 22)
+            } else {
+                (top + pitch / 2, (pitch * 3 / 4).min(44))
+            };
+            if is_stacked {
+                area.draw_text(&labels[at], &flush_left(text(Self::SIZE, INK)), (0, top + 12))?;
+                area.draw_text(&figures[at], &flush_left(text(Self::SIZE, FAINT)), (0, top + 31))?;
+            } else {
+                area.draw_text(&labels[at], &flush_right(text(Self::SIZE, INK)), (left - 12, y))?;
+                area.draw_text(&figures[at], &flush_left(text(Self::SIZE, INK)), (right + 14, y))?;
+            }
             let scale = if self.has_row_scales {
                 self.scale(std::slice::from_ref(row))
             } else {
@@ -186,7 +209,7 @@ impl Plot for Figure {
             if self.has_row_scales {
                 area.draw(&PathElement::new([(left, y), (right, y)], GRID))?;
             }
-            draw_marks(&area, &row.marks, |value| x(&scale, value), y, (pitch * 3 / 4).min(44))?;
+            draw_marks(&area, &row.marks, |value| x(&scale, value), y, room)?;
         }
         Ok(())
     }

@@ -5,8 +5,8 @@ use starbalance_analysis::grouped;
 use starbalance_analysis::study::{equations, spread};
 
 use super::canvas::{
-    Area, Drawn, GRID, INK, LABEL_SIZE, centred, flush_left, frame, shrunk, text, text_width,
-    widest,
+    Area, Drawn, GRID, INK, LABEL_SIZE, centred, flush_left, flush_right, frame, is_narrow,
+    shortened, shrunk, text, text_width, widest,
 };
 use super::scale::{Scale, Ticks, extent};
 use super::{HEIGHT, Plot, Subject, Sweep};
@@ -70,12 +70,8 @@ impl<'a> HeatMap<'a> {
             (f64::from(width as i32 - widest(&y_names, size)) - 2.4 * size) / x_names.len() as f64;
         let cell_height = (f64::from(height) - 3.0 * size) / y_names.len() as f64;
         let label_width = widest(&x_names, size) + 12;
-        // Numbers can be skipped and still be read off; every word needs its label.
-        let size = if self.across.is_numeric {
-            size
-        } else {
-            shrunk(size, label_width, cell_width as i32)
-        };
+        // Numbers can be skipped and still be read off; every word needs its label, on its side if need be.
+        let is_turned = !self.across.is_numeric && f64::from(label_width) > cell_width;
         let stride = |needed: f64, cell: f64| {
             [1, 2, 5, 10, 20, 25]
                 .into_iter()
@@ -85,8 +81,22 @@ impl<'a> HeatMap<'a> {
         let x_stride =
             if self.across.is_numeric { stride(label_width.into(), cell_width) } else { 1 };
         let y_stride = if self.up.is_numeric { stride(1.3 * size, cell_height) } else { 1 };
-        let (x, y) = (Scale::slots(x_names, x_stride), Scale::slots(y_names, y_stride));
-        let mut frame = frame(area, (x, &self.across.label()), (y, &self.up.label()), size)?;
+        let turned = |name: &String| shortened(name, size.min(cell_width), 120);
+        let turned: Vec<String> = x_names.iter().filter(|_| is_turned).map(turned).collect();
+        let below = widest(&turned, size.min(cell_width));
+        let (mut x, y) = (Scale::slots(x_names, x_stride), Scale::slots(y_names, y_stride));
+        x.ticks.retain(|_| !is_turned);
+        let (map, x_label) =
+            (area.margin(0, (below - size as i32).max(0), 0, 6), self.across.label());
+        let mut frame =
+            frame(&map, (x, if is_turned { "" } else { &x_label }), (y, &self.up.label()), size)?;
+        let upright =
+            flush_right(text(size.min(cell_width), INK)).transform(FontTransform::Rotate270);
+        let label = |(slot, name): (u32, &String)| {
+            EmptyElement::at((f64::from(slot), -0.5))
+                + Text::new(name.clone(), (0, 6), upright.clone())
+        };
+        frame.draw_series((0..).zip(&turned).map(label))?;
 
         let share = |point: usize| self.subject.mean(point).map(|mean| colours.share(mean));
         frame.draw_series(self.cells(offset).map(|(x, y, point)| {
@@ -112,20 +122,48 @@ impl<'a> HeatMap<'a> {
                 Text::new(
                     figure,
                     (x, y),
-                    centred(text(figure_size, if is_dark { WHITE } else { INK })),
+                    centred(text(figure_size, if is_dark { WHITE } else { ON_PALE })),
                 )
             }))?;
         }
         Ok(())
     }
 
-    fn panel_rows(&self) -> usize {
-        self.panels.len().div_ceil(2)
+    /// Rows and columns of panels.
+    fn grid(&self, is_narrow: bool) -> (usize, usize) {
+        if is_narrow { (self.panels.len(), 1) } else { (self.panels.len().div_ceil(2), 2) }
     }
 }
 
+/// A cell keeps its colour in the dark, so its figure must too.
+const ON_PALE: RGBColor = RGBColor(20, 20, 20);
+
+/// In 64 steps, which the eye cannot tell from more, so that many cells share a colour.
 fn colour(share: f64) -> RGBColor {
-    ViridisRGB.get_color(share)
+    ViridisRGB.get_color((share * 63.0).round() / 63.0)
+}
+
+/// For a phone, where there is no room beside the map.
+fn draw_colour_strip(area: &Area, colours: &Scale, label: &str) -> Drawn {
+    const SIZE: f64 = 16.0;
+    let (mut colours, width) = (colours.clone(), area.dim_in_pixel().0 as i32);
+    let margin = widest(colours.labels(), SIZE) / 2 + 4;
+    while colours.ticks.len() > 2
+        && (2 * margin + 6) * colours.ticks.len() as i32 > width - 2 * margin
+    {
+        colours.drop_every_other_tick();
+    }
+    let x = |share: f64| margin + (f64::from(width - 2 * margin) * share).round() as i32;
+    for step in (0..64).map(f64::from) {
+        area.draw(&Rectangle::new(
+            [(x(step / 64.0), 24), (x((step + 1.0) / 64.0), 42)],
+            colour(step / 63.0).filled(),
+        ))?;
+    }
+    for (value, name) in &colours.ticks {
+        area.draw_text(name, &centred(text(SIZE, INK)), (x(colours.share(*value)), 56))?;
+    }
+    Ok(area.draw_text(&shortened(label, SIZE, width), &centred(text(SIZE, INK)), (width / 2, 8))?)
 }
 
 fn draw_colour_bar(area: &Area, colours: &Scale, label: &str) -> Drawn {
@@ -154,24 +192,32 @@ impl Plot for HeatMap<'_> {
         format!("Colour: {what}.{}{}", if has_gaps { " Grey: no data." } else { "" }, self.left_out)
     }
 
-    fn height(&self) -> u32 {
+    fn height(&self, is_narrow: bool) -> u32 {
         let rows = self.up.stops.len() as u32;
         let panel = if self.up.is_numeric { 300 } else { (100 + 22 * rows).max(300) };
-        (140 + panel * self.panel_rows() as u32).max(HEIGHT)
+        (if is_narrow { 230 } else { 140 } + panel * self.grid(is_narrow).0 as u32).max(HEIGHT)
     }
 
     fn draw(&self, area: &Area) -> Drawn {
         let means =
             (0..self.subject.result.points.len()).filter_map(|point| self.subject.mean(point));
         let colours = Scale::between(extent(means), Ticks::of(self.subject.metric));
-        let legend_width = 84 + widest(colours.labels(), LABEL_SIZE);
-        let (maps, legend) = area.split_horizontally(area.dim_in_pixel().0 as i32 - legend_width);
-        draw_colour_bar(&legend, &colours, &self.subject.value_label())?;
+        let maps = if is_narrow(area) {
+            let (legend, maps) = area.split_vertically(80);
+            draw_colour_strip(&legend, &colours, &self.subject.value_label())?;
+            maps
+        } else {
+            let legend_width = 84 + widest(colours.labels(), LABEL_SIZE);
+            let (maps, legend) =
+                area.split_horizontally(area.dim_in_pixel().0 as i32 - legend_width);
+            draw_colour_bar(&legend, &colours, &self.subject.value_label())?;
+            maps
+        };
         if let [(_, offset)] = self.panels[..] {
             return self.draw_panel(&maps, offset, &colours, LABEL_SIZE);
         }
         for (area, (caption, offset)) in
-            maps.split_evenly((self.panel_rows(), 2)).iter().zip(&self.panels)
+            maps.split_evenly(self.grid(is_narrow(area))).iter().zip(&self.panels)
         {
             let width = area.dim_in_pixel().0 as i32;
             let size = shrunk(LABEL_SIZE, text_width(caption, LABEL_SIZE), width - 20);

@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 use starbalance_sim::ValueType;
 
-use super::canvas::{Area, Drawn, Frame, INK, LABEL_SIZE, MAIN, frame};
+use super::canvas::{Area, BAND, Drawn, Frame, INK, LABEL_SIZE, MAIN, frame};
 use super::scale::{Scale, Ticks, extent};
 use super::{Plot, Subject, Sweep};
 
@@ -58,7 +58,7 @@ impl Plot for Line<'_> {
         } else {
             "Line: mean. Dark band: its 95% interval. Pale band: the middle 90% of runs."
         };
-        format!("{marks}{}", self.left_out)
+        format!("{marks}{}{}", self.subject.wanted_key(), self.left_out)
     }
 
     fn draw(&self, area: &Area) -> Drawn {
@@ -67,7 +67,10 @@ impl Plot for Line<'_> {
         let runs = if is_flag { Vec::new() } else { self.band("p05", "p95") };
         let drawn =
             [&means, &interval, &runs].into_iter().flatten().flatten().flat_map(|&(_, ends)| ends);
-        let y = Scale::around(extent(drawn), Ticks::of(self.subject.metric));
+        let y = Scale::around(
+            extent(drawn.chain(self.subject.wanted_ends())),
+            Ticks::of(self.subject.metric),
+        );
         let [first, last] = extent(self.sweep.stops.iter().map(|&(value, _)| value));
         let air = (last - first) * 0.02;
         let is_whole = self.sweep.parameter.value_type == ValueType::Whole;
@@ -77,6 +80,15 @@ impl Plot for Line<'_> {
         );
         let mut frame =
             frame(area, (x, &self.sweep.label()), (y, &self.subject.value_label()), LABEL_SIZE)?;
+        let wanted = self.subject.wanted();
+        for stops in self.sweep.stops.chunk_by(|a, b| wanted.get(&a.1) == wanted.get(&b.1)) {
+            let corners = |&[low, high]: &[f64; 2]| {
+                [(stops[0].0 - air, low), (stops[stops.len() - 1].0 + air, high)]
+            };
+            frame.draw_series(
+                wanted.get(&stops[0].1).map(|band| Rectangle::new(corners(band), BAND.filled())),
+            )?;
+        }
         fill(&mut frame, &runs, MAIN.mix(0.13))?;
         fill(&mut frame, &interval, MAIN.mix(0.45))?;
         for stretch in stretches(&means) {

@@ -1,5 +1,4 @@
-//! One chart for each metric, chosen by the shape of the sweep. Charts are drawn as SVG with an
-//! embedded font, whose letters are then turned into outlines: no viewer needs a font.
+//! One chart for each metric, chosen by the shape of the sweep, and the figures of the other commands.
 
 mod bars;
 mod canvas;
@@ -7,32 +6,28 @@ mod distribution;
 mod figure;
 mod heat_map;
 mod line;
+mod render;
 mod scale;
 mod scatter;
 mod timeline;
 
-use std::sync::LazyLock;
+use std::collections::HashMap;
 
-use plotters::prelude::*;
-use resvg::{tiny_skia, usvg};
 use starbalance_analysis::study::{equations, spread};
+use starbalance_analysis::target::Stat;
 use starbalance_analysis::{RunResult, Summary, grouped};
 use starbalance_sim::{Metric, MetricKind, Parameter, Schema};
 
 use crate::answers::run::{label, labelled};
-use canvas::{Area, Drawn, FONT};
+use canvas::{Area, Drawn};
 pub use figure::{Figure, Hue, Mark, Row};
+use render::render;
+pub use render::{Chart, Picture};
 pub use scale::Ticks;
 
 pub type ChartError = Box<dyn std::error::Error + Send + Sync>;
 
-const WIDTH: u32 = 1100;
 const HEIGHT: u32 = 660;
-
-pub struct Chart {
-    pub svg: String,
-    pub png: Vec<u8>,
-}
 
 /// One metric of one result.
 struct Subject<'a> {
@@ -49,6 +44,34 @@ impl Subject<'_> {
 
     fn mean(&self, point: usize) -> Option<f64> {
         self.summary(point)?.mean()
+    }
+
+    /// What the targets on its mean allow at each point that has any. An open end is infinite.
+    fn wanted(&self) -> HashMap<usize, [f64; 2]> {
+        let (study, mut wanted) = (&self.result.study, HashMap::new());
+        for target in study
+            .targets
+            .iter()
+            .filter(|target| target.metric == self.index && target.stat == Stat::Mean)
+        {
+            for (point, band) in
+                target.points(study).into_iter().filter_map(|point| Some((point, target.band()?)))
+            {
+                let [low, high] = wanted.entry(point).or_insert([f64::NEG_INFINITY, f64::INFINITY]);
+                (*low, *high) =
+                    (band.min.unwrap_or(*low).max(*low), band.max.unwrap_or(*high).min(*high));
+            }
+        }
+        wanted
+    }
+
+    /// The finite ends of those, for a scale to reach.
+    fn wanted_ends(&self) -> impl Iterator<Item = f64> + use<> {
+        self.wanted().into_values().flatten().filter(|end| end.is_finite())
+    }
+
+    fn wanted_key(&self) -> &'static str {
+        if self.wanted().is_empty() { "" } else { " Green: the target." }
     }
 
     fn is_flag(&self) -> bool {
@@ -124,8 +147,9 @@ trait Plot {
     /// What the marks mean.
     fn key(&self) -> String;
 
-    fn height(&self) -> u32 {
-        HEIGHT
+    /// With a heading.
+    fn height(&self, is_narrow: bool) -> u32 {
+        if is_narrow { 520 } else { HEIGHT }
     }
 
     fn draw(&self, area: &Area) -> Drawn;
@@ -172,30 +196,6 @@ pub fn draw(result: &RunResult, index: usize) -> Result<Chart, ChartError> {
     subject.render(&title, &*plot)
 }
 
-fn render(title: &str, notes: &[String], plot: &dyn Plot) -> Result<Chart, ChartError> {
-    let fonts = &*FONTS;
-    let mut svg = String::new();
-    {
-        let page = SVGBackend::with_string(&mut svg, (WIDTH, plot.height())).into_drawing_area();
-        plot.draw(&canvas::headed(&page, title, notes)?)?;
-        page.present()?;
-    }
-    let resolvers = usvg::Resolvers { font: fonts, ..Default::default() };
-    let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &resolvers)?;
-    let mut picture =
-        tiny_skia::Pixmap::new(WIDTH, plot.height()).ok_or("the chart has no size")?;
-    resvg::render(&tree, tiny_skia::Transform::default(), &mut picture.as_mut());
-    let options = usvg::WriteOptions {
-        coordinates_precision: 2,
-        indent: usvg::Indent::None,
-        ..Default::default()
-    };
-    Ok(Chart {
-        svg: titled(&tree.to_string(&options), title, &notes.join(" "), plot.height()),
-        png: picture.encode_png()?,
-    })
-}
-
 /// The study's title, its size and what was changed.
 fn setting(result: &RunResult) -> String {
     let study = &result.study;
@@ -215,31 +215,6 @@ fn setting(result: &RunResult) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ·  ")
 }
 
-/// Outlines are no text, so screen readers and searches get the words in a title and a description.
-fn titled(svg: &str, title: &str, description: &str, height: u32) -> String {
-    let escaped = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    let opening = format!(
-        r#" viewBox="0 0 {WIDTH} {height}" role="img"><title>{}</title><desc>{}</desc>"#,
-        escaped(title),
-        escaped(description)
-    );
-    svg.replacen('>', &opening, 1)
-}
-
-static FONTS: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {
-    // plotters measures text with the same font that resvg draws.
-    let is_registered =
-        plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular()).is_ok();
-    assert!(is_registered, "the embedded font is broken");
-    usvg::FontdbResolver::new(|| {
-        let mut fonts = usvg::fontdb::Database::new();
-        fonts.load_font_source(usvg::fontdb::Source::Binary(std::sync::Arc::new(
-            dejavu::sans::regular(),
-        )));
-        fonts
-    })
-});
-
 struct Nothing;
 
 impl Plot for Nothing {
@@ -249,7 +224,7 @@ impl Plot for Nothing {
 
     fn draw(&self, area: &Area) -> Drawn {
         let (width, height) = area.dim_in_pixel();
-        let style = canvas::centred(canvas::text(24.0, canvas::FAINT));
+        let style = canvas::centred(canvas::text(canvas::LABEL_SIZE, canvas::FAINT));
         Ok(area.draw_text(
             "No data: this metric applies to none of the runs.",
             &style,

@@ -83,6 +83,12 @@ impl Scale {
         Self { start: -0.5, end, ticks, is_continuous: false }
     }
 
+    /// Keeps the ticks at even multiples of the step, which are the rounder ones.
+    pub fn drop_every_other_tick(&mut self) {
+        let step = self.ticks[1].0 - self.ticks[0].0;
+        self.ticks.retain(|&(tick, _)| (tick / step).round() % 2.0 == 0.0);
+    }
+
     pub fn labels(&self) -> impl Iterator<Item = &String> {
         self.ticks.iter().map(|(_, label)| label)
     }

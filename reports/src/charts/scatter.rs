@@ -5,7 +5,7 @@ use starbalance_analysis::study::spread;
 use starbalance_analysis::{Axis, grouped};
 use starbalance_sim::ValueType;
 
-use super::canvas::{Area, Drawn, MAIN, frame, shortened, shrunk, widest};
+use super::canvas::{Area, Drawn, MAIN, frame, is_narrow, shrunk, widest};
 use super::scale::{Scale, Ticks, extent};
 use super::{HEIGHT, Plot, Subject};
 use crate::answers::run::label;
@@ -26,9 +26,10 @@ impl Scatter<'_> {
             .filter(|(_, axis)| axis.is_sampled || axis.values.len() > 1)
     }
 
-    fn grid(&self) -> (usize, usize) {
+    /// Rows and columns of panels.
+    fn grid(&self, is_narrow: bool) -> (usize, usize) {
         let panels = self.axes().count().min(MOST_PANELS);
-        (panels.div_ceil(2), panels.min(2))
+        if is_narrow { (panels, 1) } else { (panels.div_ceil(2), panels.min(2)) }
     }
 }
 
@@ -45,8 +46,8 @@ impl Plot for Scatter<'_> {
         key
     }
 
-    fn height(&self) -> u32 {
-        (140 + 320 * self.grid().0 as u32).max(HEIGHT)
+    fn height(&self, is_narrow: bool) -> u32 {
+        (140 + 320 * self.grid(is_narrow).0 as u32).max(HEIGHT)
     }
 
     fn draw(&self, area: &Area) -> Drawn {
@@ -65,9 +66,11 @@ impl Plot for Scatter<'_> {
             extent(dots.iter().map(|&(_, mean)| mean).chain(dots.is_empty().then_some(0.0))),
             Ticks::of(subject.metric),
         );
-        for (panel, (index, axis)) in area.split_evenly(self.grid()).iter().zip(self.axes()) {
+        for (panel, (index, axis)) in
+            area.split_evenly(self.grid(is_narrow(area))).iter().zip(self.axes())
+        {
             let (parameter, panel) = (study.parameter(axis), panel.margin(4, 8, 0, 14));
-            let (width, height) = panel.dim_in_pixel();
+            let width = panel.dim_in_pixel().0;
             let mut options = axis.values.clone();
             options.sort_by(f64::total_cmp);
             options.dedup_by_key(|value| value.to_bits());
@@ -87,19 +90,18 @@ impl Plot for Scatter<'_> {
                     1,
                 )
             };
-            let size = shrunk(
-                SIZE,
-                (widest(x.labels(), SIZE) + 8) * x.ticks.len() as i32,
-                width as i32 - 110,
-            );
+            let needed = (widest(x.labels(), SIZE) + 8) * x.ticks.len() as i32;
+            let size = if is_numeric { SIZE } else { shrunk(SIZE, needed, width as i32 - 110) };
             let place = |point: usize| match study.coordinate(point, index) {
                 value if is_numeric => value,
                 value => options.partition_point(|option| option.total_cmp(&value).is_lt()) as f64,
             };
-            let x_label =
-                shortened(&label(&parameter.name, &parameter.unit), size, width as i32 - 100);
-            let y_label = shortened(&subject.value_label(), size, height as i32 - 40);
-            let mut frame = frame(&panel, (x, &x_label), (y.clone(), &y_label), size)?;
+            let mut frame = frame(
+                &panel,
+                (x, &label(&parameter.name, &parameter.unit)),
+                (y.clone(), &subject.value_label()),
+                size,
+            )?;
             frame.draw_series(dots.iter().map(|&(point, mean)| {
                 Circle::new((place(point), mean), 3, MAIN.mix(0.55).filled())
             }))?;

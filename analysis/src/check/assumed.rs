@@ -1,0 +1,86 @@
+//! Whether a verdict survives when one assumed constant is off.
+
+use super::plan::Plan;
+use super::trial::{Allowance, Trial};
+use crate::control::Control;
+use crate::measure::{Blocks, Gauge, measure};
+use crate::run::RunError;
+use crate::sensitivity::moves::Move;
+use crate::study::spread;
+use crate::summary::Moments;
+use crate::target::Outcome;
+
+/// All the other values together get this many budgets.
+const BUDGETS: u64 = 4;
+
+/// For one target. Each item is a constant and the value that it was tried at.
+#[derive(Clone, Debug, Default)]
+pub struct Doubts {
+    pub overturned_by: Vec<(usize, f64)>,
+    pub undecided: Vec<(usize, f64)>,
+}
+
+pub(super) fn doubts(
+    plan: &Plan,
+    base: &Trial,
+    around: f64,
+    allowance: Allowance,
+    control: &Control,
+) -> Result<Vec<Doubts>, RunError> {
+    let study = plan.study;
+    let assumed: Vec<&str> = study
+        .assumed()
+        .filter(|each| each.value_type.is_numeric())
+        .map(|each| each.name.as_str())
+        .collect();
+    let mut changes = Vec::new();
+    let as_it_is = fingerprint(plan, None, control)?;
+    for each in Move::all(study, around, |parameter| assumed.contains(&parameter.name.as_str())) {
+        for change in
+            (0..2).filter(|&side| each.moves(side)).map(|side| (each.parameter, each.ends[side]))
+        {
+            if fingerprint(plan, Some(change), control)? != as_it_is {
+                changes.push(change);
+            }
+        }
+    }
+    let share = (BUDGETS * allowance.budget / changes.len().max(1) as u64).min(allowance.budget);
+    let allowance =
+        Allowance { budget: share, intervals: allowance.intervals * changes.len(), ..allowance };
+    let mut doubts = vec![Doubts::default(); study.targets.len()];
+    for change in changes {
+        let trial = Trial::hold(plan, Some(change), allowance, control)?;
+        for (target, doubts) in doubts.iter_mut().enumerate() {
+            match (base.outcome(plan, target), trial.outcome(plan, target)) {
+                (Outcome::Undecided, _) => {}
+                (_, Outcome::Undecided) => doubts.undecided.push(change),
+                (before, after) if before != after => doubts.overturned_by.push(change),
+                _ => {}
+            }
+        }
+    }
+    Ok(doubts)
+}
+
+/// Every metric over a batch of seeds at each point. A constant that leaves all that alone is idle here.
+fn fingerprint(
+    plan: &Plan,
+    change: Option<(usize, f64)>,
+    control: &Control,
+) -> Result<Vec<Moments>, RunError> {
+    let (study, schema) = (plan.study, plan.study.schema());
+    let gauges: Vec<Gauge> = (0..schema.metrics.len())
+        .map(|metric| Gauge { metric, keeps_distribution: false })
+        .collect();
+    let settings: Vec<_> = spread(plan.points.len(), 100)
+        .into_iter()
+        .map(|place| study.values_with(plan.points[place], change))
+        .collect();
+    let blocks = Blocks::whole(study.seeds.start..study.seeds.start + schema.batch_seeds);
+    Ok(measure(study, &settings, blocks, &gauges, control)?
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|each| each.moments)
+        .collect())
+}

@@ -1,0 +1,308 @@
+//! Judging the targets of many scenarios, with one error rate for them all.
+
+mod assumed;
+mod baseline;
+mod plan;
+mod trial;
+
+use crate::control::Control;
+use crate::input::BadInput;
+use crate::measure::{Estimate, Measured};
+use crate::run::{RunError, RunResult, run_with};
+use crate::sensitivity::{SensitivityOptions, sensitivity};
+use crate::study::{DEFAULT_SEEDS, Study};
+use crate::target::{Form, Outcome, Stat, Target};
+pub use assumed::Doubts;
+pub use baseline::{Baseline, Drift, Moved, Verdict};
+use plan::Plan;
+use trial::{Allowance, Trial};
+
+/// Finding a constant to tune takes runs, so only the first failures of a scenario get one.
+const MOST_REMEDIES: usize = 5;
+
+/// A scenario to check.
+pub struct Case {
+    /// As the user would type it.
+    pub path: String,
+    /// Its name in a result folder, and so in a baseline.
+    pub folder: String,
+    pub study: Result<Study, BadInput>,
+}
+
+#[derive(Default)]
+pub struct CheckOptions {
+    /// For each scenario.
+    pub budget: Option<u64>,
+    /// The share by which to doubt the assumed constants.
+    pub assumed: Option<f64>,
+    pub baseline: Option<Baseline>,
+    /// Whether to play each scenario as `run` does too. A baseline needs that anyway.
+    pub wants_results: bool,
+}
+
+pub struct Suite {
+    pub scenarios: Vec<Checked>,
+    pub assumed: Option<f64>,
+    /// The verdicts of the baseline, if there is one.
+    pub earlier: Option<Vec<Verdict>>,
+    pub runs: u64,
+}
+
+pub struct Checked {
+    pub path: String,
+    pub folder: String,
+    pub findings: Result<Findings, RunError>,
+}
+
+pub struct Findings {
+    pub study: Study,
+    /// One for each target.
+    pub judgements: Vec<Judgement>,
+    pub result: Option<RunResult>,
+    pub drift: Option<Drift>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub status: Status,
+    /// The point or two that decide it, or come nearest to breaking it. Empty if it matches no point.
+    pub evidence: Vec<Evidence>,
+    /// Its points or curves, and how many of them have its outcome.
+    pub claims: usize,
+    pub alike: usize,
+    pub seeds: u64,
+    /// A constant that moves its metric.
+    pub remedy: Option<usize>,
+    pub doubts: Option<Doubts>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Evidence {
+    pub point: usize,
+    /// With the interval that it was judged by; none if the metric applied to no run.
+    pub estimate: Option<Estimate>,
+    /// A run that shows it.
+    pub seed: u64,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Pass,
+    KnownMiss,
+    /// It is marked as a known miss, but holds.
+    NowHolds,
+    Undecided,
+    Fail,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::KnownMiss => "known miss",
+            Self::NowHolds => "now holds",
+            Self::Undecided => "undecided",
+            Self::Fail => "fail",
+        }
+    }
+
+    pub fn stops_the_gate(self) -> bool {
+        self >= Self::Undecided
+    }
+}
+
+impl Checked {
+    /// None if it is broken.
+    pub fn findings(&self) -> Option<&Findings> {
+        self.findings.as_ref().ok()
+    }
+}
+
+impl Suite {
+    pub fn judgements(&self) -> impl Iterator<Item = &Judgement> + Clone {
+        self.scenarios
+            .iter()
+            .flat_map(|scenario| &scenario.findings)
+            .flat_map(|findings| &findings.judgements)
+    }
+
+    pub fn faults(&self) -> impl Iterator<Item = (&str, &RunError)> {
+        self.scenarios.iter().filter_map(|scenario| {
+            Some((scenario.path.as_str(), scenario.findings.as_ref().err()?))
+        })
+    }
+
+    pub fn passes(&self) -> bool {
+        let mut judgements = self.judgements().peekable();
+        self.faults().next().is_none()
+            && judgements.peek().is_some()
+            && !judgements.any(|each| each.status.stops_the_gate())
+    }
+}
+
+impl CheckOptions {
+    pub fn budget(&self, study: &Study) -> u64 {
+        self.budget.unwrap_or(study.default_budget().max(if study.has_stated_seeds {
+            study.runs()
+        } else {
+            0
+        }))
+    }
+}
+
+/// A scenario that is broken, or that breaks as it runs, does not stop the others.
+pub fn check(cases: &[Case], options: &CheckOptions, control: &Control) -> Result<Suite, RunError> {
+    let plans: Vec<_> = cases
+        .iter()
+        .map(|case| case.study.as_ref().map_err(BadInput::clone).and_then(Plan::new))
+        .collect();
+    let intervals = plans.iter().flatten().map(Plan::intervals).sum();
+    let figures = plans
+        .iter()
+        .flatten()
+        .map(|plan| plan.study.points() * plan.study.schema().metrics.len())
+        .sum();
+    let mut scenarios = Vec::new();
+    for (case, plan) in cases.iter().zip(plans) {
+        let findings = plan.map_err(RunError::from).and_then(|plan| {
+            let judgements = judge(&plan, options, intervals, control)?;
+            let study = Study { wants_timelines: options.wants_results, ..plan.study.clone() };
+            let result = (options.wants_results || options.baseline.is_some())
+                .then(|| run_with(&study, control, None))
+                .transpose()?;
+            let drift = options
+                .baseline
+                .as_ref()
+                .zip(result.as_ref())
+                .map(|(baseline, result)| baseline.drift(&case.folder, result, figures));
+            Ok(Findings { drift: drift.transpose()?.flatten(), study, judgements, result })
+        });
+        if control.is_stopped() {
+            return Err(RunError::Stopped);
+        }
+        scenarios.push(Checked { path: case.path.clone(), folder: case.folder.clone(), findings });
+    }
+    let earlier = options.baseline.as_ref().map(|baseline| baseline.verdicts().to_vec());
+    Ok(Suite { scenarios, assumed: options.assumed, earlier, runs: control.runs_played() })
+}
+
+fn judge(
+    plan: &Plan,
+    options: &CheckOptions,
+    intervals: usize,
+    control: &Control,
+) -> Result<Vec<Judgement>, RunError> {
+    let study = plan.study;
+    let first_seeds = if study.has_stated_seeds {
+        study.seed_count()
+    } else {
+        DEFAULT_SEEDS.min(study.default_budget() / 100)
+    };
+    let allowance = Allowance { first_seeds, budget: options.budget(study), intervals };
+    let trial = Trial::hold(plan, None, allowance, control)?;
+    let mut judgements: Vec<Judgement> =
+        (0..study.targets.len()).map(|target| judgement(plan, &trial, target)).collect();
+    let failed =
+        judgements.iter_mut().zip(&study.targets).filter(|(each, _)| each.status == Status::Fail);
+    for (judgement, target) in failed.take(MOST_REMEDIES) {
+        judgement.remedy = remedy(&study.at(judgement.evidence[0].point), study, target, control)?;
+    }
+    if let Some(around) = options.assumed.filter(|_| !plan.claims.is_empty()) {
+        for (judgement, doubts) in
+            judgements.iter_mut().zip(assumed::doubts(plan, &trial, around, allowance, control)?)
+        {
+            judgement.doubts = Some(doubts);
+        }
+    }
+    Ok(judgements)
+}
+
+fn judgement(plan: &Plan, trial: &Trial, index: usize) -> Judgement {
+    let (target, outcome, rulings) =
+        (&plan.study.targets[index], trial.outcome(plan, index), trial.on(plan, index));
+    let worst = rulings
+        .clone()
+        .reduce(|worst, next| if next.1.0.is_worse_than(&worst.1.0) { next } else { worst });
+    let evidence = worst.into_iter().flat_map(|(claim, (ruling, _))| {
+        ruling.evidence.iter().map(move |&(place, estimate)| Evidence {
+            point: plan.points[place],
+            estimate,
+            seed: telling_seed(&trial.seen[place][plan.claims[claim].gauge], target)
+                .unwrap_or(plan.study.seeds.start),
+        })
+    });
+    let evidence: Vec<Evidence> = evidence.collect();
+    // A target that measures nothing is broken, whatever is known of the rules.
+    let has_data = !evidence.is_empty() && evidence.iter().all(|each| each.estimate.is_some());
+    let status = match (outcome, target.known.is_some() && has_data) {
+        (Outcome::Pass, false) => Status::Pass,
+        (Outcome::Pass, true) => Status::NowHolds,
+        (_, true) => Status::KnownMiss,
+        (Outcome::Undecided, false) => Status::Undecided,
+        (Outcome::Fail, false) => Status::Fail,
+    };
+    Judgement {
+        status,
+        evidence,
+        claims: rulings.clone().count(),
+        alike: rulings.filter(|(_, (ruling, _))| ruling.outcome == outcome).count(),
+        seeds: worst.map_or(0, |(_, (_, seeds))| *seeds),
+        remedy: None,
+        doubts: None,
+    }
+}
+
+/// The run at the statistic or, for a mean that misses a band, one well out on that side.
+fn telling_seed(measured: &Measured, target: &Target) -> Option<u64> {
+    let distribution = &measured.distribution;
+    let percent = match (target.stat, target.form) {
+        (Stat::Max, _) => return distribution.highest().map(|run| run.seed),
+        (Stat::Min, _) => 0.0,
+        (Stat::Quantile(percent), _) => percent,
+        (Stat::Mean, Form::Band(band)) => {
+            let mean = measured.value(Stat::Mean)?;
+            let is_high =
+                band.max.is_some_and(|max| band.min.is_none_or(|min| mean > min.midpoint(max)));
+            return if is_high { distribution.highest() } else { distribution.lowest() }
+                .map(|run| run.seed);
+        }
+        (Stat::Mean, _) => 50.0,
+    };
+    distribution.at_ranks([((percent * distribution.runs() as f64 / 100.0).ceil() as u64).max(1)])
+        [0]
+    .map(|run| run.seed)
+}
+
+/// Of the constants that move a target's metric at one point, the strongest that the designer has
+/// changed, or else the strongest.
+fn remedy(
+    at_point: &Study,
+    study: &Study,
+    target: &Target,
+    control: &Control,
+) -> Result<Option<usize>, RunError> {
+    let options = SensitivityOptions {
+        metrics: vec![target.metric],
+        budget: Some(study.default_budget() / 10),
+        around: None,
+    };
+    let found = sensitivity(&Study { varied: Vec::new(), ..at_point.clone() }, &options, control)?;
+    let parameters = &study.schema().parameters;
+    let can_help = |each: &&crate::sensitivity::Influence| {
+        let (index, mut changes) =
+            (each.varied.parameter, each.swing.iter().flatten().filter_map(|shift| shift.change));
+        let is_pinned = study.axes.iter().any(|axis| axis.parameter == index)
+            || target.at.iter().any(|&(at, _)| at == index);
+        parameters[index].value_type.is_numeric()
+            && !is_pinned
+            && changes.any(|change| change.value.abs() > change.half_width())
+    };
+    let strong = found.metrics[0]
+        .parameters
+        .iter()
+        .filter(|each| !each.is_rough)
+        .filter(can_help)
+        .map(|each| each.varied.parameter);
+    Ok(strong.min_by_key(|&index| parameters[index].is_default(study.base[index])))
+}

@@ -1,0 +1,245 @@
+//! One judged target, in words, as a record and as a row of a chart.
+
+use serde_json::json;
+use starbalance_analysis::check::{Checked, Evidence, Judgement, Status};
+use starbalance_analysis::study::equations;
+use starbalance_analysis::target::{Band, Form, Target};
+use starbalance_analysis::{Estimate, Study};
+use starbalance_sim::Metric;
+
+use super::{Record, joined, spelt_out};
+use crate::charts::{Hue, Mark, Row};
+use crate::invocation::Invocation;
+use crate::numbers::{Rounded, significant};
+use crate::phrases::{self, counted};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Line<'a> {
+    pub scenario: &'a Checked,
+    pub study: &'a Study,
+    pub target: &'a Target,
+    pub judgement: &'a Judgement,
+}
+
+impl Line<'_> {
+    pub const COLUMNS: [&'static str; 14] = [
+        "scenario", "target", "metric", "stat", "min", "max", "where", "estimate", "ci_low",
+        "ci_high", "seeds", "verdict", "wanted", "note",
+    ];
+
+    fn metric(&self) -> &Metric {
+        &self.study.schema().metrics[self.target.metric]
+    }
+
+    pub fn title(&self) -> String {
+        self.target
+            .title
+            .clone()
+            .unwrap_or_else(|| phrases::statistic(self.metric(), self.target.stat))
+    }
+
+    pub fn wanted(&self) -> String {
+        phrases::wish(self.study, self.target)
+    }
+
+    /// The swept values of a point that the target's own `where` does not give.
+    fn place(&self, point: usize) -> String {
+        let parameters = &self.study.schema().parameters;
+        let unsaid = self
+            .study
+            .swept(point)
+            .filter(|(name, _)| self.target.at.iter().all(|&(at, _)| parameters[at].name != *name));
+        Some(equations(unsaid))
+            .filter(|place| !place.is_empty())
+            .map(|place| format!(" at {place}"))
+            .unwrap_or_default()
+    }
+
+    fn figure(&self, evidence: &Evidence) -> Rounded {
+        let mut figure = Rounded::new(self.metric(), evidence.estimate);
+        if evidence.estimate.is_none() {
+            figure.mean = "no data".to_owned();
+        }
+        figure
+    }
+
+    fn joined(&self, each: impl Fn(&Evidence) -> String) -> String {
+        let parts: Vec<String> = self.judgement.evidence.iter().map(each).collect();
+        if parts.is_empty() {
+            return "matches no point".to_owned();
+        }
+        parts.join(if matches!(self.target.form, Form::Spread { .. }) {
+            " against "
+        } else {
+            ", then "
+        })
+    }
+
+    pub fn measured(&self) -> String {
+        self.joined(|evidence| self.figure(evidence).mean + &self.place(evidence.point))
+    }
+
+    pub fn explanation(&self) -> Vec<String> {
+        let Judgement { status, evidence, claims, alike, seeds, .. } = self.judgement;
+        let wanted = format!("Wanted: {}.", self.wanted());
+        if evidence.is_empty() {
+            let cause = match self.target.form.parameter() {
+                Some(parameter) => format!(
+                    "It needs a sweep of {} with two values or more that its `where` matches.",
+                    self.study.schema().parameters[parameter].name
+                ),
+                None => "Its `where` matches no point of the scenario.".to_owned(),
+            };
+            return vec![wanted, cause];
+        }
+        let measured = self.joined(|evidence| {
+            let Rounded { mean, interval } = self.figure(evidence);
+            let interval =
+                if interval.contains(" to ") { format!(" ({interval})") } else { String::new() };
+            format!("{mean}{interval}{}", self.place(evidence.point))
+        });
+        let mut texts =
+            vec![wanted, format!("Measured: {measured}, over {}.", counted(*seeds, "seed"))];
+        let noun = if matches!(self.target.form, Form::Band(_)) { "point" } else { "curve" };
+        texts.extend(match status {
+            Status::Fail if *claims > 1 => {
+                Some(format!("It is proven to fail at {alike} of {}.", counted(*claims, noun)))
+            }
+            Status::Undecided if evidence.iter().any(|each| each.estimate.is_none()) => {
+                Some("The metric applied to none of the runs.".to_owned())
+            }
+            Status::Undecided => Some(
+                "That is too near the limit to tell. A larger --budget may settle it.".to_owned(),
+            ),
+            Status::NowHolds => {
+                Some("It holds now. Remove its `known`, so that the gate protects it.".to_owned())
+            }
+            _ => None,
+        });
+        texts
+    }
+
+    /// To see a run that shows the miss, and to mend it.
+    pub fn commands(&self, invocation: &Invocation) -> Vec<String> {
+        let invocation = Invocation { study: self.scenario.path.clone(), ..invocation.clone() };
+        let evidence =
+            self.judgement.evidence.iter().filter(|_| self.judgement.status.stops_the_gate());
+        let mut commands: Vec<String> = evidence
+            .map(|each| invocation.replay(self.study.swept(each.point), each.seed))
+            .collect();
+        let Some(first) =
+            self.judgement.evidence.first().filter(|_| self.judgement.status == Status::Fail)
+        else {
+            return commands;
+        };
+        let (parameters, name) = (&self.study.schema().parameters, &self.metric().name);
+        commands.push(match (self.target.form, self.judgement.remedy) {
+            (Form::Band(band), Some(remedy)) => {
+                let (constant, now) = (&parameters[remedy], self.study.base[remedy]);
+                let [low, high] = [constant.usual.low.min(now), constant.usual.high.max(now)]
+                    .map(|end| constant.value(end));
+                let [min, max] = [band.min, band.max]
+                    .map(|end| end.map(|end| end.to_string()).unwrap_or_default());
+                let at: String = self
+                    .target
+                    .at
+                    .iter()
+                    .map(|&(at, value)| {
+                        format!("@{}={}", parameters[at].name, parameters[at].value(value))
+                    })
+                    .collect();
+                let (vary, target) = (
+                    format!("{}={low}:{high}", constant.name),
+                    format!("{name}.{}={min}:{max}{at}", self.target.stat),
+                );
+                invocation.command(
+                    "tune",
+                    std::iter::empty(),
+                    &["--vary".to_owned(), vary, "--target".to_owned(), target],
+                )
+            }
+            _ => invocation.command(
+                "sensitivity",
+                self.study.swept(first.point),
+                &["--around", "20%", "--metric", name].map(str::to_owned),
+            ),
+        });
+        commands
+    }
+
+    pub fn named(&self, changes: &[(usize, f64)]) -> Vec<String> {
+        let parameters = &self.study.schema().parameters;
+        changes
+            .iter()
+            .map(|&(index, value)| {
+                format!("{} = {}", parameters[index].name, parameters[index].value(value))
+            })
+            .collect()
+    }
+
+    pub fn record(&self) -> Record {
+        let (first, band) = (self.judgement.evidence.first(), self.target.band());
+        let note = self
+            .target
+            .known
+            .clone()
+            .or((self.judgement.evidence.len() != 1).then(|| self.measured()));
+        joined([
+            json!({
+                "scenario": self.scenario.path,
+                "target": self.title(),
+                "metric": self.metric().name,
+                "stat": self.target.stat.to_string(),
+                "min": band.and_then(|band| band.min),
+                "max": band.and_then(|band| band.max),
+                "where": first.map(|first| equations(self.study.swept(first.point))),
+            }),
+            spelt_out(["estimate", "ci_low", "ci_high"], first.and_then(|first| first.estimate)),
+            json!({ "seeds": self.judgement.seeds, "verdict": self.judgement.status.name(), "wanted": self.wanted(), "note": note }),
+        ])
+    }
+
+    pub fn row(&self) -> Row {
+        let status = self.judgement.status;
+        let hue =
+            if matches!(status, Status::Pass | Status::NowHolds) { Hue::Main } else { Hue::Accent };
+        let estimates: Vec<Estimate> =
+            self.judgement.evidence.iter().filter_map(|each| each.estimate).collect();
+        let (marks, figure) = match (self.target.form, &estimates[..]) {
+            (Form::Band(band), &[only]) => (
+                vec![Mark::band(band), Mark::Dot(only, hue)],
+                Rounded::new(self.metric(), Some(only)).mean,
+            ),
+            (Form::Trend { is_rising, .. }, &[from, to]) => {
+                let band = Band {
+                    min: is_rising.then_some(from.value),
+                    max: (!is_rising).then_some(from.value),
+                };
+                let figure =
+                    [from, to].map(|end| Rounded::new(self.metric(), Some(end)).mean).join(" → ");
+                (vec![Mark::band(band), Mark::Dot(from, Hue::Faint), Mark::Dot(to, hue)], figure)
+            }
+            (Form::Spread { max_ratio, .. }, &[high, low]) => {
+                let marks = vec![
+                    Mark::Band([low.value, max_ratio * low.value]),
+                    Mark::Dot(low, Hue::Faint),
+                    Mark::Dot(high, hue),
+                ];
+                (
+                    marks,
+                    if low.value > 0.0 {
+                        format!("{} times", significant(high.value / low.value, 3))
+                    } else {
+                        "no ratio".to_owned()
+                    },
+                )
+            }
+            _ => (Vec::new(), "no data".to_owned()),
+        };
+        Row {
+            label: self.target.title.clone().unwrap_or_else(|| self.wanted()),
+            marks,
+            figure: format!("{figure}, {}", status.name()),
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! The files of each kind of result.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde_json::json;
+use starbalance_analysis::check::{Case, Suite};
+use starbalance_analysis::frames::{into_io_error, write_csv};
+use starbalance_analysis::input::Origin;
+use starbalance_analysis::rows::{CsvRows, ParquetRows, RowSink};
+use starbalance_analysis::{BadInput, RunResult};
+use starbalance_sim::Schema;
+
+use super::{CHARTS, ResultFolder};
+use crate::answers::{Answer, check, joined};
+use crate::charts::{Chart, ChartError, Picture};
+use crate::invocation::Invocation;
+use crate::page::Page;
+use crate::{charts, json, junit, manifest};
+
+pub(crate) const SUMMARY: &str = "summary.csv";
+const TIMELINE: &str = "timeline.csv";
+pub(crate) const REPORT: &str = "report.html";
+/// All that the report shows, for `report` to rebuild it from.
+pub(crate) const PAGE: &str = "report.json";
+const INDEX: &str = "index.html";
+const COMMENT: &str = "summary.md";
+const JUNIT: &str = "junit.xml";
+/// A comment on GitHub takes 65,536 characters, and a job summary more.
+const COMMENT_BYTES: usize = 60_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RawFormat {
+    Csv,
+    Parquet,
+}
+
+impl RawFormat {
+    fn file(self) -> &'static str {
+        match self {
+            Self::Csv => "runs.csv",
+            Self::Parquet => "runs.parquet",
+        }
+    }
+}
+
+fn chart_files(name: &str) -> [String; 2] {
+    ["svg", "png"].map(|ending| format!("{CHARTS}/{name}.{ending}"))
+}
+
+pub fn files_of_run(schema: &Schema, raw: Option<RawFormat>) -> Vec<String> {
+    let timeline = schema.timeline.as_ref().map(|_| TIMELINE);
+    let tables = [SUMMARY]
+        .into_iter()
+        .chain(timeline)
+        .chain(raw.map(RawFormat::file))
+        .chain([REPORT, PAGE])
+        .map(str::to_owned);
+    tables.chain(charts::names(schema).iter().flat_map(|name| chart_files(name))).collect()
+}
+
+pub fn files_of_answer(name: &str, charts: &[&str]) -> Vec<String> {
+    let tables =
+        [format!("{name}.csv"), format!("{name}.json"), REPORT.to_owned(), PAGE.to_owned()];
+    tables.into_iter().chain(charts.iter().flat_map(|name| chart_files(name))).collect()
+}
+
+pub fn files_of_check(cases: &[Case]) -> Vec<String> {
+    let mut files = files_of_answer("check", &["targets"]);
+    files.extend([INDEX, COMMENT, JUNIT].map(str::to_owned));
+    for (case, study) in cases.iter().filter_map(|case| Some((case, case.study.as_ref().ok()?))) {
+        let own = files_of_run(study.schema(), None).into_iter().chain([manifest::FILE.to_owned()]);
+        files.extend(own.map(|file| format!("{}/{file}", case.folder)));
+    }
+    files
+}
+
+impl ResultFolder {
+    pub fn open_rows(&self, format: RawFormat) -> io::Result<Box<dyn RowSink>> {
+        let file = self.create(format.file())?;
+        Ok(match format {
+            RawFormat::Csv => Box::new(CsvRows::new(file)),
+            RawFormat::Parquet => Box::new(ParquetRows::new(file)),
+        })
+    }
+
+    /// `within` is empty, or a folder with its slash.
+    fn put_chart(
+        &self,
+        within: &str,
+        name: &str,
+        chart: Result<Chart, ChartError>,
+    ) -> io::Result<Picture> {
+        let (chart, [svg, png]) = (chart.map_err(io::Error::other)?, chart_files(name));
+        self.put(&format!("{within}{svg}"), chart.svg)?;
+        self.put(&format!("{within}{png}"), chart.png)?;
+        Ok(chart.picture)
+    }
+
+    fn put_page(&self, within: &str, page: &Page) -> io::Result<()> {
+        self.put(&format!("{within}{REPORT}"), page.html())?;
+        self.put(&format!("{within}{PAGE}"), serde_json::to_vec(page)?)
+    }
+
+    /// Returns its page, and what its manifest says of it.
+    fn put_run(
+        &self,
+        within: &str,
+        result: &RunResult,
+        invocation: &Invocation,
+    ) -> io::Result<(Page, serde_json::Value)> {
+        write_csv(
+            &mut result.summary().map_err(into_io_error)?,
+            self.create(&format!("{within}{SUMMARY}"))?,
+        )?;
+        if let Some(timeline) = result.timeline() {
+            write_csv(
+                &mut timeline.map_err(into_io_error)?,
+                self.create(&format!("{within}{TIMELINE}"))?,
+            )?;
+        }
+        let names = charts::names(result.study.schema());
+        let pictures = names
+            .par_iter()
+            .enumerate()
+            .map(|(index, name)| self.put_chart(within, name, charts::draw(result, index)));
+        let page = Page::of_run(result, invocation, pictures.collect::<io::Result<_>>()?);
+        Ok((
+            page,
+            joined([
+                json!({ "command": "run" }),
+                json::extent(result),
+                manifest::of_study(&result.study),
+            ])
+            .into(),
+        ))
+    }
+
+    fn put_answer(&self, answer: &dyn Answer) -> io::Result<Vec<Picture>> {
+        let name = answer.name();
+        answer.table().write_csv(self.create(&format!("{name}.csv"))?)?;
+        self.put_json(&format!("{name}.json"), &answer.json())?;
+        answer
+            .figures()
+            .par_iter()
+            .map(|(name, figure)| self.put_chart("", name, figure.render()))
+            .collect()
+    }
+
+    /// Writes the rest of the result, and returns the folder that holds it.
+    pub fn publish_run(self, result: &RunResult, invocation: &Invocation) -> io::Result<PathBuf> {
+        let (page, about) = self.put_run("", result, invocation)?;
+        self.put_page("", &page)?;
+        self.publish(about)
+    }
+
+    pub fn publish_answer(
+        self,
+        answer: &dyn Answer,
+        invocation: &Invocation,
+    ) -> io::Result<PathBuf> {
+        self.put_page("", &Page::of_answer(answer, invocation, self.put_answer(answer)?))?;
+        let study = answer.study().map(manifest::of_study).unwrap_or_default();
+        self.publish(joined([json!({ "command": answer.name(), "complete": true }), study]).into())
+    }
+
+    pub fn publish_check(mut self, suite: &Suite, invocation: &Invocation) -> io::Result<PathBuf> {
+        for scenario in &suite.scenarios {
+            let within = format!("{}/", scenario.folder);
+            let Some((findings, result)) = scenario
+                .findings()
+                .and_then(|findings| Some((findings, findings.result.as_ref()?)))
+            else {
+                self.files.retain(|file| !file.starts_with(&within));
+                continue;
+            };
+            let mut own = Invocation { study: scenario.path.clone(), ..invocation.clone() };
+            own.line = own.command(
+                "run",
+                std::iter::empty(),
+                &["--first-seed".to_owned(), result.study.seeds.start.to_string()],
+            );
+            let (page, about) = self.put_run(&within, result, &own)?;
+            self.put_page(&within, &page.judged(scenario, findings, invocation))?;
+            let files = files_of_run(result.study.schema(), None);
+            self.put_json(
+                &format!("{within}{}", manifest::FILE),
+                &manifest::manifest(about, &files),
+            )?;
+        }
+        let page = Page::of_suite(suite, invocation, self.put_answer(suite)?);
+        self.put_page("", &page)?;
+        self.put(INDEX, page.html())?;
+        self.put(COMMENT, suite.document(invocation).for_markdown_within(COMMENT_BYTES))?;
+        self.put(JUNIT, junit::xml(suite, invocation).map_err(io::Error::other)?)?;
+        self.publish(
+            json!({ "command": "check", "complete": true, "verdicts": check::verdicts(suite) }),
+        )
+    }
+}
+
+/// The pages of a result, made anew, each with the path that it goes to. The main page comes first.
+pub fn rebuilt_pages(folder: &Path) -> Result<Vec<(PathBuf, String)>, BadInput> {
+    let origin = Origin(folder.display().to_string());
+    let files = manifest::owned_files(folder).ok_or_else(|| {
+        origin.fault("this folder holds no result of starbalance: it has no manifest.json of ours.")
+    })?;
+    let manifest: serde_json::Value = File::open(folder.join(manifest::FILE))
+        .ok()
+        .and_then(|file| serde_json::from_reader(io::BufReader::new(file)).ok())
+        .unwrap_or_default();
+    if manifest["format_version"].as_u64() > Some(manifest::FORMAT_VERSION) {
+        return Err(origin.fault("a later version of starbalance wrote this result."));
+    }
+    let has = |name: &str| files.iter().any(|file| file == name);
+    if !has(REPORT)
+        && folder.join(REPORT).exists()
+        && !std::fs::read_to_string(folder.join(REPORT))
+            .is_ok_and(|page| page.contains(crate::page::POLICY))
+    {
+        return Err(origin.fault(format!(
+            "{REPORT} is not part of the result, and would be replaced. Move it first."
+        )));
+    }
+    let html = Page::stored(folder, &manifest, &files).map_err(|why| origin.fault(why))?.html();
+    let names = if has(INDEX) { &[INDEX, REPORT][..] } else { &[REPORT] };
+    let mut pages: Vec<_> = names.iter().map(|name| (folder.join(name), html.clone())).collect();
+    for inner in files.iter().filter_map(|file| file.strip_suffix(&format!("/{PAGE}"))) {
+        pages.extend(rebuilt_pages(&folder.join(inner))?);
+    }
+    Ok(pages)
+}

@@ -1,0 +1,93 @@
+//! The report: one HTML file that needs no script and no network.
+
+mod compose;
+mod stored;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde::{Deserialize, Serialize};
+
+use crate::charts::Picture;
+use crate::document::{Block, Document, Table};
+
+/// Nothing in a page may run or load, whatever a stored result holds.
+pub(crate) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Page {
+    pub title: String,
+    /// The conclusion.
+    pub lead: String,
+    /// What must be read before the charts.
+    pub opening: Document,
+    pub pictures: Vec<Picture>,
+    pub body: Document,
+}
+
+impl Page {
+    pub fn html(&self) -> String {
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    title { (self.title) }
+                    style { (PreEscaped(include_str!("style.css"))) }
+                }
+                body { main {
+                    h1 { (self.title) }
+                    p.lead { (self.lead) }
+                    (blocks(&self.opening))
+                    @for picture in &self.pictures { (figure(picture)) }
+                    (blocks(&self.body))
+                } }
+            }
+        };
+        page.into_string() + "\n"
+    }
+}
+
+fn figure(picture: &Picture) -> Markup {
+    html! {
+        figure {
+            figcaption { b { (picture.title) } @for note in &picture.notes { span { (note) } } }
+            div.wide role="img" aria-label=(picture.title) { (PreEscaped(&picture.wide)) }
+            div.narrow role="img" aria-label=(picture.title) { (PreEscaped(&picture.narrow)) }
+        }
+    }
+}
+
+fn blocks(document: &Document) -> Markup {
+    html! {
+        @for block in &document.blocks {
+            @match block {
+                Block::Lead(text) => p.lead { (text) },
+                Block::Heading(text) => h2 { (text) },
+                Block::Text(text) => p { (text) },
+                Block::Table(rows) => div.scroll tabindex="0" { (table(rows)) },
+                Block::Verbatim(lines) => pre { (lines.join("\n")) },
+                Block::Links(links) => ul { @for [text, file] in links { li { a href={ "./" (file) } { (text) } } } },
+            }
+        }
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    let class = |column: usize, cell: &str| match (table.header[column].as_str(), cell) {
+        ("verdict", "pass" | "met") => Some("good"),
+        ("verdict", "fail" | "missed") => Some("bad"),
+        ("verdict", "undecided" | "known miss" | "now holds") => Some("warn"),
+        _ if table.is_numeric[column] => Some("number"),
+        _ if cell.starts_with(['·', '░', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']) => {
+            Some("blocks")
+        }
+        _ => (cell.chars().count() > 28).then_some("prose"),
+    };
+    html! {
+        table {
+            thead { tr { @for (name, &is_numeric) in table.header.iter().zip(&table.is_numeric) { th.number[is_numeric] { (name) } } } }
+            tbody { @for row in &table.rows { tr { @for (column, cell) in row.iter().enumerate().take(table.header.len()) { td class=[class(column, cell)] { (cell) } } } } }
+        }
+    }
+}

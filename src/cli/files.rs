@@ -1,0 +1,80 @@
+//! The commands that write files without simulating: `init` and `report`.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use starbalance_analysis::BadInput;
+use starbalance_reports::folder::rebuilt_pages;
+use starbalance_reports::invocation::shell_line;
+use starbalance_reports::starter;
+use starbalance_sim::Catalog;
+
+use super::{Failure, unless_closed};
+use crate::scenarios;
+
+/// The file appears whole or not at all. Unless `replaces`, one that is there already is an error.
+fn write_whole(path: &Path, text: &str, replaces: bool) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).map_err(io::Error::other)?;
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    draft.write_all(text.as_bytes())?;
+    if replaces { draft.persist(path) } else { draft.persist_noclobber(path) }
+        .map(drop)
+        .map_err(|failure| failure.error)
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> Failure {
+    Failure::System(format!("cannot write {}: {error}", path.display()))
+}
+
+pub(super) fn init(catalog: &Catalog, folder: &Path, out: &mut impl Write) -> Result<(), Failure> {
+    if folder.exists() && !folder.is_dir() {
+        return Err(BadInput(format!(
+            "{}: this is a file, and `init` needs a folder.",
+            folder.display()
+        ))
+        .into());
+    }
+    let scenarios = scenarios::shipped()
+        .map(|(path, text)| (path, format!("#:schema ../schemas/scenario.schema.json\n{text}")));
+    let others = [
+        (
+            "rules.toml",
+            format!("#:schema schemas/rules.schema.json\n{}", starter::rules_file(catalog)),
+        ),
+        ("schemas/scenario.schema.json", starter::scenario_schema(catalog).to_string()),
+        ("schemas/rules.schema.json", starter::rules_schema(catalog).to_string()),
+        (".github/workflows/balance.yml", include_str!("../../templates/github.yml").to_owned()),
+        ("balance.gitlab-ci.yml", include_str!("../../templates/gitlab.yml").to_owned()),
+    ];
+    let mut told = String::new();
+    for (file, text) in scenarios.chain(others.map(|(file, text)| (file.to_owned(), text))) {
+        let path = folder.join(file);
+        let verb = match write_whole(&path, &text, false) {
+            Ok(()) => "wrote",
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => "kept ",
+            Err(error) => return Err(cannot_write(&path, error)),
+        };
+        told += &format!("{verb} {}\n", path.display());
+    }
+    let inside = |file: &str| folder.join(file).display().to_string();
+    let next = [
+        "starbalance".to_owned(),
+        "check".to_owned(),
+        inside("scenarios"),
+        "--rules".to_owned(),
+        inside("rules.toml"),
+        "--out".to_owned(),
+        inside("balance-report"),
+    ];
+    Ok(unless_closed(writeln!(out, "{told}\nNext: {}", shell_line(next.into_iter())))?)
+}
+
+pub(super) fn report(folder: &Path, out: &mut impl Write) -> Result<(), Failure> {
+    let pages = rebuilt_pages(folder)?;
+    for (path, html) in &pages {
+        write_whole(path, html, true).map_err(|error| cannot_write(path, error))?;
+    }
+    Ok(unless_closed(writeln!(out, "{}", pages[0].0.display()))?)
+}
