@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use polars::prelude::PolarsError;
 use starbalance_sim::runner::{Job, Task};
@@ -10,6 +11,7 @@ use starbalance_sim::{Batch, Better, Metric, MetricKind};
 use crate::control::Control;
 use crate::input::BadInput;
 use crate::rows::{RowBuffer, RowSink};
+use crate::steps::Feature;
 use crate::study::{Study, spread};
 use crate::summary::{Distribution, MomentTree, Moments, Sample, Summariser, Summary, Tally, rank};
 
@@ -32,6 +34,7 @@ pub struct RunResult {
     pub study: Study,
     /// In order. After a stop, the later points are missing and the last may have fewer runs.
     pub points: Vec<PointResult>,
+    pub(crate) features: OnceLock<Vec<Feature>>,
 }
 
 impl RunResult {
@@ -119,7 +122,7 @@ pub fn run_with(
     flow.break_value().transpose()?;
     collector.close_point();
     collector.rows.map(RowBuffer::finish).transpose()?;
-    Ok(RunResult { study: study.clone(), points: collector.points })
+    Ok(RunResult { study: study.clone(), points: collector.points, features: OnceLock::new() })
 }
 
 /// The outcome of consecutive seeds at one point; each list has an item for each metric, and then

@@ -16,6 +16,10 @@ pub enum Stat {
 }
 
 impl Stat {
+    pub fn is_extreme(self) -> bool {
+        matches!(self, Self::Min | Self::Max)
+    }
+
     pub fn parse(typed: &str) -> Result<Self, String> {
         let word = names::normalise(typed);
         let percent = word.strip_prefix('p').filter(|_| !typed.contains('-'));
@@ -115,6 +119,12 @@ pub struct Target {
 impl Target {
     pub fn band(&self) -> Option<Band> {
         if let Form::Band(band) = self.form { Some(band) } else { None }
+    }
+
+    /// Whether a study has anything for it to judge.
+    pub fn applies_to(&self, study: &Study) -> bool {
+        let is_swept = |parameter| study.axes.iter().any(|axis| axis.parameter == parameter);
+        self.form.parameter().is_none_or(is_swept) && !self.points(study).is_empty()
     }
 
     /// The points of a study at which it holds.

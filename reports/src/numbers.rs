@@ -129,7 +129,7 @@ impl Rounded {
         };
         let (decimals, interval) = match estimate.half_width() {
             margin if margin.is_infinite() => (None, "too few runs"),
-            margin if margin <= 1e-9 * value.abs() => (None, "exact"),
+            margin if margin <= 1e-9 * value.abs() => (None, "no spread seen"),
             margin => (Some(decimals_for(margin)), ""),
         };
         let ends = || format!("{} to {}", show(low, decimals), show(high, decimals));

@@ -3,7 +3,7 @@
 use starbalance_analysis::study::equations;
 use starbalance_analysis::target::{Band, Form, Stat, Target};
 use starbalance_analysis::{Study, grouped};
-use starbalance_sim::{Metric, MetricKind};
+use starbalance_sim::{Metric, MetricKind, Value};
 
 use crate::numbers::significant;
 
@@ -37,8 +37,12 @@ pub fn seeds(study: &Study) -> String {
 
 /// The parameters that differ from their defaults.
 pub fn changes(study: &Study) -> Option<String> {
-    let named = equations(study.changed().take(MOST_NAMED));
-    match study.changed().count() {
+    with(study.changed().collect())
+}
+
+pub fn with(values: Vec<(&str, Value)>) -> Option<String> {
+    let named = equations(values.iter().copied().take(MOST_NAMED));
+    match values.len() {
         0 => None,
         count if count <= MOST_NAMED => Some(format!("With {named}.")),
         count => Some(format!("With {named}, and {} more changes.", count - MOST_NAMED)),

@@ -9,7 +9,7 @@ use starbalance_analysis::tune::tune;
 use starbalance_analysis::{BadInput, Settings, Study};
 use starbalance_reports::folder::files_of_answer;
 use starbalance_reports::invocation::Invocation;
-use starbalance_sim::Catalog;
+use starbalance_sim::{Catalog, names};
 
 use super::args::{Format, TuneArgs};
 use super::job::{analysed, deliver};
@@ -41,7 +41,18 @@ pub(super) fn run(
         tune(&study, args.budget, control)
     })?;
 
-    let constants: Vec<_> = tuning.setting().collect();
+    // The values hold only beside the constants that --set gave.
+    let set: Vec<String> = entries("--set", &args.study.set)?
+        .iter()
+        .map(|entry| names::normalise(&entry.name))
+        .collect();
+    let given = study
+        .fixed()
+        .filter(|(parameter, _)| parameter.is_constant() && set.contains(&parameter.name));
+    let constants: Vec<_> = given
+        .map(|(parameter, value)| (parameter.name.as_str(), parameter.value(value)))
+        .chain(tuning.setting())
+        .collect();
     let written = file.map(|file| tuning.is_met().then(|| file.update(&constants)).transpose());
     let invocation = Invocation {
         rules: rules.map(|file| file.display().to_string()),

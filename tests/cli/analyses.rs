@@ -48,7 +48,8 @@ fn the_seed_that_compare_offers_does_flip() {
 
 #[test]
 fn a_ranking_names_the_dominant_option() {
-    let answer = Desk::new().json("compare barter --over strategy --seeds 2000");
+    let answer =
+        Desk::new().json("compare barter --over strategy --metric price_gap,deal --seeds 2000");
     assert_eq!(answer["dominant"]["strategy"], "haggle");
     assert_eq!(answer["never_best"].as_array().unwrap().len(), 3);
 }
@@ -94,6 +95,13 @@ fn tune_changes_one_value_of_a_rules_file_and_nothing_else() {
             "100000.0"
         );
     }
+}
+
+#[test]
+fn written_values_come_with_the_constants_that_they_were_tuned_beside() {
+    let desk = Desk::new();
+    desk.run(&format!("tune {TOW} --set fuel.price=500 --set towing.cost_factor=3 --vary towing.cost_factor=1:20 --target cost=95000:105000 --write new.toml"));
+    assert_eq!(desk.summary(&format!("{TOW} --rules new.toml"), "cost")[0]["mean"], "100000.0");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod analyses;
 mod answers;
 mod bad_input;
+mod check;
 mod conformance;
 mod docs;
 mod folder;

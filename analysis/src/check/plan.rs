@@ -100,19 +100,24 @@ impl<'a> Plan<'a> {
         self.claims.iter().map(|claim| claim.places.len()).sum()
     }
 
-    /// `seen` has each place's gauges. `is_last` says that no more runs will come.
+    pub fn target(&self, claim: &Claim) -> &Target {
+        &self.study.targets[claim.target]
+    }
+
+    /// `seen` has each place's gauges. `is_last` says that no more runs will come. `paired` may know
+    /// the change in the mean from one place to another better than their own intervals do.
     pub fn rule(
         &self,
         claim: &Claim,
         seen: &[Vec<Measured>],
         confidence: Confidence,
         is_last: bool,
+        paired: &dyn Fn([usize; 2]) -> Option<Estimate>,
     ) -> Ruling {
-        let target = &self.study.targets[claim.target];
+        let target = self.target(claim);
         let metric = &self.study.schema().metrics[target.metric];
         // An extreme is that of the seeds which the scenario asks for, or else of the whole budget.
-        let is_last = is_last
-            || (matches!(target.stat, Stat::Min | Stat::Max) && self.study.has_stated_seeds);
+        let is_last = is_last || (target.stat.is_extreme() && self.study.has_stated_seeds);
         let measured = |at: usize| &seen[claim.places[at]][claim.gauge];
         let mut all = Vec::new();
         for at in 0..claim.places.len() {
@@ -168,6 +173,15 @@ impl<'a> Plan<'a> {
                         }
                         outcome => outcome,
                     };
+                    let change = Some([from, to].map(|at| claim.places[at]))
+                        .filter(|_| outcome == Outcome::Undecided)
+                        .and_then(paired);
+                    let outcome =
+                        match change.filter(|change| change.value.abs() > change.half_width()) {
+                            Some(change) if (change.value > 0.0) == is_rising => Outcome::Pass,
+                            Some(_) => Outcome::Fail,
+                            None => outcome,
+                        };
                     ruling(outcome, low.value - high.value, &[from, to])
                 };
                 let (whole, steps) = (

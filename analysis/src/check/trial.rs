@@ -1,12 +1,16 @@
 //! Adding seeds, four times as many at each look, until every claim is decided or the budget is spent.
 
-use super::plan::{Plan, Ruling};
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use super::plan::{Claim, Plan, Ruling};
+use crate::compare::{CompareOptions, compare};
 use crate::control::Control;
 use crate::measure::{Blocks, Measured, measure};
 use crate::run::RunError;
-use crate::study::SEED_LIMIT;
+use crate::study::{SEED_LIMIT, Study};
 use crate::summary::interval::Confidence;
-use crate::target::Outcome;
+use crate::target::{Form, Outcome, Stat, Target};
 
 const GROWTH: u64 = 4;
 
@@ -35,13 +39,18 @@ impl Trial {
         control: &Control,
     ) -> Result<Self, RunError> {
         let (study, places) = (plan.study, plan.points.len());
+        let can_pair = |claim: &Claim| {
+            matches!(plan.target(claim), Target { stat: Stat::Mean, form: Form::Trend { .. }, .. })
+        };
+        let for_pairs = if plan.claims.iter().any(can_pair) { allowance.budget / 4 } else { 0 };
         let first = allowance.first_seeds.min(allowance.budget / places.max(1) as u64).max(2);
-        let looks = 2 + (allowance.budget / first).max(1).ilog(GROWTH);
+        let looks = 3 + (allowance.budget / first).max(1).ilog(GROWTH);
         let confidence = Confidence::shared_by(allowance.intervals * looks as usize);
         let mut seen = vec![vec![Measured::empty(); plan.gauges.len()]; places];
         let mut rulings: Vec<Option<(Ruling, u64)>> = vec![None; plan.claims.len()];
         let (mut open, mut seeds, mut left): (Vec<usize>, _, _) =
-            ((0..plan.claims.len()).collect(), 0, allowance.budget);
+            ((0..plan.claims.len()).collect(), 0, allowance.budget - for_pairs);
+        let mut played = vec![0; places];
         while !open.is_empty() {
             let mut needed: Vec<usize> =
                 open.iter().flat_map(|&claim| plan.claims[claim].places.iter().copied()).collect();
@@ -49,7 +58,7 @@ impl Trial {
             needed.dedup();
             let wanted = (GROWTH * seeds).max(first);
             let most =
-                (seeds + left / needed.len() as u64).min(SEED_LIMIT - study.seeds.start).max(2);
+                (seeds + left / needed.len() as u64).min(SEED_LIMIT - study.seeds.start).max(first);
             let (next, is_last) = (wanted.min(most), wanted >= most);
             let setting = |&place: &usize| study.values_with(plan.points[place], change);
             let blocks = Blocks::whole(study.seeds.start + seeds..study.seeds.start + next);
@@ -62,6 +71,7 @@ impl Trial {
                         .iter_mut()
                         .zip(more.into_iter().flatten())
                         .for_each(|(all, more)| all.append(more));
+                    played[place] = next;
                 }
             }
             (left, seeds) = (left.saturating_sub((next - seeds) * needed.len() as u64), next);
@@ -69,13 +79,80 @@ impl Trial {
             let mut has_failed = vec![false; study.targets.len()];
             open.retain(|&index| {
                 let claim = &plan.claims[index];
-                let ruling = plan.rule(claim, &seen, confidence, is_last);
+                let ruling = plan.rule(claim, &seen, confidence, is_last, &|_| None);
                 has_failed[claim.target] |= ruling.outcome == Outcome::Fail;
                 rulings[index].insert((ruling, seeds)).0.outcome == Outcome::Undecided && !is_last
             });
             open.retain(|&index| !has_failed[plan.claims[index].target]);
         }
-        Ok(Self { seen, rulings: rulings.into_iter().flatten().collect() })
+        let mut trial = Self { seen, rulings: rulings.into_iter().flatten().collect() };
+        // Seeds that were added for another target may have brought a further extreme.
+        for (claim, ruling) in plan
+            .claims
+            .iter()
+            .zip(&mut trial.rulings)
+            .filter(|(claim, _)| plan.target(claim).stat.is_extreme())
+        {
+            if ruling.0.outcome == Outcome::Pass && claim.places.len() == 1 {
+                *ruling = (
+                    plan.rule(claim, &trial.seen, confidence, true, &|_| None),
+                    played[claim.places[0]],
+                );
+            }
+        }
+        let is_open = |&index: &usize| {
+            let claim = &plan.claims[index];
+            can_pair(claim)
+                && trial.rulings[index].0.outcome == Outcome::Undecided
+                && trial.outcome(plan, claim.target) == Outcome::Undecided
+        };
+        let open: Vec<usize> = (0..plan.claims.len()).filter(is_open).collect();
+        trial.pair_up(plan, &open, change, (for_pairs, confidence), control)?;
+        Ok(trial)
+    }
+
+    /// A small step of a trend is lost in the intervals of its two ends, but shows seed by seed.
+    fn pair_up(
+        &mut self,
+        plan: &Plan,
+        open: &[usize],
+        change: Option<(usize, f64)>,
+        (budget, confidence): (u64, Confidence),
+        control: &Control,
+    ) -> Result<(), RunError> {
+        let steps = RefCell::new(Vec::new());
+        for &index in open {
+            plan.rule(&plan.claims[index], &self.seen, confidence, true, &|step| {
+                steps.borrow_mut().push((index, step));
+                None
+            });
+        }
+        let (study, steps, mut changes) = (plan.study, steps.into_inner(), HashMap::new());
+        let count = budget / (2 * steps.len().max(1) as u64);
+        for (index, step) in steps.into_iter().filter(|_| count > 1) {
+            let [from, to] = step.map(|place| Study {
+                base: study.values_with(plan.points[place], change),
+                axes: Vec::new(),
+                seeds: study.seeds.start..study.seeds.start + count,
+                has_stated_seeds: true,
+                ..study.clone()
+            });
+            let options = CompareOptions {
+                metrics: vec![plan.target(&plan.claims[index]).metric],
+                ..CompareOptions::default()
+            };
+            changes.insert(
+                (index, step),
+                compare(&from, &to, &options, control)?.rows[0].pair.difference(confidence),
+            );
+        }
+        for &index in open {
+            self.rulings[index].0 =
+                plan.rule(&plan.claims[index], &self.seen, confidence, true, &|step| {
+                    *changes.get(&(index, step))?
+                });
+        }
+        Ok(())
     }
 
     /// The rulings on one target's claims, each with the claim's place in the plan.

@@ -7,6 +7,7 @@ pub mod ranking;
 use starbalance_sim::{Metric, MetricKind, Parameter};
 
 use crate::control::Control;
+use crate::derived::Derivation;
 use crate::input::BadInput;
 use crate::measure::Estimate;
 use crate::run::RunError;
@@ -110,6 +111,11 @@ pub fn size(metric: &Metric, pair: &Pair) -> f64 {
     before.mean().map_or(0.0, f64::abs).max(before.sd().unwrap_or(0.0)).max(least)
 }
 
+fn is_within(metric: &Metric, pair: &Pair, [low, high]: [f64; 2], tolerance: Option<f64>) -> bool {
+    let allowed = tolerance.unwrap_or(DEFAULT_TOLERANCE) * size(metric, pair);
+    -low <= allowed && high <= allowed && pair.sides.iter().all(|side| side.n >= FEWEST_FOR_SAME)
+}
+
 fn verdict(
     metric: &Metric,
     pair: &Pair,
@@ -119,10 +125,7 @@ fn verdict(
     let Some(Estimate { low, high, .. }) = pair.difference(confidence) else {
         return Verdict::Undecided;
     };
-    let allowed = tolerance.unwrap_or(DEFAULT_TOLERANCE) * size(metric, pair);
-    let is_small = -low <= allowed
-        && high <= allowed
-        && pair.sides.iter().all(|side| side.n >= FEWEST_FOR_SAME);
+    let is_small = is_within(metric, pair, [low, high], tolerance);
     match (low > 0.0, high < 0.0) {
         _ if is_small && tolerance.is_some() => Verdict::Same,
         (true, _) => Verdict::Higher,
@@ -149,13 +152,16 @@ pub fn compare(
     let b = Study { seeds: a.seeds.clone(), ..b.clone() };
     let confidence = Confidence::shared_by(columns.len() * a.points());
     let prepare = |point: usize, side: usize| [&a, &b][side].prepare(point);
+    let has_same_values = a.base.iter().zip(&b.base).all(|(a, b)| a.total_cmp(b).is_eq());
     let mut rows = Vec::new();
     Match { study: &a, places: a.points(), sides: 2, prepare: &prepare, columns: &columns }.play(
         control,
         |point, pairs| {
             for (&[metric, _], pair) in columns.iter().zip(pairs.into_iter().flatten()) {
+                let is_twin = has_same_values && pair.is_identical();
                 let verdict =
                     verdict(&a.schema().metrics[metric], &pair, confidence, options.tolerance);
+                let verdict = if is_twin { Verdict::Same } else { verdict };
                 rows.push(Difference {
                     point,
                     metric,
@@ -190,6 +196,18 @@ fn shared_columns(
     };
     if bits(a) != bits(b) {
         return Err(BadInput("the two scenarios sweep different points. Give both the same sweep with --sweep, or pin it with --set.".to_owned()));
+    }
+    let differs = |ours: &&Derivation| {
+        b.derived.iter().any(|theirs| {
+            theirs.name == ours.name
+                && (&theirs.formula, &theirs.when) != (&ours.formula, &ours.when)
+        })
+    };
+    if let Some(derived) = a.derived.iter().find(differs) {
+        return Err(BadInput(format!(
+            "the two scenarios derive `{}` differently, so it cannot be compared. Rename one.",
+            derived.name
+        )));
     }
     too_many_points(a)?;
     let column = |metric: usize| {

@@ -113,7 +113,11 @@ impl Pair {
 
     /// Whether every seed gave the same on both sides.
     pub fn is_identical(&self) -> bool {
-        self.has_same_nulls() && self.rises.runs + self.falls.runs == 0
+        self.differing() == 0
+    }
+
+    fn differing(&self) -> u64 {
+        self.rises.runs + self.falls.runs + self.sides[0].n + self.sides[1].n - 2 * self.change.n
     }
 
     /// The variance of the difference if the sides had played different seeds.
@@ -139,9 +143,11 @@ impl Pair {
         (self.unpaired_variance() - 2.0 * covariance).max(0.0)
     }
 
-    /// How many times as many runs independent seeds would need for as narrow an interval.
+    /// How many times as many runs independent seeds would need for as narrow an interval. None if
+    /// too few seeds differ to say.
     pub fn saving(&self) -> Option<f64> {
-        Some(self.unpaired_variance() / self.variance()).filter(|saving| saving.is_finite())
+        Some(self.unpaired_variance() / self.variance())
+            .filter(|saving| saving.is_finite() && self.differing() >= 30)
     }
 
     /// The mean of B less the mean of A, each over the runs where the metric applies.
@@ -157,8 +163,7 @@ impl Pair {
         let Some(factor) = confidence.t_factor(fewest) else {
             return Some(Estimate::around(value, f64::INFINITY));
         };
-        let differing = self.rises.runs + self.falls.runs + a.n + b.n - 2 * self.change.n;
-        let unseen = (a.max - a.min).max(b.max - b.min) / (1 + differing).isqrt() as f64;
+        let unseen = (a.max - a.min).max(b.max - b.min) / (1 + self.differing()).isqrt() as f64;
         let seen = (self.change.max - self.change.min).max(0.0);
         let far = if self.is_flag { 1.0 } else { seen.max(unseen) };
         let variance = self.variance() + 2.0 * (far / fewest as f64).powi(2);

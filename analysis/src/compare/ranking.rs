@@ -42,8 +42,15 @@ pub struct Standing {
     pub mean: Option<Estimate>,
     /// Its mean less the leader's, with the plain 95% interval of the pair.
     pub gap: Option<Estimate>,
-    /// Whether some other option is proven better.
-    pub is_beaten: bool,
+    /// A bit for each option that is proven better, and for each that is proven no worse.
+    beaten_by: u128,
+    matched_by: u128,
+}
+
+impl Standing {
+    pub fn is_beaten(&self) -> bool {
+        self.beaten_by != 0
+    }
 }
 
 impl Ranking {
@@ -62,13 +69,21 @@ impl Ranking {
             .filter(|contest| self.study.schema().metrics[contest.metric].better != Better::Neither)
     }
 
-    /// The options that are beaten in every contest.
+    /// The options that are beaten in every contest, or that another matches in all and beats in one.
     pub fn never_best(&self) -> Vec<usize> {
-        let mut is_out = vec![self.contests_with_winners().next().is_some(); self.options];
-        for standing in self.contests_with_winners().flat_map(|contest| &contest.standings) {
-            is_out[standing.option] &= standing.is_beaten;
-        }
-        (0..self.options).filter(|&option| is_out[option]).collect()
+        let is_out = |&option: &usize| {
+            let standings = self
+                .contests_with_winners()
+                .flat_map(|contest| &contest.standings)
+                .filter(|standing| standing.option == option);
+            let fold = |(always, beaten, matched): (bool, u128, u128), each: &Standing| {
+                (always && each.is_beaten(), beaten | each.beaten_by, matched & each.matched_by)
+            };
+            let (is_always_beaten, beaten_by, matched_by) =
+                standings.fold((true, 0, u128::MAX), fold);
+            beaten_by != 0 && (is_always_beaten || beaten_by & matched_by != 0)
+        };
+        (0..self.options).filter(is_out).collect()
     }
 
     /// The one option that is not, if there is just one.
@@ -157,6 +172,13 @@ impl League<'_> {
         })
     }
 
+    fn ties(&self, one: usize, other: usize) -> bool {
+        let is_small = |gap: Estimate| {
+            super::is_within(self.metric, self.pair(one, other), gap.interval(), self.tolerance)
+        };
+        self.gap(one, other, self.confidence).is_some_and(is_small) && !self.beats(other, one)
+    }
+
     fn standings(&self, sides: usize) -> Vec<Standing> {
         let moments = |option: usize| self.pair(0, option.max(1)).sides[option.min(1)];
         let score = |option: usize| {
@@ -164,6 +186,9 @@ impl League<'_> {
         };
         let mut order: Vec<usize> = (0..sides).collect();
         order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+        let those = |holds: &dyn Fn(usize) -> bool| {
+            (0..sides).filter(|&other| holds(other)).map(|other| 1_u128 << other).sum()
+        };
         let mut group = 0;
         let mut standing = |(at, &option): (usize, &usize)| {
             if self.beats(order[group], option) {
@@ -176,7 +201,8 @@ impl League<'_> {
                 n: moments(option).n,
                 mean,
                 gap: self.gap(option, order[0], Confidence::PLAIN),
-                is_beaten: order[..at].iter().any(|&better| self.beats(better, option)),
+                beaten_by: those(&|other| self.beats(other, option)),
+                matched_by: those(&|other| self.beats(other, option) || self.ties(other, option)),
             }
         };
         order.iter().enumerate().map(&mut standing).collect()

@@ -61,8 +61,10 @@ pub enum Response {
     Varies,
     /// The shares are known, but are shares of almost nothing.
     BarelyVaries,
-    /// No change in the expected value stands out from luck, so there are no shares.
+    /// Any change in the expected value is proven tiny beside luck, and there are no shares.
     Flat,
+    /// The runs are too few to tell a change from luck, so there are no shares.
+    Unclear,
     /// The metric is null at this share of the settings, so there are no shares.
     Missing(f64),
 }
@@ -99,7 +101,10 @@ impl Response {
                     Self::Varies
                 }
             }
-            _ => Self::Flat,
+            Some(variance) if variance.high <= (0.01 * luck).max((1e-12 * mean).powi(2)) => {
+                Self::Flat
+            }
+            _ => Self::Unclear,
         }
     }
 
@@ -119,12 +124,26 @@ impl Influences {
     ) -> Self {
         let response = Response::of(variance, mean, luck);
         let explained = variance.map(|variance| variance.value.max(0.0));
+        let swing = |each: &Influence| {
+            each.swing
+                .iter()
+                .flatten()
+                .filter_map(|shift| shift.change)
+                .map(|change| change.value.abs())
+                .sum::<f64>()
+        };
         if !response.has_shares() {
             parameters.iter_mut().for_each(|each| (each.first_order, each.total) = (None, None));
         }
-        let strength = |each: &Influence| each.total.map_or(0.0, |total| total.value);
-        parameters
-            .sort_by(|a, b| a.is_rough.cmp(&b.is_rough).then(strength(b).total_cmp(&strength(a))));
+        let strength =
+            |each: &Influence| (each.total.map_or(0.0, |total| total.value), swing(each));
+        parameters.sort_by(|a, b| {
+            let (ours, theirs) = (strength(a), strength(b));
+            a.is_rough
+                .cmp(&b.is_rough)
+                .then(theirs.0.total_cmp(&ours.0))
+                .then(theirs.1.total_cmp(&ours.1))
+        });
         let luck_share = explained.map(|explained| luck / (luck + explained));
         Self {
             metric,

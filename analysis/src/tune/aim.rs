@@ -246,7 +246,7 @@ impl<'a, 'study> Aim<'a, 'study> {
     pub fn tidy(&mut self) -> Result<(), RunError> {
         let allow = |(goal, &offset): (&super::goal::Goal, &f64)| match goal.miss(offset) {
             miss if miss > 1.0 => miss * 1.001,
-            miss => (miss + 0.02).min(0.9).max(miss).max(CENTRED),
+            miss => (miss + 0.01).max(CENTRED).min(1.0 - goal.slack + 1e-9).max(miss),
         };
         let allowed: Vec<f64> =
             self.lab.goals.iter().zip(&self.belief.offsets).map(allow).collect();
@@ -264,6 +264,15 @@ impl<'a, 'study> Aim<'a, 'study> {
                 let is_wide = (far - near).abs() > (near - knob.home).abs();
                 let far = if is_wide {
                     knob.value(knob.position(near).midpoint(knob.position(far)))
+                } else {
+                    far
+                };
+                // Past a band's only end, everything does as well.
+                let is_open = self.lab.goals.iter().any(Goal::is_one_sided);
+                let furthest =
+                    near - homeward * (0.1 * (near - knob.home).abs()).max(0.02 * near.abs());
+                let far = if is_open && homeward * (furthest - far) > 0.0 {
+                    knob.value(knob.position(furthest))
                 } else {
                     far
                 };
@@ -312,7 +321,7 @@ impl<'a, 'study> Aim<'a, 'study> {
         let room = |(index, goal): (usize, &Goal)| {
             let slope = way * self.slopes.per_knob[at][index];
             let side = goal.sides().find(|side| side * slope > 0.0)?;
-            Some((allowed[index] - side * self.belief.offsets[index]) / slope.abs())
+            Some((allowed[index] + goal.slack - side * self.belief.offsets[index]) / slope.abs())
         };
         let guess =
             self.lab.goals.iter().enumerate().filter_map(room).fold(1.0, f64::min).max(1e-12);
@@ -353,7 +362,7 @@ impl<'a, 'study> Aim<'a, 'study> {
 
     /// For each knob, the values that still meet the targets while the others stay.
     pub fn leeway(&mut self) -> Result<Vec<Leeway>, RunError> {
-        let band = vec![1.0 + 1e-9; self.lab.goals.len()];
+        let band: Vec<f64> = self.lab.goals.iter().map(|goal| 1.0 + 1e-9 - goal.slack).collect();
         let mut all = Vec::new();
         for (at, knob) in self.lab.knobs.clone().into_iter().enumerate() {
             all.push(if knob.is_ordered {

@@ -26,6 +26,8 @@ pub(super) struct Goal {
     pub band: Band,
     pub aim: f64,
     pub half_width: f64,
+    /// The offset that costs nothing, where the current rules already meet a band with one end.
+    pub slack: f64,
     /// Below 1 for a target that the search has given up.
     pub weight: f64,
 }
@@ -48,6 +50,10 @@ impl Goal {
         };
     }
 
+    pub fn is_one_sided(&self) -> bool {
+        self.sides().count() == 1
+    }
+
     pub fn offset(&self, value: f64) -> f64 {
         (value - self.aim) / self.half_width
     }
@@ -61,7 +67,7 @@ impl Goal {
         if offset.is_nan() {
             HOPELESS
         } else {
-            self.sides().map(|side| side * offset).fold(0.0, f64::max)
+            self.sides().map(|side| side * offset - self.slack).fold(0.0, f64::max)
         }
     }
 

@@ -182,6 +182,8 @@ impl Lab<'_> {
         let mut all = Measured::empty();
         measured.into_iter().for_each(|block| all.append(block));
         let (offset, noise) = self.offset(goal, &all);
+        // The extremes of small blocks say nothing of the noise in that of them all.
+        let blocks = if goal.stat.is_extreme() { [offset; BLOCKS] } else { blocks };
         Reading { offset, noise, blocks, grain: 2.0 * noise / (all.moments.n.max(1) as f64).sqrt() }
     }
 

@@ -112,7 +112,12 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
             } else {
                 0.0
             };
-            at_aim.max(noise * noise * seeds as f64) / (wanted * wanted)
+            // An extreme grows with the seeds, so it is tried on as many as will confirm it.
+            if goal.stat.is_extreme() {
+                DEFAULT_SEEDS as f64
+            } else {
+                at_aim.max(noise * noise * seeds as f64) / (wanted * wanted)
+            }
         };
         lab.goals.iter().zip(noises).map(of_goal).fold(0.0, f64::max) as u64
     };
@@ -154,7 +159,7 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
     let left = (budget - lab.spent - 2 * brief) / points;
     let seeds = study.seeds.start..(study.seeds.start + left.min(ample)).min(SEED_LIMIT);
     let after = lab.measure(&setting, seeds.clone())?;
-    let results = confirmed(&lab, &before, &after);
+    let results = confirmed(&lab, if setting == current { &after } else { &before }, &after);
     let is_met = results.iter().all(|result| result.outcome == Outcome::Pass);
     let tuned = |((knob, &after), leeway): ((&Knob, &f64), Leeway)| Tuned {
         parameter: knob.parameter,
@@ -224,6 +229,7 @@ fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadIn
             band,
             aim: 0.0,
             half_width: 1.0,
+            slack: 0.0,
             weight: 1.0,
         };
         goals.extend(places.into_iter().map(goal));
@@ -259,7 +265,14 @@ fn set_aims(lab: &mut Lab, before: &[Measured], share: f64) {
             }
             _ => noise,
         };
-        lab.goals[index].set_aim(metric, value.abs(), noise * share.sqrt());
+        let holds = lab
+            .estimate(goal, measured, Confidence::PLAIN)
+            .filter(|now| goal.is_one_sided() && goal.band.judge(now.interval()) == Outcome::Pass);
+        let goal = &mut lab.goals[index];
+        goal.set_aim(metric, value.abs(), noise * share.sqrt());
+        goal.slack = holds.map_or(0.0, |now| {
+            goal.miss(goal.offset(now.low)).max(goal.miss(goal.offset(now.high)))
+        });
     }
 }
 

@@ -192,7 +192,7 @@ impl Slopes {
                 problem.add_constraint(
                     terms.chain(pieces.iter().copied()),
                     ComparisonOp::Le,
-                    -side * offsets[index] / scale,
+                    (goal.slack - side * offsets[index]) / scale,
                 );
             }
         }

@@ -97,6 +97,11 @@ fn luck_is_credited_to_no_parameter() {
 }
 
 #[test]
+fn too_few_runs_are_not_taken_for_a_flat_outcome() {
+    assert_eq!(influences(&study("repair", with()), 0, 2500).response, Response::Unclear);
+}
+
+#[test]
 fn a_metric_that_is_null_in_part_of_the_space_has_no_shares() {
     let found = influences(&Toy::amount(1, |x, _| x[0].sqrt()).study(all(1, "-1:1")), 0, 100_000);
     assert!(matches!(found.response, Response::Missing(_)) && found.parameters[0].total.is_none());

@@ -4,8 +4,9 @@ use starbalance_analysis::{Study, run};
 use crate::support::{Toy, repeat, study, with};
 
 fn features(study: &Study, metric: usize) -> Vec<(Shape, f64, f64)> {
-    let found = run(study).unwrap().features();
-    found
+    run(study)
+        .unwrap()
+        .features()
         .iter()
         .filter(|each| each.metric == metric)
         .map(|each| (each.shape, each.from, each.to))
@@ -21,6 +22,24 @@ fn repair_time_is_flat_from_200_to_249_and_falls_at_250() {
         found,
         [(flat, 190.0, 199.0), (cliff, 199.0, 200.0), (flat, 200.0, 249.0), (cliff, 249.0, 250.0)]
     );
+}
+
+#[test]
+fn a_coarse_sweep_finds_the_exact_stair_and_no_cliff_on_a_steep_curve() {
+    let stairs =
+        features(&study("repair", with().sweep("engineer_skill", "200:250:25").seeds(2000)), 1);
+    assert_eq!(stairs, [(Shape::DeadZone, 200.0, 249.0), (Shape::Cliff, 249.0, 250.0)]);
+    for (model, name, values) in [
+        ("repair", "mineral_stock", "0:200:50"),
+        ("duel", "a_hull", "50:1050:100"),
+        ("towing", "credits", "0:2000000:250000"),
+    ] {
+        assert_eq!(
+            run(&study(model, with().sweep(name, values))).unwrap().features(),
+            [],
+            "{model}"
+        );
+    }
 }
 
 #[test]

@@ -135,3 +135,27 @@ fn finds_the_one_stair_on_which_whole_numbers_meet_two_targets() {
             && stock == 14.0
     );
 }
+
+#[test]
+fn a_band_with_one_end_gets_no_more_change_than_it_needs() {
+    let tow = with().set("distance", 100).vary("towing.cost_factor", "1:20");
+    assert_eq!(values(&tuned(&study("towing", wanting(tow, &["cost=:245000"])), 500_000)), [5.0]);
+    let duel = with().vary("duel.base_damage", "");
+    assert_eq!(values(&tuned(&study("duel", wanting(duel, &["rounds.p95=:6"])), 500_000)), [15.0]);
+    let repair = with().vary("repair.mineral_chance", "0:0.2");
+    let chance =
+        values(&tuned(&study("repair", wanting(repair, &["completed=0.96:"])), 500_000))[0];
+    assert!((0.029..0.036).contains(&chance), "{chance}");
+}
+
+#[test]
+fn the_range_for_an_extreme_does_not_stop_where_more_cannot_hurt() {
+    let settings = with().vary("mineral_stock", "0:100");
+    let tuning =
+        tuned(&study("repair", wanting(settings, &["percent_repaired.min=60:"])), 4_000_000);
+    assert!(
+        matches!(tuning.values[0].leeway, Some(Leeway::Between(34.0..=50.0, 100.0))),
+        "{:?}",
+        tuning.values
+    );
+}

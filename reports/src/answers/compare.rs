@@ -147,23 +147,20 @@ fn subject(comparison: &Comparison) -> String {
     let change = |&(parameter, a, b): &(&starbalance_sim::Parameter, f64, f64)| {
         format!("{} from {} to {}", parameter.name, parameter.value(a), parameter.value(b))
     };
-    match changes.len() {
-        0 => format!("Both sides give {} the same values, which", comparison.a.schema().name),
-        _ => format!("Changing {}", listed(changes.iter().map(change), 2)),
-    }
+    format!("Changing {}", listed(changes.iter().map(change), 2))
 }
 
-fn pairing(comparison: &Comparison, line: Line) -> String {
-    let name = &line.metric.name;
-    match line.row.pair.saving() {
-        Some(saving) if saving >= 1.05 => format!(
+fn pairing(comparison: &Comparison, line: Line) -> Option<String> {
+    let (name, saving) = (&line.metric.name, line.row.pair.saving()?);
+    Some(if saving < 1.05 {
+        format!("Pairing the seeds saved no runs for {name}.")
+    } else {
+        format!(
             "Pairing the seeds saved about {} runs: for {name}, independent seeds would need {} times as many.",
             crate::numbers::roughly(comparison.runs() as f64 * (saving - 1.0), 2),
             significant(saving, 2)
-        ),
-        Some(_) => format!("Pairing the seeds saved no runs for {name}."),
-        None => format!("Pairing the seeds leaves no luck in the change of {name}."),
-    }
+        )
+    })
 }
 
 fn offer_replays(comparison: &Comparison, page: &mut Document, invocation: &Invocation) {
@@ -227,12 +224,37 @@ impl Answer for Comparison {
             names.dedup();
             names
         };
+        if self.changes().next().is_none() {
+            return format!(
+                "Both sides give {} the same values, so nothing changes.",
+                self.a.schema().name
+            );
+        }
         let Some(line) = lead(self).filter(|line| line.row.verdict.is_a_move()) else {
-            let applies = |line: &Line| line.row.pair.sides.iter().any(|side| side.n > 0);
-            let open = metrics(&|line| line.row.verdict == Verdict::Undecided && applies(line));
-            return if open.is_empty() {
+            let applies = |line: &Line| line.row.pair.sides.map(|side| side.n > 0);
+            if let Some(line) = lines(self).find(|line| applies(line)[0] != applies(line)[1]) {
+                let when = if applies(&line)[0] { "before" } else { "after" };
+                return format!(
+                    "{} makes no proven difference to a mean, but {} applies only {when} the change.",
+                    subject(self),
+                    line.label()
+                );
+            }
+            let open = metrics(&|line| line.row.verdict == Verdict::Undecided && applies(line)[0]);
+            let same = metrics(&|line| applies(line)[0]);
+            return if same.is_empty() {
                 format!(
-                    "{} leaves every metric the same, within {}%.",
+                    "There is nothing to compare: {} applies to none of the runs.",
+                    listed(metrics(&|_| true), 3)
+                )
+            } else if open.is_empty() {
+                let what = if same.len() == self.a.schema().metrics.len() {
+                    "every metric".to_owned()
+                } else {
+                    listed(same, 3)
+                };
+                format!(
+                    "{} leaves {what} the same, within {}%.",
                     subject(self),
                     significant(100.0 * self.tolerance, 6)
                 )
@@ -276,11 +298,15 @@ impl Answer for Comparison {
             self.a.schema().name,
             phrases::seeds(&self.a)
         ));
-        phrases::changes(&self.a).into_iter().for_each(|changes| page.text(changes));
+        let shared = self
+            .a
+            .changed()
+            .filter(|(name, _)| self.changes().all(|(parameter, ..)| parameter.name != *name));
+        phrases::with(shared.collect()).into_iter().for_each(|changes| page.text(changes));
         lead(self)
+            .and_then(|line| pairing(self, line))
             .into_iter()
-            .filter(|line| line.row.diff.is_some())
-            .for_each(|line| page.text(pairing(self, line)));
+            .for_each(|saving| page.text(saving));
     }
 
     fn records(&self) -> Vec<Record> {

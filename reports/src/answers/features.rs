@@ -6,15 +6,14 @@ use starbalance_analysis::steps::{Feature, Shape};
 
 use crate::document::Document;
 use crate::json::object;
-use crate::numbers::{Rounded, significant};
+use crate::numbers::{level, significant};
 use crate::phrases::listed;
 
 const MOST_LINES: usize = 12;
 
 pub(super) fn name_features(page: &mut Document, result: &RunResult) {
-    let features = result.features();
     let curves: Vec<&[Feature]> =
-        features.chunk_by(|a, b| (a.axis, a.metric) == (b.axis, b.metric)).collect();
+        result.features().chunk_by(|a, b| (a.axis, a.metric) == (b.axis, b.metric)).collect();
     if curves.is_empty() {
         return;
     }
@@ -49,11 +48,10 @@ fn told(result: &RunResult, features: &[Feature]) -> String {
         )
     };
     let cliff = |cliff: &Feature| {
-        let ends = cliff.points.map(|point| &result.points[point].summaries[cliff.metric]);
-        let [before, after] = ends.map(|end| end.mean().unwrap_or(f64::NAN));
-        let [from, to] = ends.map(|end| Rounded::of(metric, end).mean);
+        let [before, after] = cliff.means;
+        let [from, to] = cliff.means.map(|mean| level(metric, mean));
         let how = match significant(after / before, 2).as_str() {
-            _ if cliff.curves > 1 => String::new(),
+            _ if all > 1 => String::new(),
             "0.5" => " (halves)".to_owned(),
             "2" => " (doubles)".to_owned(),
             _ => format!(" ({from} → {to})"),
@@ -80,8 +78,7 @@ pub(crate) fn features_json(result: &RunResult) -> Value {
     let features = result.features();
     let record = |feature: &Feature| {
         let parameter = study.parameter(&study.axes[feature.axis]);
-        let [before, after] =
-            feature.points.map(|point| result.points[point].summaries[feature.metric].mean());
+        let [before, after] = feature.means;
         json!({
             "metric": study.schema().metrics[feature.metric].name,
             "parameter": parameter.name,
@@ -89,7 +86,7 @@ pub(crate) fn features_json(result: &RunResult) -> Value {
             "to": parameter.value(feature.to),
             "mean_from": before,
             "mean_to": after,
-            "where": object(study.swept(feature.points[0]).filter(|(name, _)| *name != parameter.name)),
+            "where": object(study.swept(feature.point).filter(|(name, _)| *name != parameter.name)),
             "curves": feature.curves,
         })
     };

@@ -211,7 +211,7 @@ impl Answer for Ranking {
                 marks: standing
                     .mean
                     .map(|mean| {
-                        Mark::Bar(mean, if standing.is_beaten { Hue::Faint } else { Hue::Main })
+                        Mark::Bar(mean, if standing.is_beaten() { Hue::Faint } else { Hue::Main })
                     })
                     .into_iter()
                     .collect(),

@@ -99,7 +99,7 @@ pub(crate) fn introduce(page: &mut Document, result: &RunResult) {
         ));
     }
     phrases::changes(study).into_iter().for_each(|changes| page.text(changes));
-    for target in &study.targets {
+    for target in study.targets.iter().filter(|target| target.applies_to(study)) {
         page.text(format!("Wanted (`check` judges it): {}.", phrases::wish(study, target)));
     }
 }

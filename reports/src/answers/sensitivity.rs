@@ -83,6 +83,9 @@ impl<'a> Part<'a> {
                 "{scope}, {name} has no value at {} of the settings, so it has no shares.",
                 percent(share, 0)
             ),
+            Response::Unclear => format!(
+                "{scope}, the runs are too few to tell what moves {name} from luck; give a larger --budget."
+            ),
             Response::Flat => format!(
                 "{scope}, {name} barely varies: no change from its mean of {mean} stands out, and {luck}."
             ),
@@ -275,6 +278,7 @@ impl Answer for Sensitivity {
             let response = match part.found.response {
                 Response::Varies => "varies",
                 Response::BarelyVaries | Response::Flat => "barely_varies",
+                Response::Unclear => "unclear",
                 Response::Missing(_) => "missing",
             };
             json!({ "metric": part.metric.name, "response": response, "mean": part.found.mean, "spread": part.found.spread, "luck_share": part.found.luck_share })

@@ -82,7 +82,7 @@ fn leeway_text(parameter: &Parameter, tuned: &Tuned) -> String {
         Some(Leeway::Options(options)) => {
             listed(options.iter().map(|&option| parameter.value(option)), 8)
         }
-        None if tuned.is_at_end => "at the end of its range".to_owned(),
+        None if tuned.is_at_end => "at the end of its range: try a wider one".to_owned(),
         None => String::new(),
     }
 }
@@ -139,12 +139,24 @@ impl Answer for Tuning {
         let value = |(parameter, tuned): (&Parameter, &Tuned)| {
             let [before, after] =
                 [tuned.before, tuned.after].map(|value| parameter.value(value).to_string());
-            vec![parameter.name.clone(), before, after, leeway_text(parameter, tuned)]
+            let range = self
+                .study
+                .varied
+                .iter()
+                .filter(|varied| varied.parameter == tuned.parameter)
+                .map(|varied| varied.levels.text(parameter));
+            vec![
+                parameter.name.clone(),
+                range.collect(),
+                before,
+                after,
+                leeway_text(parameter, tuned),
+            ]
         };
         let last = if self.is_met() { "also meets the targets, if moved alone" } else { "note" };
         page.table(
             Table::default()
-                .words(&["parameter"])
+                .words(&["parameter", "searched"])
                 .numbers(&["before", "after"])
                 .words(&[last])
                 .rows(values(self).map(value)),
@@ -154,22 +166,29 @@ impl Answer for Tuning {
                 Rounded::new(line.metric, line.result.before),
                 Rounded::new(line.metric, line.result.after),
             );
+            let [was, is] = [before.interval, after.interval].map(|interval| {
+                if line.target.stat.is_extreme() { "of the runs seen".to_owned() } else { interval }
+            });
             vec![
                 line.label(),
                 line.wanted(),
                 before.mean,
+                was,
                 after.mean,
-                after.interval,
+                is,
                 line.outcome().to_owned(),
             ]
         };
         let table = Table::default()
             .words(&["target", "wanted"])
-            .numbers(&["before", "after"])
-            .words(&["95% interval", "verdict"]);
+            .numbers(&["before"])
+            .words(&["95% interval"])
+            .numbers(&["after"])
+            .words(&["95% interval", "verdict"])
+            .sparing(&["95% interval"]);
         page.table(table.rows(lines(self).map(target)));
         if self.outcome() == Outcome::Undecided {
-            page.text("A larger --budget may settle it.");
+            page.text("A larger --budget, or a wider band, may settle it.");
         }
         let is_aimed_at =
             |metric: usize| self.study.targets.iter().any(|target| target.metric == metric);

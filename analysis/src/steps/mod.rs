@@ -1,12 +1,16 @@
 //! The cliffs and dead zones of a sweep.
 //!
 //! Every point plays the same seeds, so on a true plateau the results are not merely close but the
-//! same. That tells a plateau from noise.
+//! same. That tells a plateau from noise. A coarse sweep makes any steep curve look like a cliff, so
+//! each suspect step is then bisected.
+
+mod zoom;
 
 use std::collections::BTreeMap;
 
 use crate::run::RunResult;
 use crate::summary::Summary;
+use zoom::Zoom;
 
 /// A cliff is this many times as steep as the curve on either side.
 const STEEPNESS: f64 = 8.0;
@@ -29,8 +33,10 @@ pub struct Feature {
     pub axis: usize,
     pub from: f64,
     pub to: f64,
-    /// The points at its two ends, on the first curve that has it.
-    pub points: [usize; 2],
+    /// At its two ends, on the first curve that has it.
+    pub means: [f64; 2],
+    /// A point of that curve.
+    pub point: usize,
     /// How many curves have it. There is one for each setting of the other axes.
     pub curves: usize,
 }
@@ -74,8 +80,16 @@ impl Step {
     }
 }
 
-/// Each with the stops at its ends.
-fn along(curve: &[(f64, &Summary)]) -> Vec<(Shape, usize, usize)> {
+/// What looks like a feature at the sweep's own stops. For a dead zone, `edges` has the stops beyond its
+/// two ends, where the curve seems to leave it sharply.
+struct Suspect {
+    shape: Shape,
+    from: usize,
+    to: usize,
+    edges: [Option<usize>; 2],
+}
+
+fn suspects(curve: &[(f64, &Summary)]) -> Vec<Suspect> {
     let steps: Vec<Step> = curve.windows(2).map(|pair| Step::between(pair[0], pair[1])).collect();
     let means = || curve.iter().filter_map(|(_, summary)| summary.mean());
     let height = means().fold(f64::NEG_INFINITY, f64::max) - means().fold(f64::INFINITY, f64::min);
@@ -92,18 +106,24 @@ fn along(curve: &[(f64, &Summary)]) -> Vec<(Shape, usize, usize)> {
             && has_footing
             && sides.iter().flatten().all(|&side| step.towers_over(steps[side]))
     };
-    let mut found: Vec<_> =
-        (0..steps.len()).filter(|&at| is_cliff(at)).map(|at| (Shape::Cliff, at, at + 1)).collect();
+    let cliff = |at: usize| Suspect { shape: Shape::Cliff, from: at, to: at + 1, edges: [None; 2] };
+    let mut found: Vec<_> = (0..steps.len()).filter(|&at| is_cliff(at)).map(cliff).collect();
     let mut from = 0;
     for stretch in steps.chunk_by(|a, b| a.is_flat == b.is_flat) {
         let to = from + stretch.len();
         // A curve that only levels out, as a chance does towards 0, has no edge to its plateau.
-        let is_edge = |at: usize| {
+        let is_edge = |&at: &usize| {
             is_cliff(at)
                 || (to - from > 1 && steps[at].is_proven() && steps[at].height >= tallest / 2.0)
         };
-        if stretch[0].is_flat && around(from, to).into_iter().flatten().any(is_edge) {
-            found.push((Shape::DeadZone, from, to));
+        let [before, after] = around(from, to).map(|step| step.filter(is_edge));
+        if stretch[0].is_flat && before.or(after).is_some() {
+            found.push(Suspect {
+                shape: Shape::DeadZone,
+                from,
+                to,
+                edges: [before, after.map(|step| step + 1)],
+            });
         }
         from = to;
     }
@@ -111,10 +131,21 @@ fn along(curve: &[(f64, &Summary)]) -> Vec<(Shape, usize, usize)> {
 }
 
 impl RunResult {
-    /// By axis, metric and place.
-    pub fn features(&self) -> Vec<Feature> {
+    /// By axis, metric and place. The first call plays the few runs that bisection needs.
+    pub fn features(&self) -> &[Feature] {
+        self.features.get_or_init(|| {
+            let mut zoom = Zoom::new(&self.study);
+            let confirm = |(feature, edges): (Feature, [Option<f64>; 2])| match feature.shape {
+                Shape::Cliff => zoom.cliff(feature),
+                Shape::DeadZone => zoom.dead_zone(feature, edges),
+            };
+            self.suspects().into_iter().filter_map(confirm).collect()
+        })
+    }
+
+    fn suspects(&self) -> Vec<(Feature, [Option<f64>; 2])> {
         let study = &self.study;
-        let mut found: BTreeMap<_, Feature> = BTreeMap::new();
+        let mut found = BTreeMap::new();
         for (axis, swept) in study.axes.iter().enumerate() {
             if swept.is_sampled
                 || !study.parameter(swept).value_type.is_numeric()
@@ -126,26 +157,32 @@ impl RunResult {
             let mut stops: Vec<usize> =
                 (0..count).filter(|&stop| !swept.values[stop].is_nan()).collect();
             stops.sort_by(|&a, &b| swept.values[a].total_cmp(&swept.values[b]));
-            for first in
+            for point in
                 (0..study.points()).filter(|point| stops.len() > 2 && point / stride % count == 0)
             {
                 for metric in 0..study.schema().metrics.len() {
                     let at = |&stop: &usize| {
-                        (swept.values[stop], &self.points[first + stop * stride].summaries[metric])
+                        (swept.values[stop], &self.points[point + stop * stride].summaries[metric])
                     };
                     let curve: Vec<_> = stops.iter().map(at).collect();
-                    for (shape, from, to) in along(&curve) {
-                        let points = [from, to].map(|end| first + stops[end] * stride);
+                    for Suspect { shape, from, to, edges } in suspects(&curve) {
+                        let means = [from, to].map(|end| curve[end].1.mean().unwrap_or(f64::NAN));
                         let fresh = Feature {
                             shape,
                             metric,
                             axis,
                             from: curve[from].0,
                             to: curve[to].0,
-                            points,
+                            means,
+                            point,
                             curves: 0,
                         };
-                        found.entry((axis, metric, from, to, shape)).or_insert(fresh).curves += 1;
+                        let edges = edges.map(|edge| edge.map(|stop| curve[stop].0));
+                        found
+                            .entry((axis, metric, from, to, shape))
+                            .or_insert((fresh, edges))
+                            .0
+                            .curves += 1;
                     }
                 }
             }
