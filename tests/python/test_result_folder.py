@@ -2,26 +2,18 @@
 
 import io
 import math
-import os
-import subprocess
-from pathlib import Path
 
 import pandas as pd
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from program import ROOT, starbalance
 from scipy import stats
 
-ROOT = Path(__file__).parents[2]
-PROGRAM = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug" / "starbalance"
 STUDIES = [[f"scenarios/{path.name}"] for path in sorted((ROOT / "scenarios").glob("*.toml"))] + [
     ["barter", "--sweep", "economy=all", "--sweep", "mood=all", "--set", "strategy=refuse_once"],
     ["repair", "--sweep", "inoperative=all", "--sweep", "repair.mineral_chance=0,0.25"],
 ]
-
-
-def starbalance(*words):
-    return subprocess.run([PROGRAM, *words], check=True, capture_output=True, text=True).stdout
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=" ".join)

@@ -1,0 +1,15 @@
+"""The program under test. Set STARBALANCE_BIN to test another build than the debug one."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+DEBUG = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug" / "starbalance"
+PROGRAM = Path(os.environ.get("STARBALANCE_BIN", DEBUG)).resolve()
+
+
+def starbalance(*words, status=0, cwd=None):
+    done = subprocess.run([PROGRAM, *words], check=False, capture_output=True, text=True, cwd=cwd)
+    assert done.returncode == status, done.stderr + done.stdout
+    return done.stdout
