@@ -41,8 +41,8 @@ pub fn find(catalog: &Catalog, study: &Path) -> Result<Scenario, BadInput> {
 }
 
 /// The scenario files among some paths, each once, with a name for its result folder. In a folder,
-/// hidden files and other TOML are passed over, but a file that cannot be read is not. The shipped
-/// scenarios never stand in: a gate must not pass for a file that is gone.
+/// hidden files and other TOML are passed over, but not a file that is empty or unreadable. The
+/// shipped scenarios never stand in: a gate must not pass for a file that is gone.
 pub fn under(paths: &[PathBuf]) -> Result<Vec<(PathBuf, String)>, BadInput> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     let mut taken: HashSet<String> = ["charts", "unfinished"].map(str::to_owned).into();
@@ -65,8 +65,10 @@ pub fn under(paths: &[PathBuf]) -> Result<Vec<(PathBuf, String)>, BadInput> {
             let path = entry.path();
             let is_toml =
                 || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+            let is_empty = || entry.metadata().is_ok_and(|file| file.len() == 0);
             let is_wanted = entry.file_type().is_file()
-                && (entry.depth() == 0 || (is_toml() && is_scenario(path).unwrap_or(true)));
+                && (entry.depth() == 0
+                    || (is_toml() && (is_empty() || is_scenario(path).unwrap_or(true))));
             if is_wanted && seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
                 let inside = path
                     .strip_prefix(root)

@@ -104,13 +104,18 @@ impl Table {
     }
 
     pub fn write_csv(&self, out: impl std::io::Write) -> std::io::Result<()> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        [&self.header]
-            .into_iter()
-            .chain(&self.rows)
-            .try_for_each(|row| writer.write_record(row))?;
-        { out }.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+        write_csv([&self.header].into_iter().chain(&self.rows), out)
     }
+}
+
+/// Through a buffer, because the csv crate hides the kind of a failed write, such as a closed pipe.
+pub(crate) fn write_csv(
+    mut rows: impl Iterator<Item: IntoIterator<Item: AsRef<[u8]>>>,
+    mut out: impl std::io::Write,
+) -> std::io::Result<()> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    rows.try_for_each(|row| writer.write_record(row))?;
+    out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
 }
 
 /// Keeps text as text. An underscore inside a word has no meaning in Markdown, and stays bare.

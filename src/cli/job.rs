@@ -87,7 +87,7 @@ pub(super) fn show(
     out: &mut impl Write,
 ) -> Result<(), Failure> {
     let printed = match format {
-        Format::Csv => answer.table().write_csv(&mut *out),
+        Format::Csv => answer.write_csv(out),
         Format::Json => json::write(&answer.json(), &mut *out),
         _ => print(&answer.document(invocation), format, out),
     };

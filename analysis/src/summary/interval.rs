@@ -1,5 +1,8 @@
 //! Intervals, at 95% or at any other confidence.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -8,6 +11,11 @@ pub struct Confidence {
     pub tail: f64,
     /// The normal quantile that leaves that tail.
     pub z: f64,
+}
+
+thread_local! {
+    /// Each takes a search, and a sweep asks for the same one at every point.
+    static T_FACTORS: RefCell<HashMap<(u64, u64), Option<f64>>> = RefCell::default();
 }
 
 /// statrs uses the platform's logarithm, whose last bits differ between machines.
@@ -42,9 +50,12 @@ impl Confidence {
     pub fn t_factor(self, n: u64) -> Option<f64> {
         let freedom = n.saturating_sub(1) as f64;
         if freedom < 1000.0 {
-            return Some(portable(
-                StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(1.0 - self.tail),
-            ));
+            let exact = || {
+                Some(portable(StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(1.0 - self.tail)))
+            };
+            return T_FACTORS.with_borrow_mut(|known| {
+                *known.entry((self.tail.to_bits(), n)).or_insert_with(exact)
+            });
         }
         // statrs loses digits from here on, while this series (Abramowitz and Stegun, 26.7.5) gains them.
         let square = self.z * self.z;

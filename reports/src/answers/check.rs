@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use starbalance_analysis::check::{Checked, Findings, Status, Suite, Verdict};
 
 use super::verdict::Line;
-use super::{Answer, Record, drift, joined};
+use super::{Answer, Record, Records, drift, joined};
 use crate::charts::{Figure, Hue};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
@@ -217,7 +217,7 @@ impl Answer for Suite {
         &Line::COLUMNS
     }
 
-    fn records(&self) -> Vec<Record> {
+    fn records(&self) -> Records<'_> {
         let broken = self.faults().map(|(path, fault)| {
             let blank = Line::COLUMNS
                 .iter()
@@ -228,7 +228,7 @@ impl Answer for Suite {
                 json!({ "scenario": path, "verdict": "broken", "note": fault.to_string() }),
             ])
         });
-        broken.chain(lines(self).iter().map(Line::record)).collect()
+        Box::new(broken.chain(lines(self).into_iter().map(|line| line.record())))
     }
 
     fn fields(&self) -> Value {

@@ -7,7 +7,7 @@ use starbalance_analysis::summary::interval::Confidence;
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, MetricKind};
 
-use super::{Answer, Record, joined, point_fields, spelt_out};
+use super::{Answer, Record, Records, joined, point_fields, spelt_out};
 use crate::charts::{Figure, Hue, Mark, Row, Ticks};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
@@ -309,8 +309,8 @@ impl Answer for Comparison {
             .for_each(|saving| page.text(saving));
     }
 
-    fn records(&self) -> Vec<Record> {
-        lines(self).map(Line::record).collect()
+    fn records(&self) -> Records<'_> {
+        Box::new(lines(self).map(Line::record))
     }
 
     fn fields(&self) -> Value {

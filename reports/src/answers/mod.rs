@@ -10,16 +10,21 @@ mod sensitivity;
 mod tune;
 pub(crate) mod verdict;
 
+use std::io::{self, Write};
+
 use serde_json::{Map, Value, json};
 use starbalance_analysis::{Estimate, Study};
 
 use crate::charts::Figure;
-use crate::document::{Document, Table};
+use crate::document::{self, Document};
 use crate::invocation::Invocation;
 use crate::json::object;
 
 /// A row of a CSV file, and an object in JSON.
 pub type Record = Map<String, Value>;
+
+/// Made one at a time, since a sweep may have very many.
+pub type Records<'a> = Box<dyn Iterator<Item = Record> + 'a>;
 
 /// The result of an analysis other than `run`.
 pub trait Answer: Sync {
@@ -36,7 +41,7 @@ pub trait Answer: Sync {
     fn details(&self, page: &mut Document, invocation: &Invocation);
 
     /// The rows of its CSV.
-    fn records(&self) -> Vec<Record>;
+    fn records(&self) -> Records<'_>;
 
     /// The columns of its CSV, in case it has no rows.
     fn columns(&self) -> &'static [&'static str] {
@@ -57,11 +62,10 @@ pub trait Answer: Sync {
         page
     }
 
-    fn table(&self) -> Table {
-        let records = self.records();
-        let header: Vec<&str> = records
-            .first()
-            .map_or(self.columns().to_vec(), |record| record.keys().map(String::as_str).collect());
+    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut records = self.records().peekable();
+        let columns = || self.columns().iter().map(|&name| name.to_owned()).collect();
+        let header = records.peek().map_or_else(columns, |record| record.keys().cloned().collect());
         let cell = |value: &Value| match value {
             Value::Null => String::new(),
             Value::Bool(flag) => u8::from(*flag).to_string(),
@@ -72,9 +76,12 @@ pub trait Answer: Sync {
             Value::String(text) => text.clone(),
             other => other.to_string(),
         };
-        Table::default()
-            .words(&header)
-            .rows(records.iter().map(|record| record.values().map(cell).collect()))
+        document::write_csv(
+            [header]
+                .into_iter()
+                .chain(records.map(|record| record.values().map(cell).collect::<Vec<_>>())),
+            out,
+        )
     }
 
     fn json(&self) -> Value {

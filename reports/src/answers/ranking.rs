@@ -6,7 +6,7 @@ use starbalance_analysis::study::equations;
 use starbalance_analysis::{Study, grouped};
 use starbalance_sim::{Better, Metric};
 
-use super::{Answer, Record, joined, spelt_out};
+use super::{Answer, Records, joined, spelt_out};
 use crate::charts::{Figure, Hue, Mark, Row, Ticks, value_label};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
@@ -168,9 +168,9 @@ impl Answer for Ranking {
         phrases::changes(&self.study).into_iter().for_each(|changes| page.text(changes));
     }
 
-    fn records(&self) -> Vec<Record> {
+    fn records(&self) -> Records<'_> {
         let (dominant, out) = (self.dominant(), self.never_best());
-        let record = |contest: &Contest, standing: &Standing| {
+        let record = move |contest: &Contest, standing: &Standing| {
             let verdict = match standing.option {
                 option if dominant == Some(option) => "dominant",
                 option if out.contains(&option) => "never_best",
@@ -184,10 +184,14 @@ impl Answer for Ranking {
                 json!({ "verdict": verdict }),
             ])
         };
-        self.contests
-            .iter()
-            .flat_map(|contest| contest.standings.iter().map(|standing| record(contest, standing)))
-            .collect()
+        Box::new(
+            self.contests
+                .iter()
+                .flat_map(|contest| {
+                    contest.standings.iter().map(move |standing| (contest, standing))
+                })
+                .map(move |(contest, standing)| record(contest, standing)),
+        )
     }
 
     fn fields(&self) -> Value {
@@ -197,7 +201,7 @@ impl Answer for Ranking {
             "never_best": self.never_best().into_iter().map(option).collect::<Vec<_>>(),
             "runs": self.study.runs(),
             "seeds": self.study.seed_count(),
-            "ranking": self.records(),
+            "ranking": self.records().collect::<Vec<_>>(),
         })
     }
 

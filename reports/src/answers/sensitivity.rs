@@ -6,7 +6,7 @@ use starbalance_analysis::study::equations;
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, MetricKind, Parameter};
 
-use super::{Answer, Record, joined, spelt_out};
+use super::{Answer, Record, Records, joined, spelt_out};
 use crate::charts::{Figure, Hue, Mark, Row, Ticks};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
@@ -267,10 +267,11 @@ impl Answer for Sensitivity {
         phrases::changes(&self.study).into_iter().for_each(|changes| page.text(changes));
     }
 
-    fn records(&self) -> Vec<Record> {
-        parts(self)
-            .flat_map(|part| part.found.parameters.iter().map(move |each| part.record(each)))
-            .collect()
+    fn records(&self) -> Records<'_> {
+        Box::new(
+            parts(self)
+                .flat_map(|part| part.found.parameters.iter().map(move |each| part.record(each))),
+        )
     }
 
     fn fields(&self) -> Value {

@@ -7,7 +7,7 @@ use starbalance_analysis::tune::{Confirmed, Leeway, Tuned, Tuning};
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, Parameter};
 
-use super::{Answer, Record, compare, joined, point_fields, spelt_out};
+use super::{Answer, Record, Records, compare, joined, point_fields, spelt_out};
 use crate::charts::{Figure, Hue, Mark, Row};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
@@ -212,10 +212,10 @@ impl Answer for Tuning {
         phrases::changes(&self.study).into_iter().for_each(|changes| page.text(changes));
     }
 
-    fn records(&self) -> Vec<Record> {
-        lines(self)
-            .map(|line| joined([object(self.setting()).into(), line.record().into()]))
-            .collect()
+    fn records(&self) -> Records<'_> {
+        Box::new(
+            lines(self).map(|line| joined([object(self.setting()).into(), line.record().into()])),
+        )
     }
 
     fn fields(&self) -> Value {
@@ -235,7 +235,7 @@ impl Answer for Tuning {
             "targets": lines(self).map(Line::record).collect::<Vec<_>>(),
             "before": object(values(self).map(|(parameter, tuned)| (parameter.name.as_str(), parameter.value(tuned.before)))),
             "ranges": object(values(self).map(|(parameter, tuned)| (parameter.name.as_str(), leeway(parameter, tuned)))),
-            "side_effects": self.side_effects.records(),
+            "side_effects": self.side_effects.records().collect::<Vec<_>>(),
             "seeds": self.study.seed_count(),
         })
     }

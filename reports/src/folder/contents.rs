@@ -140,7 +140,7 @@ impl ResultFolder {
 
     fn put_answer(&self, answer: &dyn Answer) -> io::Result<Vec<Picture>> {
         let name = answer.name();
-        answer.table().write_csv(self.create(&format!("{name}.csv"))?)?;
+        answer.write_csv(&mut self.create(&format!("{name}.csv"))?)?;
         self.put_json(&format!("{name}.json"), &answer.json())?;
         answer
             .figures()
