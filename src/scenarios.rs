@@ -56,24 +56,38 @@ pub fn under(paths: &[PathBuf]) -> Result<Vec<(PathBuf, String)>, BadInput> {
             .into_iter()
             .filter_entry(is_shown)
         {
-            let entry = entry.map_err(|error| {
-                let cause = error
-                    .io_error()
-                    .map_or_else(|| error.to_string(), |error| error.kind().to_string());
-                BadInput(format!("{}: {cause}.", error.path().unwrap_or(root).display()))
-            })?;
-            let path = entry.path();
-            let is_toml =
-                || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-            let is_empty = || entry.metadata().is_ok_and(|file| file.len() == 0);
-            let is_wanted = entry.file_type().is_file()
-                && (entry.depth() == 0
-                    || (is_toml() && (is_empty() || is_scenario(path).unwrap_or(true))));
+            let is_toml = |path: &Path| {
+                path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+            };
+            let (path, depth, is_wanted) = match &entry {
+                Ok(entry) => {
+                    let is_empty = || entry.metadata().is_ok_and(|file| file.len() == 0);
+                    let is_ours = || {
+                        is_toml(entry.path())
+                            && (is_empty() || is_scenario(entry.path()).unwrap_or(true))
+                    };
+                    (
+                        entry.path(),
+                        entry.depth(),
+                        entry.file_type().is_file() && (entry.depth() == 0 || is_ours()),
+                    )
+                }
+                // It shows as a broken scenario, and hides no other.
+                Err(error) if error.depth() > 0 => {
+                    (error.path().unwrap_or(root), error.depth(), true)
+                }
+                Err(error) => {
+                    let cause = error
+                        .io_error()
+                        .map_or_else(|| error.to_string(), |error| error.kind().to_string());
+                    return Err(BadInput(format!("{}: {cause}.", root.display())));
+                }
+            };
             if is_wanted && seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
                 let inside = path
                     .strip_prefix(root)
                     .ok()
-                    .filter(|_| entry.depth() > 0)
+                    .filter(|_| depth > 0)
                     .or(path.file_name().map(Path::new));
                 let plain = |letter: char| {
                     if letter.is_alphanumeric() || letter == '_' { letter } else { '-' }

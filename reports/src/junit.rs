@@ -27,7 +27,7 @@ fn error(name: &str, message: &str) -> TestCase {
 fn judged(line: Line, invocation: &Invocation) -> TestCase {
     let status = match line.judgement.status {
         Status::Pass | Status::NowHolds => TestCaseStatus::success(),
-        Status::KnownMiss => TestCaseStatus::skipped(),
+        Status::KnownMiss | Status::KnownOpen => TestCaseStatus::skipped(),
         Status::Undecided | Status::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
     let told: Vec<String> = line.target.known.iter().cloned().chain(line.explanation()).collect();

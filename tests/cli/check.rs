@@ -104,6 +104,17 @@ fn a_baseline_tells_what_changed_moved_and_flipped() {
 }
 
 #[test]
+fn a_baseline_shows_a_scenario_that_is_gone_and_cannot_break_one() {
+    let desk = desk();
+    desk.write("suite/gone.toml", TOW).run("check suite --out out");
+    fs::remove_file(desk.path("suite/gone.toml"))
+        .and_then(|()| fs::remove_file(desk.path("out/tow/summary.csv")))
+        .unwrap();
+    let flip = &desk.json("check suite --baseline out")["baseline"]["flipped"][0];
+    assert_eq!([&flip["scenario"], &flip["now"]], ["gone", "not checked"]);
+}
+
+#[test]
 fn only_the_assumed_constant_that_matters_overturns_a_verdict() {
     let overturned = |share: &str| {
         desk().json(&format!("check suite --assumed {share} --budget 4000"))["targets"][0]["overturned_by"].clone()
@@ -146,7 +157,7 @@ fn the_summary_fits_a_comment_and_starts_with_the_failures() {
         "a.toml",
         format!("{TOW}{holding}[[target]]\ntitle = 'Free tows'\nmetric = 'cost'\nmax = 0"),
     )
-    .output("check a.toml --budget 400 --out out");
+    .output("check a.toml --budget 4000 --out out");
     let summary = desk.read("out/summary.md");
     assert!(
         summary.len() <= 65_536

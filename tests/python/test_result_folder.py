@@ -1,6 +1,5 @@
 """The result folder as an analyst loads it: default options, and figures worked out anew."""
 
-import io
 import math
 
 import pandas as pd
@@ -20,9 +19,8 @@ STUDIES = [[f"scenarios/{path.name}"] for path in sorted((ROOT / "scenarios").gl
 def test_the_summary_agrees_with_the_runs(study, tmp_path):
     starbalance("run", *study, "--seeds", "300", "--out", tmp_path)
     runs, summary = (pl.read_csv(tmp_path / name) for name in ("runs.csv", "summary.csv"))
-    model = pd.read_json(tmp_path / "manifest.json", typ="series")["model"]
-    described = pl.read_csv(io.StringIO(starbalance("describe", model, "--format", "csv")))
-    kinds = dict(described.select("name", "type").iter_rows())
+    metrics = pd.read_json(tmp_path / "manifest.json", typ="series")["metrics"]
+    kinds = {metric["name"]: metric["type"] for metric in metrics}
     swept = summary.columns[1 : summary.columns.index("metric")]
 
     for row in summary.iter_rows(named=True):

@@ -90,24 +90,23 @@ impl Baseline {
         &self.manifest.verdicts
     }
 
-    /// None if the baseline does not have this scenario. `intervals` share the 5% chance of a false move.
+    /// None if the baseline does not have this scenario, whole. `intervals` share the 5% chance of a false move.
     pub(super) fn drift(
         &self,
         folder: &str,
         result: &RunResult,
         intervals: usize,
-    ) -> Result<Option<Drift>, BadInput> {
+    ) -> Option<Drift> {
         let study = &result.study;
         let has = |file: &str| self.manifest.files.iter().any(|own| own == file);
         let path = match has("summary.csv") {
             true => self.path.clone(),
             false if has(&format!("{folder}/summary.csv")) => self.path.join(folder),
-            false => return Ok(None),
+            false => return None,
         };
-        let origin = Origin(format!("--baseline {}", path.display()));
-        let manifest = read_manifest(&path).map_err(|why| origin.fault(why))?;
+        let manifest = read_manifest(&path).ok()?;
         if manifest.model != study.schema().name {
-            return Ok(None);
+            return None;
         }
         let mut drift = Drift::default();
         for (parameter, value) in study.fixed() {
@@ -125,8 +124,7 @@ impl Baseline {
                 drift.changes.push([parameter.name.clone(), then, now.to_string()]);
             }
         }
-        let earlier = read_summary(&path.join("summary.csv"), study)
-            .map_err(|why| origin.fault(format!("cannot read summary.csv: {why}")))?;
+        let earlier = read_summary(&path.join("summary.csv"), study).ok()?;
         let strict = Confidence::shared_by(intervals);
         for (point, found) in result.points.iter().enumerate() {
             let place: Vec<u64> =
@@ -157,7 +155,7 @@ impl Baseline {
                 }));
             }
         }
-        Ok(Some(drift))
+        Some(drift)
     }
 }
 

@@ -3,15 +3,16 @@
 mod assumed;
 mod baseline;
 mod plan;
+mod remedy;
 mod trial;
 
 use crate::control::Control;
 use crate::input::BadInput;
 use crate::measure::{Estimate, Measured};
 use crate::run::{RunError, RunResult, run_with};
-use crate::sensitivity::{SensitivityOptions, sensitivity};
-use crate::study::{DEFAULT_SEEDS, Study};
+use crate::study::Study;
 use crate::target::{Form, Outcome, Stat, Target};
+use crate::varied::Varied;
 pub use assumed::Doubts;
 pub use baseline::{Baseline, Drift, Moved, Verdict};
 use plan::Plan;
@@ -71,8 +72,8 @@ pub struct Judgement {
     pub claims: usize,
     pub alike: usize,
     pub seeds: u64,
-    /// A constant that moves its metric.
-    pub remedy: Option<usize>,
+    /// What `tune` could move to mend it.
+    pub remedy: Option<Varied>,
     pub doubts: Option<Doubts>,
 }
 
@@ -81,6 +82,8 @@ pub struct Evidence {
     pub point: usize,
     /// With the interval that it was judged by; none if the metric applied to no run.
     pub estimate: Option<Estimate>,
+    /// The runs that it applied to.
+    pub n: u64,
     /// A run that shows it.
     pub seed: u64,
 }
@@ -90,6 +93,8 @@ pub struct Evidence {
 pub enum Status {
     Pass,
     KnownMiss,
+    /// It is marked as a known miss, and the runs do not say whether it is one.
+    KnownOpen,
     /// It is marked as a known miss, but holds.
     NowHolds,
     Undecided,
@@ -101,6 +106,7 @@ impl Status {
         match self {
             Self::Pass => "pass",
             Self::KnownMiss => "known miss",
+            Self::KnownOpen => "known, undecided",
             Self::NowHolds => "now holds",
             Self::Undecided => "undecided",
             Self::Fail => "fail",
@@ -175,8 +181,8 @@ pub fn check(cases: &[Case], options: &CheckOptions, control: &Control) -> Resul
                 .baseline
                 .as_ref()
                 .zip(result.as_ref())
-                .map(|(baseline, result)| baseline.drift(&case.folder, result, figures));
-            Ok(Findings { drift: drift.transpose()?.flatten(), study, judgements, result })
+                .and_then(|(baseline, result)| baseline.drift(&case.folder, result, figures));
+            Ok(Findings { drift, study, judgements, result })
         });
         if control.is_stopped() {
             return Err(RunError::Stopped);
@@ -194,19 +200,14 @@ fn judge(
     control: &Control,
 ) -> Result<Vec<Judgement>, RunError> {
     let study = plan.study;
-    let first_seeds = if study.has_stated_seeds {
-        study.seed_count()
-    } else {
-        DEFAULT_SEEDS.min(study.default_budget() / 100)
-    };
-    let allowance = Allowance { first_seeds, budget: options.budget(study), intervals };
+    let allowance = Allowance { budget: options.budget(study), intervals };
     let trial = Trial::hold(plan, None, allowance, control)?;
     let mut judgements: Vec<Judgement> =
         (0..study.targets.len()).map(|target| judgement(plan, &trial, target)).collect();
     let failed =
         judgements.iter_mut().zip(&study.targets).filter(|(each, _)| each.status == Status::Fail);
     for (judgement, target) in failed.take(MOST_REMEDIES) {
-        judgement.remedy = remedy(&study.at(judgement.evidence[0].point), study, target, control)?;
+        judgement.remedy = remedy::remedy(study, judgement.evidence[0].point, target, control)?;
     }
     if let Some(around) = options.assumed.filter(|_| !plan.claims.is_empty()) {
         for (judgement, doubts) in
@@ -228,6 +229,7 @@ fn judgement(plan: &Plan, trial: &Trial, index: usize) -> Judgement {
         ruling.evidence.iter().map(move |&(place, estimate)| Evidence {
             point: plan.points[place],
             estimate,
+            n: trial.seen[place][plan.claims[claim].gauge].moments.n,
             seed: telling_seed(&trial.seen[place][plan.claims[claim].gauge], target)
                 .unwrap_or(plan.study.seeds.start),
         })
@@ -238,7 +240,8 @@ fn judgement(plan: &Plan, trial: &Trial, index: usize) -> Judgement {
     let status = match (outcome, target.known.is_some() && has_data) {
         (Outcome::Pass, false) => Status::Pass,
         (Outcome::Pass, true) => Status::NowHolds,
-        (_, true) => Status::KnownMiss,
+        (Outcome::Undecided, true) => Status::KnownOpen,
+        (Outcome::Fail, true) => Status::KnownMiss,
         (Outcome::Undecided, false) => Status::Undecided,
         (Outcome::Fail, false) => Status::Fail,
     };
@@ -272,37 +275,4 @@ fn telling_seed(measured: &Measured, target: &Target) -> Option<u64> {
     distribution.at_ranks([((percent * distribution.runs() as f64 / 100.0).ceil() as u64).max(1)])
         [0]
     .map(|run| run.seed)
-}
-
-/// Of the constants that move a target's metric at one point, the strongest that the designer has
-/// changed, or else the strongest.
-fn remedy(
-    at_point: &Study,
-    study: &Study,
-    target: &Target,
-    control: &Control,
-) -> Result<Option<usize>, RunError> {
-    let options = SensitivityOptions {
-        metrics: vec![target.metric],
-        budget: Some(study.default_budget() / 10),
-        around: None,
-    };
-    let found = sensitivity(&Study { varied: Vec::new(), ..at_point.clone() }, &options, control)?;
-    let parameters = &study.schema().parameters;
-    let can_help = |each: &&crate::sensitivity::Influence| {
-        let (index, mut changes) =
-            (each.varied.parameter, each.swing.iter().flatten().filter_map(|shift| shift.change));
-        let is_pinned = study.axes.iter().any(|axis| axis.parameter == index)
-            || target.at.iter().any(|&(at, _)| at == index);
-        parameters[index].value_type.is_numeric()
-            && !is_pinned
-            && changes.any(|change| change.value.abs() > change.half_width())
-    };
-    let strong = found.metrics[0]
-        .parameters
-        .iter()
-        .filter(|each| !each.is_rough)
-        .filter(can_help)
-        .map(|each| each.varied.parameter);
-    Ok(strong.min_by_key(|&index| parameters[index].is_default(study.base[index])))
 }

@@ -6,13 +6,27 @@ use starbalance_sim::{Metric, MetricKind};
 
 use crate::input::BadInput;
 use crate::measure::{Estimate, Gauge, Measured};
-use crate::study::Study;
+use crate::study::{DEFAULT_SEEDS, Study};
 use crate::summary::interval::Confidence;
 use crate::target::{Form, Outcome, Stat, Target};
 
 pub const MAX_CHECKED_POINTS: usize = 100_000;
 /// Up to here every distribution is kept, to find a run to replay.
 const FEW_POINTS: usize = 1000;
+
+/// Student's t means little with fewer values.
+const FEWEST_VALUES: u64 = 30;
+/// With fewer equal values, an outcome that one run in a hundred has may not have been seen.
+const FEWEST_EQUAL_VALUES: u64 = 300;
+
+/// How far a trial has got.
+#[derive(Clone, Copy)]
+pub(super) struct Look {
+    pub confidence: Confidence,
+    pub seeds: u64,
+    /// Whether no more runs will come.
+    pub is_last: bool,
+}
 
 /// One target at one point or, for a shape or a spread, along one curve.
 pub(super) struct Claim {
@@ -95,6 +109,16 @@ impl<'a> Plan<'a> {
         Ok(Self { study, claims, points, gauges })
     }
 
+    /// At each point, for the first look.
+    pub fn first_seeds(&self) -> u64 {
+        let study = self.study;
+        if study.has_stated_seeds {
+            study.seed_count()
+        } else {
+            DEFAULT_SEEDS.min(study.default_budget() / 100)
+        }
+    }
+
     /// The intervals that one look needs.
     pub fn intervals(&self) -> usize {
         self.claims.iter().map(|claim| claim.places.len()).sum()
@@ -104,20 +128,21 @@ impl<'a> Plan<'a> {
         &self.study.targets[claim.target]
     }
 
-    /// `seen` has each place's gauges. `is_last` says that no more runs will come. `paired` may know
-    /// the change in the mean from one place to another better than their own intervals do.
+    /// `seen` has each place's gauges. `paired` may know the change in the mean from one
+    /// place to another better than their own intervals do.
     pub fn rule(
         &self,
         claim: &Claim,
         seen: &[Vec<Measured>],
-        confidence: Confidence,
-        is_last: bool,
+        Look { confidence, seeds, is_last }: Look,
         paired: &dyn Fn([usize; 2]) -> Option<Estimate>,
     ) -> Ruling {
         let target = self.target(claim);
         let metric = &self.study.schema().metrics[target.metric];
         // An extreme is that of the seeds which the scenario asks for, or else of the whole budget.
-        let is_last = is_last || (target.stat.is_extreme() && self.study.has_stated_seeds);
+        // A budget that does not even buy the first look settles nothing by running out.
+        let is_last = (is_last || (target.stat.is_extreme() && self.study.has_stated_seeds))
+            && seeds >= self.first_seeds();
         let measured = |at: usize| &seen[claim.places[at]][claim.gauge];
         let mut all = Vec::new();
         for at in 0..claim.places.len() {
@@ -257,7 +282,10 @@ fn bounds(
         Stat::Min if !is_last => Estimate { low: f64::NEG_INFINITY, ..estimate },
         Stat::Mean if metric.kind != MetricKind::Flag => {
             // A rare loss may not have been seen yet.
-            if moments.max - moments.min <= 1e-12 * value.abs() && !is_last {
+            let is_constant = moments.max - moments.min <= 1e-12 * value.abs();
+            if moments.n < FEWEST_VALUES
+                || (is_constant && !(is_last && moments.n >= FEWEST_EQUAL_VALUES))
+            {
                 return Some(Estimate::around(value, f64::INFINITY));
             }
             // So far out in the tail, Student's t falls short on the side of a skew. This adds what

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::plan::{Claim, Plan, Ruling};
+use super::plan::{Claim, Look, Plan, Ruling};
 use crate::compare::{CompareOptions, compare};
 use crate::control::Control;
 use crate::measure::{Blocks, Measured, measure};
@@ -16,8 +16,6 @@ const GROWTH: u64 = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Allowance {
-    /// At each point, for the first look.
-    pub first_seeds: u64,
     pub budget: u64,
     /// How many intervals share the 5% chance of a wrong verdict, at each look.
     pub intervals: usize,
@@ -43,7 +41,7 @@ impl Trial {
             matches!(plan.target(claim), Target { stat: Stat::Mean, form: Form::Trend { .. }, .. })
         };
         let for_pairs = if plan.claims.iter().any(can_pair) { allowance.budget / 4 } else { 0 };
-        let first = allowance.first_seeds.min(allowance.budget / places.max(1) as u64).max(2);
+        let first = plan.first_seeds().min(allowance.budget / places.max(1) as u64).max(2);
         let looks = 3 + (allowance.budget / first).max(1).ilog(GROWTH);
         let confidence = Confidence::shared_by(allowance.intervals * looks as usize);
         let mut seen = vec![vec![Measured::empty(); plan.gauges.len()]; places];
@@ -79,7 +77,8 @@ impl Trial {
             let mut has_failed = vec![false; study.targets.len()];
             open.retain(|&index| {
                 let claim = &plan.claims[index];
-                let ruling = plan.rule(claim, &seen, confidence, is_last, &|_| None);
+                let ruling =
+                    plan.rule(claim, &seen, Look { confidence, seeds, is_last }, &|_| None);
                 has_failed[claim.target] |= ruling.outcome == Outcome::Fail;
                 rulings[index].insert((ruling, seeds)).0.outcome == Outcome::Undecided && !is_last
             });
@@ -94,9 +93,15 @@ impl Trial {
             .filter(|(claim, _)| plan.target(claim).stat.is_extreme())
         {
             if ruling.0.outcome == Outcome::Pass && claim.places.len() == 1 {
+                let seeds = played[claim.places[0]];
                 *ruling = (
-                    plan.rule(claim, &trial.seen, confidence, true, &|_| None),
-                    played[claim.places[0]],
+                    plan.rule(
+                        claim,
+                        &trial.seen,
+                        Look { confidence, seeds, is_last: true },
+                        &|_| None,
+                    ),
+                    seeds,
                 );
             }
         }
@@ -120,9 +125,10 @@ impl Trial {
         (budget, confidence): (u64, Confidence),
         control: &Control,
     ) -> Result<(), RunError> {
+        let look = |seeds| Look { confidence, seeds, is_last: true };
         let steps = RefCell::new(Vec::new());
         for &index in open {
-            plan.rule(&plan.claims[index], &self.seen, confidence, true, &|step| {
+            plan.rule(&plan.claims[index], &self.seen, look(self.rulings[index].1), &|step| {
                 steps.borrow_mut().push((index, step));
                 None
             });
@@ -148,7 +154,7 @@ impl Trial {
         }
         for &index in open {
             self.rulings[index].0 =
-                plan.rule(&plan.claims[index], &self.seen, confidence, true, &|step| {
+                plan.rule(&plan.claims[index], &self.seen, look(self.rulings[index].1), &|step| {
                     *changes.get(&(index, step))?
                 });
         }

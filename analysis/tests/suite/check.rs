@@ -175,3 +175,14 @@ fn an_extreme_fails_on_a_run_that_another_target_asked_for() {
         [Status::Fail, Status::Pass]
     );
 }
+
+#[test]
+fn too_few_runs_never_pass_by_running_out() {
+    let rare = Toy::amount(1, |_, dice| 1000.0 * f64::from(dice.chance(0.001)));
+    let text = "seeds = 10000\n[[target]]\nmetric = 'y'\nmax = 0.1\n[[target]]\nmetric = 'y'\nstat = 'max'\nmax = 0\nknown = 'x'";
+    let starved: Vec<_> =
+        checked([scenario(&rare, text)], 20).judgements().map(|each| each.status).collect();
+    assert_eq!(starved, [Status::Undecided, Status::KnownOpen]);
+    let seldom = Toy::amount(1, |_, dice| if dice.chance(1e-5) { 0.0 } else { f64::NAN });
+    assert_eq!(statuses(&seldom, "", &["max = 1"]), [Status::Undecided]);
+}

@@ -45,6 +45,10 @@ pub(crate) fn tally(lines: &[Line]) -> Vec<String> {
         (Status::Pass, ["passes", "pass"]),
         (Status::KnownMiss, ["is a known miss", "are known misses"]),
         (
+            Status::KnownOpen,
+            ["is marked as a known miss but undecided", "are marked as known misses but undecided"],
+        ),
+        (
             Status::NowHolds,
             ["is marked as a known miss but now holds", "are marked as known misses but now hold"],
         ),
@@ -134,12 +138,23 @@ fn doubt(page: &mut Document, lines: &[Line], share: f64) {
         ])
     };
     let rows: Vec<_> = lines.iter().filter_map(row).collect();
-    let decided = lines.iter().filter(|line| line.judgement.status != Status::Undecided).count();
+    let decided = lines
+        .iter()
+        .filter(|line| !matches!(line.judgement.status, Status::Undecided | Status::KnownOpen))
+        .count();
     page.text(format!(
-        "{} of {} survive every assumed constant, each moved alone.",
-        decided - rows.len(),
-        counted(decided, "verdict")
+        "Verdicts that survive each assumed constant, moved alone: {} of {decided}.",
+        decided - rows.len()
     ));
+    let set = lines
+        .iter()
+        .flat_map(|line| line.study.fixed())
+        .filter(|(constant, value)| constant.is_assumed() && !constant.is_default(*value));
+    let set: std::collections::BTreeSet<&str> =
+        set.map(|(constant, _)| constant.name.as_str()).collect();
+    if !set.is_empty() {
+        page.text(format!("Not doubted, since you have set them: {}.", listed(set, 12)));
+    }
     if !rows.is_empty() {
         page.table(
             Table::default()
@@ -185,7 +200,9 @@ impl Answer for Suite {
             page.heading("All targets");
             page.table(table(&lines));
         }
-        let known = lines.iter().filter(|line| line.judgement.status == Status::KnownMiss);
+        let known = lines
+            .iter()
+            .filter(|line| matches!(line.judgement.status, Status::KnownMiss | Status::KnownOpen));
         let known: Vec<_> = known
             .map(|line| {
                 vec![

@@ -37,20 +37,18 @@ fn flips(suite: &Suite) -> Vec<[String; 4]> {
             .find(|each| (&each.folder, &each.target) == (folder, target))
             .map_or(absent.to_owned(), |each| each.verdict.clone())
     };
-    let is_checked =
-        |folder: &String| suite.scenarios.iter().any(|scenario| &scenario.folder == folder);
     let keys: BTreeSet<_> = earlier
         .iter()
         .chain(&now)
         .map(|each| (&each.folder, &each.target))
-        .filter(|key| is_checked(key.0) && !earlier.is_empty())
+        .filter(|_| !earlier.is_empty())
         .collect();
     let flip = |key: (&String, &String)| {
         [
             key.0.clone(),
             key.1.clone(),
             verdict(earlier, key, "not there"),
-            verdict(&now, key, "not there"),
+            verdict(&now, key, "not checked"),
         ]
     };
     keys.into_iter().map(flip).filter(|flip| flip[2] != flip[3]).collect()
@@ -95,7 +93,7 @@ pub(super) fn tell(page: &mut Document, suite: &Suite) {
     };
     let new = listed(suite.scenarios.iter().filter(is_new).map(|scenario| &scenario.path), 12);
     if !new.is_empty() {
-        page.text(format!("Not compared, as the baseline has none of their points: {new}."));
+        page.text(format!("Not compared, as the baseline has no figures for their points: {new}."));
     }
     let row = |&(scenario, study, moved, points): &(&Checked, &Study, &Moved, usize)| {
         let metric = &study.schema().metrics[moved.metric];

@@ -93,7 +93,11 @@ impl Answer for Ranking {
     }
 
     fn sentence(&self) -> String {
-        let names = |options: &[usize]| listed(options.iter().map(|&option| name(self, option)), 5);
+        // Combinations have long names.
+        let names = |options: &[usize]| match options.len() {
+            count if self.ranked_axes > 1 && count > 1 => counted(count, "option"),
+            _ => listed(options.iter().map(|&option| name(self, option)), 5),
+        };
         let by = listed(metrics(self).map(|metric| &metric.name), 5);
         if self
             .contests
@@ -116,7 +120,13 @@ impl Answer for Ranking {
             );
         }
         let (by, out) = (listed(judged.iter().map(|metric| &metric.name), 5), self.never_best());
-        let left: Vec<usize> = (0..self.options).filter(|option| !out.contains(option)).collect();
+        let standings = || self.contests_with_winners().flat_map(|contest| &contest.standings);
+        let has_data = |option: usize| {
+            standings().any(|standing| standing.option == option && standing.mean.is_some())
+        };
+        let left: Vec<usize> = (0..self.options)
+            .filter(|&option| !out.contains(&option) && has_data(option))
+            .collect();
         let everywhere = if self.contests.iter().any(|contest| contest.place > 0) {
             " at every point"
         } else {
@@ -157,6 +167,13 @@ impl Answer for Ranking {
             page.text(format!(
                 "These are the first {MOST_CONTESTS} of {} rankings. --format csv gives them all.",
                 grouped(self.contests.len())
+            ));
+        }
+        let out = self.never_best();
+        if self.ranked_axes > 1 && !out.is_empty() {
+            page.text(format!(
+                "Never best: {}.",
+                listed(out.into_iter().map(|option| name(self, option)), 40)
             ));
         }
         page.text(format!(
@@ -219,11 +236,13 @@ impl Answer for Ranking {
                     })
                     .into_iter()
                     .collect(),
-                figure: format!(
-                    "{}, rank {}",
-                    Rounded::new(ranked, standing.mean).mean,
-                    rank_text(contest, standing)
-                ),
+                figure: standing.mean.map_or("no data".to_owned(), |_| {
+                    format!(
+                        "{}, rank {}",
+                        Rounded::new(ranked, standing.mean).mean,
+                        rank_text(contest, standing)
+                    )
+                }),
             };
             let rows = contests.flat_map(|contest| {
                 contest.standings.iter().map(move |standing| row(contest, standing))

@@ -52,7 +52,7 @@ pub(crate) fn sentence(result: &RunResult, index: usize) -> String {
     };
     let figure = |point: usize| Rounded::of(metric, &result.points[point].summaries[index]);
     let at = |(point, _): (usize, f64)| {
-        with_unit(figure(point).mean, metric) + &phrases::place(study, point)
+        with_unit(figure(point).mean, metric) + "," + &phrases::place(study, point)
     };
     let start = if metric.kind == MetricKind::Flag {
         format!("The share of runs with {name}")
@@ -61,7 +61,7 @@ pub(crate) fn sentence(result: &RunResult, index: usize) -> String {
     };
     match figure(lowest.0).interval {
         _ if lowest.1 < highest.1 => {
-            format!("{start} goes from {} to {}.", at(lowest), at(highest))
+            format!("{start} is lowest, {}, and highest, {}.", at(lowest), at(highest))
         }
         interval if interval.contains(" to ") => format!(
             "{start} is {} (95% interval {interval}).",
@@ -148,13 +148,7 @@ fn sweep(page: &mut Document, result: &RunResult) {
     for index in order {
         let metric = &schema.metrics[index];
         let first = result.points[0].summaries[index].get("min");
-        let is_constant = |point: &PointResult| {
-            let summary = &point.summaries[index];
-            summary.get("min") == first
-                && summary.get("max") == first
-                && (first.is_none() || summary.n == point.runs)
-        };
-        if index != schema.headline() && result.points.iter().all(is_constant) {
+        if index != schema.headline() && is_constant(result, index) {
             let value = first.map_or("never applies".to_owned(), |value| {
                 with_unit(exactly(metric, value), metric)
             });
@@ -167,6 +161,17 @@ fn sweep(page: &mut Document, result: &RunResult) {
     if !constants.is_empty() {
         page.text(format!("The same in every run: {}.", constants.join("; ")));
     }
+}
+
+/// Whether a metric is the same in every run, or applies to none.
+pub(crate) fn is_constant(result: &RunResult, index: usize) -> bool {
+    let first = result.points[0].summaries[index].get("min");
+    result.points.iter().all(|point| {
+        let summary = &point.summaries[index];
+        summary.get("min") == first
+            && summary.get("max") == first
+            && (first.is_none() || summary.n == point.runs)
+    })
 }
 
 /// `cost (credits)`

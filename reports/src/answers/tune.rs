@@ -104,10 +104,10 @@ impl Answer for Tuning {
             }),
             8,
         );
-        let targets = if self.study.targets.len() == 1 {
-            "the target".to_owned()
-        } else {
-            format!("all {} targets", self.study.targets.len())
+        let targets = match self.study.targets.len() {
+            1 => "the target".to_owned(),
+            2 => "both targets".to_owned(),
+            count => format!("all {count} targets"),
         };
         let worst = lines(self).filter(|line| line.result.outcome == self.outcome());
         let told = |line: Line| {

@@ -5,7 +5,7 @@ use starbalance_analysis::check::{Checked, Evidence, Judgement, Status};
 use starbalance_analysis::study::equations;
 use starbalance_analysis::target::{Band, Form, Target};
 use starbalance_analysis::{Estimate, Study};
-use starbalance_sim::Metric;
+use starbalance_sim::{Metric, MetricKind};
 
 use super::{Record, joined, spelt_out};
 use crate::charts::{Hue, Mark, Row};
@@ -96,12 +96,26 @@ impl Line<'_> {
             let Rounded { mean, interval } = self.figure(evidence);
             let interval =
                 if interval.contains(" to ") { format!(" ({interval})") } else { String::new() };
-            format!("{mean}{interval}{}", self.place(evidence.point))
+            let few = if (1..*seeds).contains(&evidence.n) {
+                format!(" in the {} where it applies", counted(evidence.n, "run"))
+            } else {
+                String::new()
+            };
+            format!("{mean}{interval}{}{few}", self.place(evidence.point))
         });
         let mut texts =
             vec![wanted, format!("Measured: {measured}, over {}.", counted(*seeds, "seed"))];
         let noun = if matches!(self.target.form, Form::Band(_)) { "point" } else { "curve" };
+        let is_absolute = self.metric().kind == MetricKind::Flag
+            && self
+                .target
+                .band()
+                .is_some_and(|band| band.max == Some(0.0) || band.min == Some(1.0));
+        let lacks_ratio = matches!(self.target.form, Form::Spread { .. })
+            && evidence.iter().flat_map(|each| each.estimate).any(|figure| figure.value <= 0.0);
         texts.extend(match status {
+            _ if lacks_ratio => Some("A spread needs figures above 0.".to_owned()),
+            Status::Undecided if is_absolute => Some("No runs can prove never or always. Allow a small share, or judge the runs seen with stat = \"max\" or \"min\".".to_owned()),
             Status::Fail if *claims > 1 => {
                 Some(format!("It is proven to fail at {alike} of {}.", counted(*claims, noun)))
             }
@@ -109,7 +123,7 @@ impl Line<'_> {
                 Some("The metric applied to none of the runs.".to_owned())
             }
             Status::Undecided => Some(
-                "That is too near the limit to tell. A larger --budget may settle it.".to_owned(),
+                "The runs are too few to tell. A larger --budget may settle it.".to_owned(),
             ),
             Status::NowHolds => {
                 Some("It holds now. Remove its `known`, so that the gate protects it.".to_owned())
@@ -133,11 +147,9 @@ impl Line<'_> {
             return commands;
         };
         let (parameters, name) = (&self.study.schema().parameters, &self.metric().name);
-        commands.push(match (self.target.form, self.judgement.remedy) {
+        commands.push(match (self.target.form, &self.judgement.remedy) {
             (Form::Band(band), Some(remedy)) => {
-                let (constant, now) = (&parameters[remedy], self.study.base[remedy]);
-                let [low, high] = [constant.usual.low.min(now), constant.usual.high.max(now)]
-                    .map(|end| constant.value(end));
+                let constant = &parameters[remedy.parameter];
                 let [min, max] = [band.min, band.max]
                     .map(|end| end.map(|end| end.to_string()).unwrap_or_default());
                 let at: String = self
@@ -149,7 +161,7 @@ impl Line<'_> {
                     })
                     .collect();
                 let (vary, target) = (
-                    format!("{}={low}:{high}", constant.name),
+                    format!("{}={}", constant.name, remedy.levels.text(constant)),
                     format!("{name}.{}={min}:{max}{at}", self.target.stat),
                 );
                 invocation.command(

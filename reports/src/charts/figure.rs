@@ -155,15 +155,21 @@ impl Plot for Figure {
         let x = |scale: &Scale, value: f64| {
             left + (f64::from(right - left) * scale.share(value)).round() as i32
         };
+        let pitch = bottom / rows.len() as i32;
+        // Where the words stand above the marks, a line must not strike through them.
+        let pieces = (0..rows.len() as i32).map(|row| [pitch * row + 41, pitch * (row + 1)]);
+        let pieces: Vec<[i32; 2]> = if is_stacked { pieces.collect() } else { vec![[0, bottom]] };
+        let upright = |value: f64, colour: RGBColor| {
+            pieces.iter().try_for_each(|ends| {
+                area.draw(&PathElement::new(ends.map(|y| (x(&shared, value), y)), colour))
+            })
+        };
         if !self.has_row_scales {
             let room = (right - left) / shared.ticks.len().max(1) as i32;
             let stride = 1 + (widest(shared.labels(), Self::SIZE) + 10) / room.max(1);
             let zero = shared.ticks.iter().position(|&(tick, _)| tick == 0.0).unwrap_or(0) as i32;
             for (at, (tick, name)) in (0..).zip(&shared.ticks) {
-                area.draw(&PathElement::new(
-                    [(x(&shared, *tick), 0), (x(&shared, *tick), bottom)],
-                    GRID,
-                ))?;
+                upright(*tick, GRID)?;
                 if (at - zero) % stride == 0 {
                     area.draw_text(
                         name,
@@ -181,12 +187,8 @@ impl Plot for Figure {
             )?;
         }
         if let Some(line) = self.line {
-            area.draw(&PathElement::new(
-                [(x(&shared, line), 0), (x(&shared, line), bottom)],
-                FAINT,
-            ))?;
+            upright(line, FAINT)?;
         }
-        let pitch = bottom / rows.len() as i32;
         for (at, row) in rows.iter().enumerate() {
             let top = pitch * at as i32;
             let (y, room) = if is_stacked {
@@ -242,7 +244,10 @@ fn draw_marks(
             }
             Mark::Bar(bar, hue) => {
                 let ends = [x(0.0), x(bar.value)];
-                let corners = [(ends[0].min(ends[1]), top), (ends[0].max(ends[1]), top + lane - 1)];
+                let corners = [
+                    (ends[0].min(ends[1]), top),
+                    (ends[0].max(ends[1]).max(ends[0].min(ends[1]) + 2), top + lane - 1),
+                ];
                 area.draw(&Rectangle::new(corners, hue.colour().filled()))?;
                 area.draw(&whisker(bar, top + lane / 2, INK))?;
                 top += lane;

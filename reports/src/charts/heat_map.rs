@@ -118,12 +118,9 @@ impl<'a> HeatMap<'a> {
             self.cells(offset).map(|(_, _, point)| figure(point).unwrap_or_default()).collect();
         if f64::from(widest(&figures, figure_size) + 4) <= cell_width {
             frame.draw_series(self.cells(offset).zip(figures).map(|((x, y, point), figure)| {
-                let is_dark = share(point).is_some_and(|share| share < 0.55);
-                Text::new(
-                    figure,
-                    (x, y),
-                    centred(text(figure_size, if is_dark { WHITE } else { ON_PALE })),
-                )
+                let ink =
+                    share(point).map_or(INK, |share| if share < 0.43 { WHITE } else { BLACK });
+                Text::new(figure, (x, y), centred(text(figure_size, ink)))
             }))?;
         }
         Ok(())
@@ -134,9 +131,6 @@ impl<'a> HeatMap<'a> {
         if is_narrow { (self.panels.len(), 1) } else { (self.panels.len().div_ceil(2), 2) }
     }
 }
-
-/// A cell keeps its colour in the dark, so its figure must too.
-const ON_PALE: RGBColor = RGBColor(20, 20, 20);
 
 /// In 64 steps, which the eye cannot tell from more, so that many cells share a colour.
 fn colour(share: f64) -> RGBColor {

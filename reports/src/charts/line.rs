@@ -56,7 +56,7 @@ impl Plot for Line<'_> {
         let marks = if self.subject.is_flag() {
             "Line: share of runs. Band: its 95% interval."
         } else {
-            "Line: mean. Dark band: its 95% interval. Pale band: the middle 90% of runs."
+            "Line: mean. Strong band: its 95% interval. Faint band: the middle 90% of runs."
         };
         format!("{marks}{}{}", self.subject.wanted_key(), self.left_out)
     }

@@ -103,7 +103,7 @@ impl Plot for Scatter<'_> {
                 size,
             )?;
             frame.draw_series(dots.iter().map(|&(point, mean)| {
-                Circle::new((place(point), mean), 3, MAIN.mix(0.55).filled())
+                Circle::new((place(point), mean), 3, MAIN.mix(0.75).filled())
             }))?;
         }
         Ok(())

@@ -3,13 +3,13 @@
 use plotters::prelude::*;
 use starbalance_analysis::study::{equations, spread};
 
-use super::canvas::{ACCENT, Area, Drawn, INK, LABEL_SIZE, MAIN, frame, under_legend};
+use super::canvas::{ACCENT, Area, Drawn, INK, LABEL_SIZE, MAIN, MUTED, frame, under_legend};
 use super::line::{Slice, fill};
 use super::scale::{Scale, Ticks, extent};
 use super::{Plot, Subject};
 
 const COLOURS: [RGBColor; 6] =
-    [MAIN, ACCENT, RGBColor(0, 158, 115), RGBColor(204, 121, 167), RGBColor(230, 159, 0), INK];
+    [MAIN, ACCENT, RGBColor(0, 158, 115), RGBColor(204, 121, 167), MUTED, INK];
 
 pub(super) struct Course<'a> {
     pub subject: &'a Subject<'a>,
@@ -93,13 +93,16 @@ impl Plot for Course<'_> {
                 fill(&mut frame, &self.band(point, ends), colour.mix(0.16))
             })?;
         }
-        for (&point, colour) in points.iter().zip(COLOURS) {
+        // Each line is thinner than the one before, so that it cannot hide it.
+        for ((&point, colour), width) in
+            points.iter().zip(COLOURS).zip((2..points.len().max(2) as u32 + 2).rev())
+        {
             let line = self
                 .band(point, [middle; 2])
                 .into_iter()
                 .flatten()
                 .map(|(time, [value, _])| (time, value));
-            frame.draw_series(LineSeries::new(line, colour.stroke_width(3)))?;
+            frame.draw_series(LineSeries::new(line, colour.stroke_width(width)))?;
         }
         Ok(())
     }

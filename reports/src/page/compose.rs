@@ -61,11 +61,23 @@ impl Page {
     pub(crate) fn of_run(
         result: &RunResult,
         invocation: &Invocation,
-        mut pictures: Vec<Picture>,
+        pictures: Vec<Picture>,
     ) -> Self {
         let study = &result.study;
         let first = study.targets.first().map_or(study.schema().headline(), |target| target.metric);
-        pictures[..=first].rotate_right(1);
+        // What is aimed at comes first. A metric that never moves needs no chart; the tables give it.
+        let is_aimed_at = |index: usize| {
+            index == first || study.targets.iter().any(|target| target.metric == index)
+        };
+        let is_idle =
+            |index: usize| index < study.schema().metrics.len() && run::is_constant(result, index);
+        let mut pictures: Vec<_> = pictures
+            .into_iter()
+            .enumerate()
+            .filter(|&(index, _)| is_aimed_at(index) || !is_idle(index))
+            .collect();
+        pictures.sort_by_key(|&(index, _)| (index != first, !is_aimed_at(index)));
+        let pictures = pictures.into_iter().map(|(_, picture)| picture).collect();
         let mut body = Document::default();
         run::figures(&mut body, result, invocation);
         body.text(phrases::assumptions(study));

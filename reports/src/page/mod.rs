@@ -66,7 +66,7 @@ fn blocks(document: &Document) -> Markup {
                 Block::Heading(text) => h2 { (text) },
                 Block::Text(text) => p { (text) },
                 Block::Table(rows) => div.scroll tabindex="0" { (table(rows)) },
-                Block::Verbatim(lines) => pre { (lines.join("\n")) },
+                Block::Verbatim(lines) => pre { @for line in lines { @for word in line.split_inclusive(' ') { span { (word) } } "\n" } },
                 Block::Links(links) => ul { @for [text, file] in links { li { a href={ "./" (file) } { (text) } } } },
             }
         }
@@ -77,7 +77,7 @@ fn table(table: &Table) -> Markup {
     let class = |column: usize, cell: &str| match (table.header[column].as_str(), cell) {
         ("verdict", "pass" | "met") => Some("good"),
         ("verdict", "fail" | "missed") => Some("bad"),
-        ("verdict", "undecided" | "known miss" | "now holds") => Some("warn"),
+        ("verdict", "undecided" | "known miss" | "known, undecided" | "now holds") => Some("warn"),
         _ if table.is_numeric[column] => Some("number"),
         _ if cell.starts_with(['·', '░', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']) => {
             Some("blocks")
@@ -85,9 +85,9 @@ fn table(table: &Table) -> Markup {
         _ => (cell.chars().count() > 28).then_some("prose"),
     };
     html! {
-        table {
+        table.cards[!table.is_numeric.contains(&true)] {
             thead { tr { @for (name, &is_numeric) in table.header.iter().zip(&table.is_numeric) { th.number[is_numeric] { (name) } } } }
-            tbody { @for row in &table.rows { tr { @for (column, cell) in row.iter().enumerate().take(table.header.len()) { td class=[class(column, cell)] { (cell) } } } } }
+            tbody { @for row in &table.rows { tr { @for (column, cell) in row.iter().enumerate().take(table.header.len()) { td class=[class(column, cell)] data-label=[(!table.is_numeric.contains(&true)).then_some(&table.header[column])] { (cell) } } } } }
         }
     }
 }
