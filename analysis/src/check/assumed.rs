@@ -45,8 +45,7 @@ pub(super) fn doubts(
         }
     }
     let share = (BUDGETS * allowance.budget / changes.len().max(1) as u64).min(allowance.budget);
-    let allowance =
-        Allowance { budget: share, intervals: allowance.intervals * changes.len(), ..allowance };
+    let allowance = Allowance { budget: share, intervals: allowance.intervals * changes.len() };
     let mut doubts = vec![Doubts::default(); study.targets.len()];
     for change in changes {
         let trial = Trial::hold(plan, Some(change), allowance, control)?;
