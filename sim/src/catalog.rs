@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::batch::{Schema, Simulator};
+use crate::games::galarchy::models as galarchy;
 use crate::games::{forum, starflight::models as starflight};
 use crate::model::{Model, simulator};
 use crate::names;
@@ -29,6 +30,8 @@ impl Catalog {
             .with::<starflight::diplomacy::Diplomacy>()
             .with::<starflight::voyage::Voyage>()
             .with::<starflight::campaign::Campaign>()
+            .with::<galarchy::fleet_battle::FleetBattle>()
+            .with::<galarchy::galactic_war::GalacticWar>()
             .with::<forum::duel::Duel>()
     }
 

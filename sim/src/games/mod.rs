@@ -1,4 +1,5 @@
 //! The rules of the shipped games.
 
 pub mod forum;
+pub mod galarchy;
 pub mod starflight;

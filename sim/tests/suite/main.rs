@@ -6,6 +6,8 @@ mod dice;
 mod diplomacy;
 mod duel;
 mod expedition;
+mod fleet_battle;
+mod galactic_war;
 mod healing;
 mod outfit;
 mod repair;
