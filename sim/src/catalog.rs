@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::batch::{Schema, Simulator};
 use crate::games::galarchy::models as galarchy;
 use crate::games::{forum, starflight::models as starflight};
+use crate::games::{forum, outer_space, starflight::models as starflight};
 use crate::model::{Model, simulator};
 use crate::names;
 use crate::parameter::Parameter;
@@ -32,6 +33,7 @@ impl Catalog {
             .with::<starflight::campaign::Campaign>()
             .with::<galarchy::fleet_battle::FleetBattle>()
             .with::<galarchy::galactic_war::GalacticWar>()
+            .with::<outer_space::galaxy::Galaxy>()
             .with::<forum::duel::Duel>()
     }
 

@@ -2,4 +2,5 @@
 
 pub mod forum;
 pub mod galarchy;
+pub mod outer_space;
 pub mod starflight;

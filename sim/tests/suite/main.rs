@@ -8,6 +8,7 @@ mod duel;
 mod expedition;
 mod fleet_battle;
 mod galactic_war;
+mod galaxy;
 mod healing;
 mod outfit;
 mod repair;
