@@ -35,6 +35,8 @@ impl Catalog {
             .with::<galarchy::galactic_war::GalacticWar>()
             .with::<outer_space::galaxy::Galaxy>()
             .with::<forum::duel::Duel>()
+            .with::<forum::skirmish::Skirmish>()
+            .with::<forum::cargo_run::CargoRun>()
     }
 
     pub fn with<M: Model>(mut self) -> Self {

@@ -1,5 +1,6 @@
 mod barter;
 mod campaign;
+mod cargo_run;
 mod combat;
 mod conformance;
 mod dice;
@@ -12,6 +13,7 @@ mod galaxy;
 mod healing;
 mod outfit;
 mod repair;
+mod skirmish;
 mod star_system;
 mod support;
 mod towing;

@@ -1,13 +1,8 @@
 //! Two ships trade volleys until one is destroyed.
 
-use super::volley::{Attack, Stats, Volley, VolleyRules};
+use super::volley::{Attack, Stats, Volley, VolleyRules, statistic};
 
-use crate::parameter::Spec;
 use crate::prelude::*;
-
-fn statistic() -> Spec {
-    range(0, 1e6, "points").usual(0, 50)
-}
 
 parameters! {
     pub struct Inputs {

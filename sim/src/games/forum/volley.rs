@@ -1,6 +1,11 @@
 //! The damage that one ship does to another in one round.
 
+use crate::parameter::Spec;
 use crate::prelude::*;
+
+pub fn statistic() -> Spec {
+    range(0, 1e6, "points").usual(0, 50)
+}
 
 parameters! {
     pub struct VolleyRules in "duel" {
