@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use crate::batch::{Schema, Simulator};
 use crate::games::galarchy::models as galarchy;
-use crate::games::{forum, starflight::models as starflight};
 use crate::games::{forum, outer_space, starflight::models as starflight};
 use crate::model::{Model, simulator};
 use crate::names;

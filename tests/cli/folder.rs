@@ -30,7 +30,13 @@ fn the_manifest_is_enough_to_repeat_the_run() {
         }
     }
     desk.run(&line);
-    assert!(desk.files("first") == desk.files("second"));
+    // The reports differ in the command that they give.
+    let data = |folder: &str| {
+        let mut files = desk.files(folder);
+        files.retain(|file, _| file.file_stem() != Some("report".as_ref()));
+        files
+    };
+    assert!(data("first") == data("second"));
     assert!(
         desk.read("first/runs.csv")
             .starts_with("point,engine_class,seed,towed_distance,cost,days,in_debt\n0,2,7,")

@@ -61,7 +61,7 @@ impl Contender {
         if (turn - 1).is_multiple_of(funding.period) {
             self.money += donation * seconds * f64::from(funding.period);
         }
-        let salaries = officers.salaries(&self.staff);
+        let salaries = officers.salaries(&self.staff, exact::floor(self.ships.min(1e9)));
         if pay(&mut self.money, salaries * seconds) >= salaries * seconds {
             officers.recruit(&mut self.staff);
         }

@@ -7,8 +7,8 @@ parameters! {
     pub struct OfficerRules in "officer" {
         /// A leader may have this many officers one rank down, and as many times more for each further rank.
         scale: u32 = 2 => range(1, 8, "times").source(design());
-        /// Pay for each rank of each officer, as a rate of production.
-        salary: f64 = 0.05 => range(0, 1000, "rate").source(assumed("a full pool takes an eighth of the base funding"));
+        /// Pay for each rank of each officer who has a ship, as a rate of production.
+        salary: f64 = 0.05 => range(0, 1000, "rate").source(assumed("a starting fleet's officers take a tenth of the base funding"));
         /// Ensigns who make the first rank in a turn, while the salaries are paid.
         recruits: u32 = 2 => range(0, 1000, "officers").source(assumed("makes good a battle's losses in a few turns"));
         /// Chance that an officer dies with a lost ship.
@@ -42,12 +42,9 @@ impl OfficerRules {
         }
     }
 
-    pub fn salaries(&self, staff: &Staff) -> f64 {
-        self.salary
-            * (0_u32..)
-                .zip(staff.counts)
-                .map(|(rank, count)| f64::from(rank) * f64::from(count))
-                .sum::<f64>()
+    /// Only those on active service are paid: the officers who have a ship.
+    pub fn salaries(&self, staff: &Staff, ships: u32) -> f64 {
+        self.salary * staff.ranks_aboard(ships)
     }
 
     pub fn recruit(&self, staff: &mut Staff) {
@@ -94,12 +91,15 @@ impl Staff {
         aboard
     }
 
-    /// Over a fleet's ships, with ensigns on those that no officer is left for.
-    pub fn mean_rank(&self, ships: u32) -> f64 {
-        let ranks: f64 = (0_u32..)
+    fn ranks_aboard(&self, ships: u32) -> f64 {
+        (0_u32..)
             .zip(self.aboard(ships))
             .map(|(rank, count)| f64::from(rank) * f64::from(count))
-            .sum();
-        (ranks + f64::from(self.leader_rank)) / f64::from(ships.max(1))
+            .sum()
+    }
+
+    /// Over a fleet's ships, with ensigns on those that no officer is left for.
+    pub fn mean_rank(&self, ships: u32) -> f64 {
+        (self.ranks_aboard(ships) + f64::from(self.leader_rank)) / f64::from(ships.max(1))
     }
 }
