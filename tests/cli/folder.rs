@@ -54,8 +54,16 @@ fn a_new_result_replaces_an_old_one_and_nothing_else() {
         .flat_map(|metric| ["png", "svg"].map(|ending| format!("charts/{metric}.{ending}")));
     let mut expected: Vec<String> = charts
         .chain(
-            ["charts", "charts/sketch.png", "manifest.json", "notes.txt", "summary.csv"]
-                .map(String::from),
+            [
+                "charts",
+                "charts/sketch.png",
+                "manifest.json",
+                "report.html",
+                "report.json",
+                "notes.txt",
+                "summary.csv",
+            ]
+            .map(String::from),
         )
         .collect();
     expected.sort();

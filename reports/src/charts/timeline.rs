@@ -69,9 +69,15 @@ impl Plot for Course<'_> {
         let outermost: Vec<_> =
             points.iter().flat_map(|&point| self.band(point, bands[0])).flatten().collect();
         // Long after the last run has ended, nothing moves.
-        let changes = outermost.windows(2).filter(|pair| pair[0].0 < pair[1].0 && pair[0].1 != pair[1].1).map(|pair| pair[1].0);
+        let changes = outermost
+            .windows(2)
+            .filter(|pair| pair[0].0 < pair[1].0 && pair[0].1 != pair[1].1)
+            .map(|pair| pair[1].0);
         let [_, end] = extent(outermost.iter().map(|&(time, _)| time).chain([0.0]));
-        let x = Scale::between([0.0, changes.reduce(f64::max).map_or(end, |last| (1.1 * last).min(end))], Ticks::Whole);
+        let x = Scale::between(
+            [0.0, changes.reduce(f64::max).map_or(end, |last| (1.1 * last).min(end))],
+            Ticks::Whole,
+        );
         let ticks = Ticks::of(self.subject.metric);
         let y = Scale::around(
             extent(
