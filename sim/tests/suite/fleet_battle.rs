@@ -76,6 +76,12 @@ fn equal_fleets_are_even_and_the_higher_rank_tips_it() {
 }
 
 #[test]
+fn a_fleet_is_no_stronger_for_being_entered_in_several_slots() {
+    fight("a_ship=d3 a_count=3 b_ship_2=d3 b_count_2=1 b_ship_3=d3 b_count_3=1")
+        .assert_mean("a_wins_decided", 0.5);
+}
+
+#[test]
 fn each_grade_rules_its_own_kind_of_fight() {
     let grades = [("weapons", "count"), ("information", "information"), ("troops", "transports")];
     for (warfare, strong) in grades {

@@ -25,8 +25,8 @@ fn the_designs_figures_for_upkeep_and_funding_hold() {
 fn a_captain_leads_2_4_8_and_16() {
     let rules = OfficerRules::defaults();
     assert_eq!([5, 4, 3, 2, 1].map(|rank| rules.limit(5, rank)), [0, 2, 4, 8, 16]);
-    // The captain, both commanders, and one of rank 3.
-    assert_eq!(rules.full_staff(5).mean_rank(4), (5.0 + 4.0 + 4.0 + 3.0) / 4.0);
+    // With half of each: the captain, one of rank 4, and both of rank 3.
+    assert_eq!(rules.starting_staff(5).mean_rank(4), (5.0 + 4.0 + 3.0 + 3.0) / 4.0);
 }
 
 #[test]
@@ -66,4 +66,10 @@ fn a_winner_must_take_every_planet_and_money_alone_buys_ships() {
             .all(|&conquests| conquests >= 6.0 && conquests % 2.0 == 0.0)
     );
     war("funding.base=0").assert_always("bought_share", 0.0);
+}
+
+#[test]
+fn large_wars_end_too_and_a_capped_battle_is_counted() {
+    assert!(play_seeds("galactic_war", "contenders=4", 100).mean("unfinished") < 0.05);
+    play_seeds("galactic_war", "battle.max_rounds=1", 10).assert_always("unfinished", 1.0);
 }

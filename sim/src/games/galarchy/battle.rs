@@ -46,7 +46,8 @@ impl Fleet {
         self.squadrons.iter().map(Squadron::worth).sum()
     }
 
-    /// One of those that `is_open`, as likely as its value. Warships screen the rest.
+    /// One of those that `is_open`: that with a ship already under fire, or else one as likely as its
+    /// value. Warships screen the rest.
     fn pick_target(&self, is_open: impl Fn(&Squadron) -> bool, roll: Roll) -> Option<usize> {
         let open = || {
             self.squadrons.iter().enumerate().filter(|(_, each)| each.count > 0 && is_open(each))
@@ -59,7 +60,8 @@ impl Fleet {
             mark -= each.worth();
             mark < 0.0
         };
-        exposed().find(is_reached).or(exposed().next_back()).map(|(index, _)| index)
+        let under_fire = exposed().find(|(_, each)| each.damage_to_first > 0.0);
+        under_fire.or(exposed().find(is_reached)).or(exposed().next_back()).map(|(index, _)| index)
     }
 }
 

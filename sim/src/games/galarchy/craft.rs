@@ -38,7 +38,7 @@ parameters! {
             => range(1, 1e7, "value").source(design());
         /// The rank that its officer should have.
         rank: Per<Ship, u32> = &[1, 2, 3, 3, 4, 5, 5, 6, 7, 7, 8, 9]
-            => range(0, super::TOP_RANK, "rank").usual(0, super::TOP_RANK).source(design());
+            => range(0, super::TOP_RANK, "rank").usual(0, super::TOP_RANK).source(assumed("the digit in its name"));
         /// The damage that destroys it.
         hull: Per<Ship, f64> = &[100.0, 200.0, 400.0, 800.0, 1600.0, 3200.0, 6400.0, 12_800.0, 25_600.0, 51_200.0, 102_400.0, 204_800.0]
             => range(1, 1e9, "hull points").source(assumed("doubles with the value"));

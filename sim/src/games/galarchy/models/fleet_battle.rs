@@ -34,7 +34,7 @@ parameters! {
         a_weapon: Weapon = Weapon::Energy => options();
         /// The type of weapon that side A's defences are built for.
         a_defence: Weapon = Weapon::Energy => options();
-        /// Ranks by which side A's officers are above their ships, or below 0 under them.
+        /// Ranks by which side A's officers are above their ships, or below 0 under them. Ranks stop at 0 and 9.
         a_rank_lead: i32 = 0 => range(-9, 9, "ranks").usual(-3, 3);
         /// Side A's speed, as a multiple of the rated speed.
         a_speed: f64 = 1.0 => range(0, 100, "times");
@@ -64,7 +64,7 @@ parameters! {
         b_weapon: Weapon = Weapon::Energy => options();
         /// The type of weapon that side B's defences are built for.
         b_defence: Weapon = Weapon::Energy => options();
-        /// Ranks by which side B's officers are above their ships, or below 0 under them.
+        /// Ranks by which side B's officers are above their ships, or below 0 under them. Ranks stop at 0 and 9.
         b_rank_lead: i32 = 0 => range(-9, 9, "ranks").usual(-3, 3);
         /// Side B's speed, as a multiple of the rated speed.
         b_speed: f64 = 1.0 => range(0, 100, "times");

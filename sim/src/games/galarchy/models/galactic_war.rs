@@ -20,10 +20,14 @@ parameters! {
         a_standing: f64 = 0.0 => range(-1, 1, "");
         /// The rank of the other contenders.
         rival_rank: u32 = 6 => range(1, TOP_RANK, "rank").usual(1, TOP_RANK);
-        /// The most depots that each sets up as its supply line grows.
-        depots: u32 = 1 => range(0, 100, "depots").usual(0, 4);
-        /// Whether new ships are staged on their way, which is slower and safe.
-        staging: bool = true => options();
+        /// The most depots that contender A sets up as its supply line grows.
+        a_depots: u32 = 1000 => range(0, 1000, "depots").usual(0, 4);
+        /// The same for the other contenders.
+        rival_depots: u32 = 1000 => range(0, 1000, "depots").usual(0, 4);
+        /// Whether contender A stages its new ships on their way, which is slower and safe.
+        a_staging: bool = true => options();
+        /// The same for the other contenders.
+        rival_staging: bool = true => options();
         /// The early leader has the most planets after this turn or, in a tie, is the next to lead.
         early_turn: u32 = 5 => range(1, 2000, "turns");
         /// Turns after which the war counts as unfinished.
@@ -37,13 +41,13 @@ bundle! {
 
 metrics! {
     pub struct Outcome {
-        /// The early leader wins. Null if the war is unfinished, or over before there is one.
+        /// The early leader wins. Null if the war has no winner, or is over before there is one.
         early_leader_wins: Option<bool> => neutral("").headline();
-        /// The winner was once down to half of the starting planets, or fewer. Null if the war is unfinished.
+        /// The winner was once down to half of the starting planets, or fewer. Null if the war has no winner.
         comeback: Option<bool> => neutral("");
         /// Contender A is the last one left.
         a_wins: bool => higher_is_better("");
-        /// More than one contender is left at the limit on turns or shots.
+        /// More than one contender is left at the limit on turns or shots, or a battle meets its limit.
         unfinished: bool => neutral("");
         /// Length of the war.
         turns: u32 => neutral("turns");
@@ -84,12 +88,14 @@ impl GalacticWar {
         let Setting { inputs, rules } = &self.0;
         let contender = |name: char| Contender {
             name,
+            most_depots: if name == 'A' { inputs.a_depots } else { inputs.rival_depots },
+            stages_ships: if name == 'A' { inputs.a_staging } else { inputs.rival_staging },
             planets: inputs.planets,
             unpacified: Vec::new(),
             stocks: 0.0,
             money: 0.0,
             standing: if name == 'A' { inputs.a_standing } else { 0.0 },
-            staff: rules.officers.full_staff(if name == 'A' {
+            staff: rules.officers.starting_staff(if name == 'A' {
                 inputs.a_rank
             } else {
                 inputs.rival_rank
@@ -102,12 +108,7 @@ impl GalacticWar {
             built: 0.0,
             bought: 0.0,
         };
-        let doctrine = Doctrine {
-            ship: inputs.ship,
-            home_planets: inputs.planets,
-            most_depots: inputs.depots,
-            stages_ships: inputs.staging,
-        };
+        let doctrine = Doctrine { ship: inputs.ship, home_planets: inputs.planets };
         War {
             rules,
             doctrine,
@@ -188,7 +189,7 @@ impl Model for GalacticWar {
             early_leader_wins: winner.zip(early_leader).map(|(winner, early)| winner == early),
             comeback: winner.map(|side| 2 * fewest[side] <= inputs.planets),
             a_wins: winner == Some(0),
-            unfinished: winner.is_none(),
+            unfinished: winner.is_none() || war.toll.has_unfinished_battle,
             turns,
             lead_changes,
             battles: war.toll.battles,

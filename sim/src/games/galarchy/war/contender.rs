@@ -6,18 +6,18 @@ use super::officers::Staff;
 use crate::games::galarchy::craft::Ship;
 use crate::prelude::*;
 
-/// How every contender plays.
+/// What all contenders have in common.
 #[derive(Clone, Copy, Debug)]
 pub struct Doctrine {
     pub ship: Ship,
     pub home_planets: u32,
-    pub most_depots: u32,
-    pub stages_ships: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Contender {
     pub name: char,
+    pub most_depots: u32,
+    pub stages_ships: bool,
     pub planets: u32,
     /// For each conquest that does not yet produce, the turn from which it will.
     pub unpacified: Vec<u32>,
@@ -67,7 +67,7 @@ impl Contender {
         }
 
         let conquests = self.planets.saturating_sub(doctrine.home_planets);
-        let depots = supply.depots(conquests, doctrine.most_depots);
+        let depots = supply.depots(conquests, self.most_depots);
         let length = supply.length(conquests, depots);
         let upkeep_of =
             |value: f64| production.upkeep_rate(value) * (1.0 + supply.cost_per_step * length);
@@ -111,7 +111,7 @@ impl Contender {
         (self.built, self.bought) = (self.built + built, self.bought + bought);
 
         self.on_the_way
-            .push((turn + supply.turns_to_front(length, doctrine.stages_ships), built + bought));
+            .push((turn + supply.turns_to_front(length, self.stages_ships), built + bought));
         let arrived: f64 = self
             .on_the_way
             .extract_if(.., |(arrival, _)| *arrival <= turn)

@@ -69,6 +69,7 @@ pub struct Toll {
     pub officers_lost: u32,
     pub turns_short: u32,
     pub shots: u32,
+    pub has_unfinished_battle: bool,
 }
 
 pub struct War<'a> {
@@ -183,6 +184,7 @@ impl War<'_> {
             shots: &mut self.toll.shots,
         };
         let is_beaten = battle.fight(&mut after, (self.seed, luck), &mut Silent).is_beaten;
+        self.toll.has_unfinished_battle |= is_beaten == [false; 2];
         let wrecks: f64 = (0..2).map(|at| before[at].worth() - after[at].worth()).sum();
         (self.toll.battles, self.toll.value_lost) =
             (self.toll.battles + 1, self.toll.value_lost + wrecks);
@@ -209,7 +211,7 @@ impl War<'_> {
                 &mut dice.roll().follow_up(),
             );
             let mut promotions = dice.roll().follow_up();
-            if is_beaten[at] && !self.doctrine.stages_ships {
+            if is_beaten[at] && !contender.stages_ships {
                 contender
                     .on_the_way
                     .iter_mut()

@@ -7,8 +7,10 @@ parameters! {
     pub struct OfficerRules in "officer" {
         /// A leader may have this many officers one rank down, and as many times more for each further rank.
         scale: u32 = 2 => range(1, 8, "times").source(design());
+        /// The share of those limits that is filled when the war begins.
+        starting_share: f64 = 0.5 => share().source(assumed("leaves room for promotion"));
         /// Pay for each rank of each officer who has a ship, as a rate of production.
-        salary: f64 = 0.05 => range(0, 1000, "rate").source(assumed("a starting fleet's officers take a tenth of the base funding"));
+        salary: f64 = 0.05 => range(0, 1000, "rate").source(assumed("a starting fleet's officers take under a tenth of the base funding"));
         /// Ensigns who make the first rank in a turn, while the salaries are paid.
         recruits: u32 = 2 => range(0, 1000, "officers").source(assumed("makes good a battle's losses in a few turns"));
         /// Chance that an officer dies with a lost ship.
@@ -34,10 +36,12 @@ impl OfficerRules {
         if (1..leader_rank).contains(&rank) { self.scale.pow(leader_rank - rank) } else { 0 }
     }
 
-    pub fn full_staff(&self, leader_rank: u32) -> Staff {
+    pub fn starting_staff(&self, leader_rank: u32) -> Staff {
         Staff {
             leader_rank,
-            counts: std::array::from_fn(|rank| self.limit(leader_rank, rank as u32)),
+            counts: std::array::from_fn(|rank| {
+                exact::ceil(self.starting_share * f64::from(self.limit(leader_rank, rank as u32)))
+            }),
             victories: 0,
         }
     }
