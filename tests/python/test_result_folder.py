@@ -21,7 +21,7 @@ def test_the_summary_agrees_with_the_runs(study, tmp_path):
     runs, summary = (pl.read_csv(tmp_path / name) for name in ("runs.csv", "summary.csv"))
     metrics = pd.read_json(tmp_path / "manifest.json", typ="series")["metrics"]
     kinds = {metric["name"]: metric["type"] for metric in metrics}
-    swept = summary.columns[1 : summary.columns.index("metric")]
+    swept = summary.columns[: summary.columns.index("metric")]
 
     for row in summary.iter_rows(named=True):
         point = runs.filter(pl.col("point") == row["point"])

@@ -16,8 +16,6 @@ const AIMED_BY: u64 = 64;
 /// Distances along a knob's scale.
 const HOPS: [f64; 7] = [0.0, -0.2, 0.2, -0.4, 0.4, -0.08, 0.08];
 const MOST_HOPS_MEASURED: usize = 4;
-/// How far off a slope is taken to be, as a share of itself.
-const SLOPE_ERROR: f64 = 0.25;
 /// A standard error, in half-widths of the band, past which more runs decide nothing.
 pub(super) const SHARP: f64 = 1.0 / 30.0;
 
@@ -197,11 +195,8 @@ impl<'a, 'study> Aim<'a, 'study> {
         let unknown =
             if self.lab.knobs.iter().enumerate().any(is_switch) { f64::INFINITY } else { 0.0 };
         let expect = |goal: usize| {
-            let effects = || self.slopes.effects(self.lab, goal, &from.setting, setting);
-            let by_slopes = (
-                effects().sum(),
-                unknown + effects().map(|effect| (SLOPE_ERROR * effect).powi(2)).sum::<f64>(),
-            );
+            let (change, doubt) = self.slopes.effect(self.lab, goal, &from.setting, setting);
+            let by_slopes = (change, unknown + doubt);
             let (before, after) = (&trials[0][goal], &trials[1][goal]);
             let (change, variance) = blend(
                 by_slopes,

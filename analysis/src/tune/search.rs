@@ -85,13 +85,18 @@ impl Found {
 pub(super) fn explore(lab: &mut Lab) -> Result<Option<Found>, RunError> {
     let (home, unknown) = (lab.home(), Slopes::unknown(lab));
     let Some(readings) = lab.read(&home)? else { return Ok(None) };
+    // Under heavy noise a descent can wander, and it must leave room for a scan.
+    let limit = lab.limit;
+    lab.limit = lab.spent.midpoint(limit);
     let mut best = Found { setting: home, readings, slopes: unknown.clone() }.descend(lab)?;
+    lab.limit = limit;
     let mut scanned = 0;
     for _ in 0..SCANS {
         if lab.is_centred(&best.readings) {
             break;
         }
-        let count = scanned.max(16 * lab.knobs.len());
+        let affordable = (limit.saturating_sub(lab.spent) / lab.trial_runs()) as usize;
+        let count = scanned.max(16 * lab.knobs.len()).min(affordable.saturating_sub(2));
         let sample = |index| {
             lab.knobs
                 .iter()

@@ -3,8 +3,11 @@
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
 use super::goal::{CHANGE_COST, HINGES};
+use super::knob::Knob;
 use super::lab::{Lab, Readings, Setting};
 
+/// How far off a slope is taken to be, apart from noise, as a share of itself.
+const CURVATURE: f64 = 0.25;
 const WIDEST_PROBE: f64 = 0.25;
 /// A probe is wide enough when it moves a goal by this many standard errors.
 const CLEAR: f64 = 10.0;
@@ -13,6 +16,8 @@ const CLEAR: f64 = 10.0;
 pub(super) struct Slopes {
     /// For each knob and goal, the change in offset over the whole scale.
     pub per_knob: Vec<Vec<f64>>,
+    /// The standard errors of those.
+    errors: Vec<Vec<f64>>,
     /// How far to either side each knob is probed next.
     probes: Vec<f64>,
     /// The width of the probe that gave each knob's slopes.
@@ -24,6 +29,7 @@ impl Slopes {
         let knobs = lab.knobs.len();
         Self {
             per_knob: vec![vec![0.0; lab.goals.len()]; knobs],
+            errors: vec![vec![0.0; lab.goals.len()]; knobs],
             probes: vec![WIDEST_PROBE; knobs],
             widths: vec![0.0; knobs],
         }
@@ -59,19 +65,20 @@ impl Slopes {
                     if end.1.iter().any(|reading| reading.offset.is_nan()) { centre } else { end }
                 });
             let width = knob.distance(above.0[at], below.0[at]);
-            let (mut rises, mut excess) = (Vec::new(), 0.0_f64);
+            let (mut rises, mut errors, mut excess) = (Vec::new(), Vec::new(), 0.0_f64);
             for ((goal, here), (low, high)) in
                 lab.goals.iter().zip(centre.1.iter()).zip(below.1.iter().zip(above.1.iter()))
             {
                 let (rise, noise) = (high.offset - low.offset, high.noise_against(low));
                 rises.push(if rise.abs() > 1.5 * noise { rise } else { 0.0 });
+                errors.push(noise / width);
                 excess = excess
                     .max(rise.abs() / (CLEAR * noise).max(2.0).max(2.0 * goal.miss(here.offset)));
             }
             // A narrow probe that shows nothing may lie on one tread of a staircase.
             if width > 0.0 && (excess > 0.4 || width >= self.widths[at]) {
                 self.per_knob[at] = rises.iter().map(|rise| rise / width).collect();
-                self.widths[at] = width;
+                (self.errors[at], self.widths[at]) = (errors, width);
             }
             is_local &= excess < 3.0 || width > 3.0 * self.probes[at];
             self.probes[at] = (self.probes[at] / excess.clamp(0.5, 16.0)).min(WIDEST_PROBE);
@@ -79,18 +86,20 @@ impl Slopes {
         is_local
     }
 
-    /// The change in one goal's offset that each knob would make.
-    pub fn effects<'a>(
-        &'a self,
-        lab: &'a Lab,
-        goal: usize,
-        from: &'a [f64],
-        to: &'a [f64],
-    ) -> impl Iterator<Item = f64> {
-        let effect = move |(at, knob): (usize, &super::knob::Knob)| {
-            self.per_knob[at][goal] * (knob.position(to[at]) - knob.position(from[at]))
+    /// The change in one goal's offset that a move would make, and its variance. A slope that noise hid
+    /// counts as 0, but is not known to be.
+    pub fn effect(&self, lab: &Lab, goal: usize, from: &[f64], to: &[f64]) -> (f64, f64) {
+        let add = |(change, variance): (f64, f64), (at, knob): (usize, &Knob)| {
+            let (slope, step) =
+                (self.per_knob[at][goal], knob.position(to[at]) - knob.position(from[at]));
+            (
+                change + slope * step,
+                variance
+                    + (CURVATURE * slope * step).powi(2)
+                    + (self.errors[at][goal] * step).powi(2),
+            )
         };
-        lab.knobs.iter().enumerate().map(effect)
+        lab.knobs.iter().enumerate().fold((0.0, 0.0), add)
     }
 
     /// The setting within `reach` that centres the goals with the least change from `origin`, if the
@@ -112,8 +121,7 @@ impl Slopes {
             .collect();
         let mut setting = from.clone();
         loop {
-            let moved =
-                |goal: usize| offsets[goal] + self.effects(lab, goal, from, &setting).sum::<f64>();
+            let moved = |goal: usize| offsets[goal] + self.effect(lab, goal, from, &setting).0;
             let offsets: Vec<f64> = (0..offsets.len()).map(moved).collect();
             let Some(steps) = self.solve(lab, (&setting, &offsets), origin, &is_free, reach) else {
                 return setting;

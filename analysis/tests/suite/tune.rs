@@ -159,3 +159,16 @@ fn the_range_for_an_extreme_does_not_stop_where_more_cannot_hurt() {
         tuning.values
     );
 }
+
+#[test]
+fn a_slope_that_noise_hides_does_not_send_a_needed_change_home() {
+    let toy = Toy::new(2, starbalance_sim::MetricKind::Flag, |x, dice| {
+        // Luck that no two settings share, as in a long war.
+        f64::from(
+            (dice.roll().unit() + 1e3 * (x[0] + x[1])).fract() < 0.9 - 0.06 * x[0] - 0.01 * x[1],
+        )
+    });
+    let base =
+        toy.study(wanting(with().vary("toy.x0", "1:5").vary("toy.x1", "1:2"), &["y=0.6:0.66"]));
+    assert!((0..20).filter(|&index| tuned(&repeat(&base, index), 40_000).is_met()).count() >= 17);
+}
