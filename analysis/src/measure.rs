@@ -53,6 +53,13 @@ pub struct Gauge {
     pub keeps_distribution: bool,
 }
 
+impl Gauge {
+    /// For metrics whose moments are enough.
+    pub fn for_moments(metrics: impl IntoIterator<Item = usize>) -> Vec<Self> {
+        metrics.into_iter().map(|metric| Self { metric, keeps_distribution: false }).collect()
+    }
+}
+
 /// One metric at one setting.
 #[derive(Clone, Debug)]
 pub struct Measured {

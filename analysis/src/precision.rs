@@ -124,8 +124,7 @@ fn pilot(
     most: u64,
     control: &Control,
 ) -> Result<(f64, u64), RunError> {
-    let gauge = |each: &Precision| Gauge { metric: each.metric, keeps_distribution: false };
-    let gauges: Vec<Gauge> = precisions.iter().map(gauge).collect();
+    let gauges = Gauge::for_moments(precisions.iter().map(|each| each.metric));
     let settings: Vec<Vec<f64>> = (0..study.points()).map(|point| study.values(point)).collect();
     let mut seen = vec![vec![Moments::EMPTY; gauges.len()]; settings.len()];
     let (first, mut spent, mut needed) = (study.lane(Lane::Pilot), 0, f64::INFINITY);

@@ -68,9 +68,7 @@ fn fingerprint(
     control: &Control,
 ) -> Result<Vec<Moments>, RunError> {
     let (study, schema) = (plan.study, plan.study.schema());
-    let gauges: Vec<Gauge> = (0..schema.metrics.len())
-        .map(|metric| Gauge { metric, keeps_distribution: false })
-        .collect();
+    let gauges = Gauge::for_moments(0..schema.metrics.len());
     let settings: Vec<_> = spread(plan.points.len(), 100)
         .into_iter()
         .map(|place| study.values_with(plan.points[place], change))

@@ -54,7 +54,7 @@ pub(super) fn remedy(
             let value = if parameter.value_type == ValueType::Whole {
                 value.round()
             } else {
-                format!("{value:.2e}").parse().unwrap_or(value)
+                crate::to_digits(value, 3)
             };
             value.clamp(parameter.legal.low, parameter.legal.high)
         };

@@ -91,8 +91,7 @@ pub(super) fn screen(
         .collect();
     let seeds_each = (left / ((1 + tried.len()) * points * BLOCKS) as u64).max(2);
     let blocks = Blocks { first_seed: study.seeds.start, count: BLOCKS, seeds_each };
-    let gauges: Vec<Gauge> =
-        metrics.iter().map(|&metric| Gauge { metric, keeps_distribution: false }).collect();
+    let gauges = Gauge::for_moments(metrics.iter().copied());
     // The current rules come first. Each has every block and metric, over all points of the sweep.
     let mut pooled = vec![vec![vec![Moments::EMPTY; metrics.len()]; BLOCKS]; 1 + tried.len()];
     let mut luck = vec![0.0; metrics.len()];

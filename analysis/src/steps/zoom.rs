@@ -31,9 +31,7 @@ impl<'a> Zoom<'a> {
         if !self.seen.contains_key(&key) && self.seen.len() < SPARE_SETTINGS + study.points() / 4 {
             let values =
                 study.values_with(feature.point, Some((study.axes[feature.axis].parameter, value)));
-            let gauges: Vec<Gauge> = (0..study.schema().metrics.len())
-                .map(|metric| Gauge { metric, keeps_distribution: false })
-                .collect();
+            let gauges = Gauge::for_moments(0..study.schema().metrics.len());
             let blocks = Blocks::whole(
                 study.seeds.start..study.seeds.end.min(study.seeds.start + 2 * DEFAULT_SEEDS),
             );
@@ -55,7 +53,7 @@ impl<'a> Zoom<'a> {
         let value = from + share * (to - from);
         let is_whole =
             self.study.parameter(&self.study.axes[feature.axis]).value_type == ValueType::Whole;
-        let value = if is_whole { value.round() } else { format!("{value:.9e}").parse().ok()? };
+        let value = if is_whole { value.round() } else { crate::to_digits(value, 10) };
         Some(value).filter(|&value| value != from && value != to)
     }
 

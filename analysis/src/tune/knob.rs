@@ -76,11 +76,7 @@ impl Knob {
                 } else {
                     low + share * (high - low)
                 };
-                let value = if is_whole {
-                    value.round()
-                } else {
-                    format!("{value:.11e}").parse().unwrap_or(value)
-                };
+                let value = if is_whole { value.round() } else { crate::to_digits(value, 12) };
                 value.clamp(low, high) + 0.0
             }
             Levels::Listed(ref values) => {
