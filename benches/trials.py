@@ -15,7 +15,7 @@ from exact import Point
 from numba import njit
 from numpy.typing import NDArray
 from peers import PEERS, WIDTH, Numbers, duel_numbers, own_draw, state_of
-from speed import PROGRAM
+from timing import PROGRAM
 
 Seeds = NDArray[np.int64]
 

@@ -2,10 +2,13 @@
 
 use std::io::{self, Write};
 
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 use starbalance_analysis::summary::{PERCENTILES, STATISTICS};
-use starbalance_analysis::{RunResult, Study};
+use starbalance_analysis::run::Examples;
+use starbalance_analysis::{RunResult, Study, Summary};
+use starbalance_sim::Metric;
 
 use crate::answers::features::features_json;
 use crate::answers::joined;
@@ -64,10 +67,10 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
 }
 
 #[derive(Serialize)]
-struct Answer<Rows, Examples> {
+struct Answer<Summaries, Examples> {
     #[serde(flatten)]
     header: Value,
-    summary: Rows,
+    summary: Summaries,
     examples: Examples,
 }
 
@@ -76,31 +79,54 @@ pub(crate) fn place(study: &Study, point: usize) -> Map<String, Value> {
     object([number].into_iter().chain(study.swept(point)))
 }
 
+/// Written field by field: building a map for each would take longer than the runs.
+struct SummaryRow<'a> {
+    study: &'a Study,
+    point: usize,
+    metric: &'a Metric,
+    summary: &'a Summary,
+}
+
+impl Serialize for SummaryRow<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        const INTERVALS: [&str; PERCENTILES.len()] = ["p05_ci", "p25_ci", "p50_ci", "p75_ci", "p95_ci"];
+        let mut row = serializer.serialize_map(None)?;
+        row.serialize_entry("point", &self.point)?;
+        for (name, value) in self.study.swept(self.point) {
+            row.serialize_entry(name, &value)?;
+        }
+        row.serialize_entry("metric", &self.metric.name)?;
+        row.serialize_entry("n", &self.summary.n)?;
+        for (name, value) in STATISTICS.iter().zip(self.summary.statistics()) {
+            row.serialize_entry(name, &value)?;
+        }
+        for (name, ends) in INTERVALS.iter().zip(self.summary.quantile_intervals()) {
+            row.serialize_entry(name, &ends)?;
+        }
+        row.end()
+    }
+}
+
+#[derive(Serialize)]
+struct ExampleRow<'a> {
+    point: usize,
+    metric: &'a str,
+    #[serde(flatten)]
+    runs: Examples,
+}
+
 pub fn answer(result: &RunResult) -> impl Serialize {
     let study = &result.study;
     let rows = move || {
-        result.points.iter().enumerate().flat_map(move |(number, point)| {
-            study.schema().metrics.iter().zip(&point.summaries).map(move |(metric, summary)| {
-                let mut row = place(study, number);
-                row.extend([
-                    ("metric".to_owned(), json!(metric.name)),
-                    ("n".to_owned(), json!(summary.n)),
-                ]);
-                row.extend(object(STATISTICS.into_iter().zip(summary.statistics())));
-                let intervals = PERCENTILES.iter().zip(summary.quantile_intervals());
-                row.extend(
-                    intervals.map(|(percent, ends)| (format!("p{percent:02}_ci"), json!(ends))),
-                );
-                row
-            })
+        result.points.iter().enumerate().flat_map(move |(point, found)| {
+            let summaries = study.schema().metrics.iter().zip(&found.summaries);
+            summaries.map(move |(metric, summary)| SummaryRow { study, point, metric, summary })
         })
     };
-    let headline = &study.schema().metrics[study.schema().headline()].name;
+    let metric = &study.schema().metrics[study.schema().headline()].name;
     let examples = move || {
-        result.points.iter().enumerate().filter_map(move |(number, point)| {
-            let runs = point.examples?;
-            Some(json!({ "point": number, "metric": headline, "worst": runs.worst, "median": runs.median, "best": runs.best }))
-        })
+        let points = result.points.iter().enumerate();
+        points.filter_map(move |(point, found)| Some(ExampleRow { point, metric, runs: found.examples? }))
     };
     Answer {
         header: joined([extent(result), design(study), features_json(result)]).into(),

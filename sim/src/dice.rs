@@ -185,7 +185,7 @@ impl Arrivals {
 }
 
 /// One draw of 64 bits.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Roll(u64);
 
 impl Roll {
@@ -221,6 +221,12 @@ impl Roll {
         // The bits become the fraction of a number between 1 and 2.
         let shifted = f64::from_bits(1_f64.to_bits() | (whole << (52 - bits)));
         shifted - (1.0 - 0.5 / (1_u64 << bits) as f64)
+    }
+
+    /// Two independent shares.
+    #[inline]
+    pub fn halves(self) -> [f64; 2] {
+        [self.slice(0, 32), self.slice(32, 32)]
     }
 
     /// Fresh dice for whatever this roll set off, so that its details cost the main stream no draws.

@@ -6,7 +6,7 @@ const HAIR: f64 = 1e-13;
 
 #[inline]
 fn hair(value: f64) -> f64 {
-    HAIR * value.abs().max(1.0)
+    HAIR * higher(value.abs(), 1.0)
 }
 
 /// Rounds down, to no less than 0.
@@ -35,6 +35,12 @@ pub fn divide_up(amount: u32, divisor: u32) -> u32 {
     ((f64::from(amount) / f64::from(divisor)).ceil() + (1_u64 << 52) as f64).to_bits() as u32
 }
 
+/// As `f64::max` without its care for NaN, which costs two more instructions.
+#[inline]
+pub fn higher(value: f64, floor: f64) -> f64 {
+    if value > floor { value } else { floor }
+}
+
 #[inline]
 pub fn less(value: f64, bound: f64) -> bool {
     value < bound - hair(bound)
@@ -43,6 +49,21 @@ pub fn less(value: f64, bound: f64) -> bool {
 #[inline]
 pub fn at_most(value: f64, bound: f64) -> bool {
     !less(bound, value)
+}
+
+/// The same comparisons for values up to about a thousand, in a third of the instructions.
+pub mod small {
+    const HAIR: f64 = 100.0 * super::HAIR;
+
+    #[inline]
+    pub fn less(value: f64, bound: f64) -> bool {
+        value + HAIR < bound
+    }
+
+    #[inline]
+    pub fn at_most(value: f64, bound: f64) -> bool {
+        value <= bound + HAIR
+    }
 }
 
 /// `from - amount`, and exactly 0 where the two are equal on paper.
@@ -74,6 +95,8 @@ mod tests {
         assert!(!less(0.3, 0.1 + 0.2));
         assert!(at_most(0.1 + 0.2, 0.3));
         assert!(less(0.3, 0.300_000_001));
+        assert!(!small::less(999.3, 999.1 + 0.2) && small::at_most(999.1 + 0.2, 999.3));
+        assert!(small::less(0.3, 0.300_000_001) && !small::at_most(0.300_000_001, 0.3));
         assert_eq!(subtract(0.3, 0.1 + 0.2), 0.0);
         assert_eq!(ceil(-0.5), 0);
     }

@@ -43,7 +43,7 @@ enum Failure {
 /// Runs the command in the process's arguments on the models of `catalog`.
 pub fn main(catalog: &Catalog) -> ExitCode {
     let cli = Cli::parse();
-    let mut out = BufWriter::new(io::stdout());
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
     match execute(catalog, cli, &mut out)
         .and_then(|status| Ok(unless_closed(out.flush()).map(|()| status)?))
     {

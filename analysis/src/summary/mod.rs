@@ -3,12 +3,14 @@
 mod distribution;
 pub mod interval;
 mod moments;
+mod tally;
 
 use std::collections::HashMap;
 
-pub use distribution::{Bucket, Distribution, Sample, Tally};
+pub use distribution::{Bucket, Distribution, Sample};
 use interval::Confidence;
 pub use moments::{MomentTree, Moments};
+pub use tally::Tally;
 
 /// The quantiles that a summary holds, in percent.
 pub const PERCENTILES: [u64; 5] = [5, 25, 50, 75, 95];

@@ -162,6 +162,21 @@ fn value() -> impl Strategy<Value = f64> {
     ]
 }
 
+fn stretch() -> impl Strategy<Value = Vec<f64>> {
+    let around = |middle: i32| {
+        let whole = (middle - 12..middle + 12).prop_map(f64::from);
+        prop::collection::vec(prop_oneof![9 => whole, 1 => Just(f64::NAN)], 1..300)
+    };
+    let fractions = prop_oneof![(-40..40).prop_map(|tenths| f64::from(tenths) / 10.0), Just(-0.0)];
+    prop_oneof![
+        around(0),
+        around(-32_755),
+        around(32_755),
+        around(65_536),
+        prop::collection::vec(fractions, 1..300)
+    ]
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 100, failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -188,6 +203,24 @@ proptest! {
         for run in [examples.worst, examples.median, examples.best] {
             prop_assert_eq!(values.iter().position(|&value| value == run.value), Some(run.seed as usize));
         }
+    }
+
+    /// Stretches of whole numbers and of fractions are counted in different ways.
+    #[test]
+    fn each_bucket_has_its_runs_and_the_first_seed_of_its_lowest(stretches in prop::collection::vec(stretch(), 1..8), batch_seeds in 3_u64..70) {
+        let values = stretches.concat();
+        let mut expected = std::collections::BTreeMap::new();
+        for (seed, &value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
+            let top = (value.abs().to_bits() >> 42) as i64;
+            let bucket = expected.entry(if value < 0.0 { -top } else { top }).or_insert((value, seed as u64, 0));
+            if value < bucket.0 {
+                (bucket.0, bucket.1) = (value, seed as u64);
+            }
+            bucket.2 += 1;
+        }
+        let point = try_play(&values, MetricKind::Amount, batch_seeds, 1).unwrap();
+        let found = point.distributions[0].buckets().iter().map(|bucket| (bucket.lowest.value, bucket.lowest.seed, bucket.runs));
+        prop_assert_eq!(found.collect::<Vec<_>>(), expected.into_values().collect::<Vec<_>>());
     }
 
     #[test]

@@ -67,6 +67,11 @@ impl Span<f64> {
     pub fn at(self, share: f64) -> f64 {
         self.low + (self.high - self.low) * share
     }
+
+    #[inline]
+    pub fn clamp(self, value: f64) -> f64 {
+        crate::exact::higher(if value < self.high { value } else { self.high }, self.low)
+    }
 }
 
 impl<T: Field + PartialOrd> Field for Span<T> {

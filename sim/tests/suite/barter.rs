@@ -1,51 +1,74 @@
 use starbalance_sim::games::starflight::barter::{
-    BarterRules, Bartering, Ending, Good, Haggle, Item, Mood, Move, Side,
+    BarterRules, Bartering, Economy, Ending, Good, Haggle, Haggler, Item, Mood, Move, Side,
+    Strategy, Terms, Trader, barter,
 };
 use starbalance_sim::prelude::*;
 
 use crate::support::{play, play_seeds};
 
+const PURCHASE: Item =
+    Item { side: Side::Buy, good: Good::Standard, is_desired: false, after_sulk: false };
+
 /// A purchase that opens at 1.75: the trader's price after each offer, and the ending.
-fn offer(mood: Mood, offers: &[f64]) -> (Vec<f64>, Option<Ending>) {
+fn offer(mood: Mood, offers: &[f64]) -> (Vec<f64>, Ending) {
     let rules = BarterRules {
         opening_buy: Per::new(|_| Span { low: 1.75, high: 1.75 }),
         ..BarterRules::defaults()
     };
-    let item = Item { side: Side::Buy, good: Good::Standard, is_desired: false, after_sulk: false };
-    let mut dice = Dice::new(0, Stream::named("test"));
-    let mut haggle = Haggle::open(&rules, Bartering::ALot, mood, item, &mut dice);
-    let (mut prices, mut ending) = (Vec::new(), None);
+    let terms = Terms::new(&rules, Bartering::ALot, mood, PURCHASE);
+    let (mut haggle, mut prices) = (Haggle::open(&terms, Roll::default()), Vec::new());
     for &offer in offers {
-        assert_eq!(ending, None, "the trade ended after {prices:?}");
-        ending = haggle.answer(Move::Offer(offer), &mut dice, &mut Silent);
-        prices.push((haggle.price() * 1e6).round() / 1e6);
+        assert_eq!(haggle.ending, Ending::Unfinished, "the trade ended after {prices:?}");
+        haggle.answer(&terms, Move::Offer(offer), Roll::default, &mut Silent);
+        prices.push((haggle.price(&terms) * 1e6).round() / 1e6);
     }
-    (prices, ending)
+    (prices, haggle.ending)
+}
+
+#[test]
+fn the_model_trades_seed_for_seed_as_the_campaign_does() {
+    for (settings, strategy, mood) in [
+        ("", Strategy::Haggle, Mood::Yellow),
+        ("strategy=refuse_once mood=green", Strategy::RefuseOnce, Mood::Green),
+        ("strategy=lowball mood=red", Strategy::Lowball(0.4), Mood::Red),
+    ] {
+        let runs = play_seeds("barter", settings, 500);
+        for seed in 0..500 {
+            let trade = barter(
+                &BarterRules::defaults(),
+                &mut Trader::new(Economy::ALot, mood),
+                (&Haggler::defaults(), strategy),
+                PURCHASE,
+                &mut Dice::new(seed as u64, Stream::named("barter")),
+                &mut Silent,
+            );
+            let price = Some(runs.column("price_ratio")[seed]).filter(|price| !price.is_nan());
+            assert_eq!(price, (trade.ending == Ending::Deal).then_some(trade.price));
+            assert_eq!(runs.column("locked_days")[seed], f64::from(trade.aftermath.locked_days));
+        }
+    }
 }
 
 #[test]
 fn the_trader_mirrors_the_player_within_a_tenth_and_a_fifth() {
     let (prices, ending) = offer(Mood::Yellow, &[0.6, 0.7, 0.95, 0.95, 1.0]);
     assert_eq!(prices, [1.65, 1.4875, 1.2875, 1.1875, 1.0]);
-    assert_eq!(ending, Some(Ending::Deal(1.0)));
+    assert_eq!(ending, Ending::Deal);
 }
 
 #[test]
 fn an_offer_that_is_met_or_passed_closes_at_the_players_figure() {
-    assert_eq!(offer(Mood::Yellow, &[1.9]).1, Some(Ending::Deal(1.9)));
-    assert_eq!(offer(Mood::Yellow, &[1.65]).1, Some(Ending::Deal(1.65)));
-    assert_eq!(offer(Mood::Yellow, &[1.7]).1, Some(Ending::Deal(1.7)));
-    assert_eq!(offer(Mood::Yellow, &[1.64]).1, None);
+    for figure in [1.9, 1.65, 1.7] {
+        assert_eq!(offer(Mood::Yellow, &[figure]), (vec![figure], Ending::Deal));
+    }
+    assert_eq!(offer(Mood::Yellow, &[1.64]).1, Ending::Unfinished);
 }
 
 #[test]
 fn four_frustrations_in_a_row_or_six_in_all_end_the_trade() {
-    assert_eq!(offer(Mood::Yellow, &[0.3; 4]), (vec![1.75; 4], Some(Ending::Frustrated)));
-    assert_eq!(
-        offer(Mood::Yellow, &[0.3, 0.3, 0.3, 0.33, 0.3, 0.3, 0.3]).1,
-        Some(Ending::Frustrated)
-    );
-    assert_eq!(offer(Mood::Red, &[0.3; 2]).1, Some(Ending::Frustrated));
+    assert_eq!(offer(Mood::Yellow, &[0.3; 4]), (vec![1.75; 4], Ending::Frustrated));
+    assert_eq!(offer(Mood::Yellow, &[0.3, 0.3, 0.3, 0.33, 0.3, 0.3, 0.3]).1, Ending::Frustrated);
+    assert_eq!(offer(Mood::Red, &[0.3; 2]).1, Ending::Frustrated);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The trader's side of one attempt at one item.
 
-use super::{BarterRules, Bartering, GreenReading, Item, Mood};
+use super::{BarterRules, Bartering, GreenReading, Item, Mood, Side};
+use crate::exact::small::{at_most, less};
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,156 +12,196 @@ pub enum Move {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u32)]
 pub enum Ending {
-    Deal(f64),
+    /// The trade is still open.
+    Unfinished,
+    Deal,
     /// A refusal ended the trade for good.
     Withdrawn,
     Frustrated,
-    Unfinished,
 }
 
-#[derive(Clone, Debug)]
-pub struct Haggle<'a> {
-    rules: &'a BarterRules,
-    economy: Bartering,
-    mood: Mood,
-    item: Item,
+/// The rules as they apply to one trader and one item.
+#[derive(Clone, Copy, Debug)]
+pub struct Terms {
+    pub side: Side,
+    opening: Span<f64>,
+    discount: Span<f64>,
+    green_reading: GreenReading,
+    first_frustration: u32,
+    audible: Span<f64>,
+    stand_ratio: f64,
+    concession: Span<f64>,
+    stand_frustration: u32,
+    refusal_frustration: u32,
+    streak_limit: u32,
+    total_limit: u32,
+    refusal_end_chance: f64,
+    refusal_concession: Span<f64>,
+}
+
+impl Terms {
+    pub fn new(rules: &BarterRules, economy: Bartering, mood: Mood, item: Item) -> Self {
+        let temper = if mood == Mood::Red { rules.red_factor } else { 1 };
+        Self {
+            side: item.side,
+            opening: match item.side {
+                Side::Buy => rules.opening_buy[economy],
+                Side::Sell => rules.opening_sell[economy],
+            },
+            discount: if mood == Mood::Green {
+                rules.green_discount
+            } else {
+                Span { low: 0.0, high: 0.0 }
+            },
+            green_reading: rules.green_reading,
+            first_frustration: if item.after_sulk { rules.sulk_frustration } else { 0 },
+            audible: rules.audible,
+            stand_ratio: rules.stand_ratio,
+            concession: rules.concession,
+            stand_frustration: temper * rules.stand_frustration,
+            refusal_frustration: temper * rules.refusal_frustration,
+            streak_limit: rules.streak_limit[economy],
+            total_limit: rules.total_limit[economy],
+            refusal_end_chance: rules.refusal_end_chance[item.good],
+            refusal_concession: rules.refusal_concession,
+        }
+    }
+}
+
+/// Where a trade stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Haggle {
     /// The trader's price, as its distance from the best price in the trader's favour.
-    margin: f64,
-    last_player_gap: Option<f64>,
-    streak: u32,
+    pub margin: f64,
+    /// How far the player's last offer was from the best price; 0 before the first.
+    pub player_gap: f64,
+    pub streak: u32,
     pub frustration: u32,
     /// How often the trader has answered an offer without moving.
     pub stands: u32,
+    /// The player's moves so far.
+    pub rounds: u32,
+    pub ending: Ending,
 }
 
-impl<'a> Haggle<'a> {
-    #[inline]
-    pub fn open(
-        rules: &'a BarterRules,
-        economy: Bartering,
-        mood: Mood,
-        item: Item,
-        dice: &mut Dice,
-    ) -> Self {
-        let bands = match item.side {
-            super::Side::Buy => &rules.opening_buy,
-            super::Side::Sell => &rules.opening_sell,
+impl Haggle {
+    /// With a trader who does not barter.
+    pub const AT_BEST_PRICE: Self = Self {
+        margin: 0.0,
+        player_gap: 0.0,
+        streak: 0,
+        frustration: 0,
+        stands: 0,
+        rounds: 0,
+        ending: Ending::Deal,
+    };
+
+    #[inline(always)]
+    pub fn open(terms: &Terms, roll: Roll) -> Self {
+        let [for_price, for_discount] = roll.halves();
+        let price = terms.opening.at(for_price);
+        let margin = terms.side.margin(price);
+        let discounted = match terms.green_reading {
+            GreenReading::Gap => margin,
+            GreenReading::Price => price,
         };
-        let price = dice.uniform(bands[economy]);
-        let discount = dice.uniform(rules.green_discount);
-        let mut margin = item.side.margin(price);
-        if mood == Mood::Green {
-            margin -= match rules.green_reading {
-                GreenReading::Gap => discount * margin,
-                GreenReading::Price => discount * price,
-            };
-        }
-        let frustration = if item.after_sulk { rules.sulk_frustration } else { 0 };
         Self {
-            rules,
-            economy,
-            mood,
-            item,
-            margin,
-            last_player_gap: None,
-            streak: 0,
-            frustration,
-            stands: 0,
+            margin: margin - terms.discount.at(for_discount) * discounted,
+            frustration: terms.first_frustration,
+            ending: Ending::Unfinished,
+            ..Self::AT_BEST_PRICE
         }
     }
 
-    #[inline]
-    pub fn price(&self) -> f64 {
-        self.item.side.price(self.margin)
+    #[inline(always)]
+    pub fn price(&self, terms: &Terms) -> f64 {
+        terms.side.price(self.margin)
     }
 
-    /// The trader's answer to a move: how the trade ends, if it does.
-    #[inline]
+    /// The trader's answer to a move. Only a refusal needs luck.
+    #[inline(always)]
     pub fn answer(
         &mut self,
+        terms: &Terms,
         play: Move,
-        dice: &mut Dice,
+        luck: impl FnOnce() -> Roll,
         trace: &mut impl Tracer,
-    ) -> Option<Ending> {
+    ) {
+        self.rounds += 1;
         match play {
             Move::Accept => {
-                tell!(trace, "move", "The player takes the price of {:.3}.", self.price());
-                Some(Ending::Deal(self.price()))
+                tell!(trace, "move", "The player takes the price of {:.3}.", self.price(terms));
+                self.ending = Ending::Deal;
             }
-            Move::Refuse => self.hear_refusal(dice, trace),
-            Move::Offer(offer) => self.hear_offer(offer, trace),
+            Move::Refuse => self.hear_refusal(terms, luck(), trace),
+            Move::Offer(offer) => self.hear_offer(terms, offer, trace),
         }
     }
 
-    #[inline]
-    fn hear_offer(&mut self, offer: f64, trace: &mut impl Tracer) -> Option<Ending> {
-        let rules = self.rules;
-        let offered_margin = self.item.side.margin(offer);
-        if exact::at_most(self.margin, offered_margin) {
+    #[inline(always)]
+    fn hear_offer(&mut self, terms: &Terms, offer: f64, trace: &mut impl Tracer) {
+        let offered_margin = terms.side.margin(offer);
+        if at_most(self.margin, offered_margin) {
             tell!(trace, "move", "The player offers {offer:.3}, and the trader agrees at once.");
-            return Some(Ending::Deal(offer));
+            (self.margin, self.ending) = (offered_margin, Ending::Deal);
+            return;
         }
-        let player_gap = offered_margin.abs();
-        let last_gap = self.last_player_gap.replace(player_gap);
-        let reason_to_stand =
-            if exact::less(offer, rules.audible.low) || exact::less(rules.audible.high, offer) {
-                Some("will not hear of it")
-            } else if exact::at_most(self.margin, 0.0) {
-                Some("has no better price")
-            } else if exact::less(self.margin, rules.stand_ratio * player_gap) {
-                Some("is far closer to the best price")
-            } else {
-                None
-            };
-        if let Some(reason) = reason_to_stand {
+        let last_gap = std::mem::replace(&mut self.player_gap, offered_margin.abs());
+        let is_unheard = less(offer, terms.audible.low) | less(terms.audible.high, offer);
+        let is_at_best = at_most(self.margin, 0.0);
+        let is_far_closer = less(self.margin, terms.stand_ratio * self.player_gap);
+        if is_unheard | is_at_best | is_far_closer {
             tell!(
                 trace,
                 "move",
-                "The player offers {offer:.3}. The trader {reason}, and stands at {:.3}.",
-                self.price()
+                "The player offers {offer:.3}. The trader {}, and stands at {:.3}.",
+                match (is_unheard, is_at_best) {
+                    (true, _) => "will not hear of it",
+                    (_, true) => "has no better price",
+                    _ => "is far closer to the best price",
+                },
+                self.price(terms)
             );
             self.stands += 1;
-            return self.frustrate(rules.stand_frustration, trace);
+            self.frustrate(terms, terms.stand_frustration, trace);
+            return;
         }
         // A first offer has closed nothing, so it earns the least concession.
-        let closed_share =
-            last_gap.filter(|&gap| exact::less(0.0, gap)).map_or(0.0, |gap| 1.0 - player_gap / gap);
-        let concession =
-            (closed_share * self.margin).max(rules.concession.low).min(rules.concession.high);
-        self.margin = (self.margin - concession).max(0.0);
+        let closed_share = if less(0.0, last_gap) { 1.0 - self.player_gap / last_gap } else { 0.0 };
+        self.margin =
+            exact::higher(self.margin - terms.concession.clamp(closed_share * self.margin), 0.0);
         self.streak = 0;
-        if exact::at_most(self.margin, offered_margin) {
+        if at_most(self.margin, offered_margin) {
             tell!(trace, "move", "The player offers {offer:.3}, and the trader comes all the way.");
-            return Some(Ending::Deal(offer));
+            (self.margin, self.ending) = (offered_margin, Ending::Deal);
+            return;
         }
         tell!(
             trace,
             "move",
             "The player offers {offer:.3}. The trader moves to {:.3}.",
-            self.price()
+            self.price(terms)
         );
-        None
     }
 
-    fn hear_refusal(&mut self, dice: &mut Dice, trace: &mut impl Tracer) -> Option<Ending> {
-        let withdraws = dice.chance(self.rules.refusal_end_chance[self.item.good]);
-        let closed_share = dice.uniform(self.rules.refusal_concession);
+    #[inline(always)]
+    fn hear_refusal(&mut self, terms: &Terms, roll: Roll, trace: &mut impl Tracer) {
+        let [for_ending, for_concession] = roll.halves();
         tell!(trace, "move", "The player refuses.");
-        let ending = self.frustrate(self.rules.refusal_frustration, trace);
-        if withdraws {
-            return Some(Ending::Withdrawn);
+        self.frustrate(terms, terms.refusal_frustration, trace);
+        if for_ending < terms.refusal_end_chance {
+            self.ending = Ending::Withdrawn;
+        } else if self.ending == Ending::Unfinished {
+            self.margin -=
+                terms.refusal_concession.at(for_concession) * exact::higher(self.margin, 0.0);
+            tell!(trace, "move", "The trader moves to {:.3}.", self.price(terms));
         }
-        if ending.is_none() {
-            self.margin -= closed_share * self.margin.max(0.0);
-            tell!(trace, "move", "The trader moves to {:.3}.", self.price());
-        }
-        ending
     }
 
-    #[inline]
-    fn frustrate(&mut self, points: u32, trace: &mut impl Tracer) -> Option<Ending> {
-        let points = if self.mood == Mood::Red { points * self.rules.red_factor } else { points };
+    #[inline(always)]
+    fn frustrate(&mut self, terms: &Terms, points: u32, trace: &mut impl Tracer) {
         self.streak += points;
         self.frustration += points;
         tell!(
@@ -170,8 +211,8 @@ impl<'a> Haggle<'a> {
             self.streak,
             self.frustration
         );
-        let has_had_enough = self.streak >= self.rules.streak_limit[self.economy]
-            || self.frustration >= self.rules.total_limit[self.economy];
-        has_had_enough.then_some(Ending::Frustrated)
+        if (self.streak >= terms.streak_limit) | (self.frustration >= terms.total_limit) {
+            self.ending = Ending::Frustrated;
+        }
     }
 }

@@ -4,7 +4,7 @@ mod haggle;
 mod strategy;
 mod trader;
 
-pub use haggle::{Ending, Haggle, Move};
+pub use haggle::{Ending, Haggle, Move, Terms};
 pub use strategy::{Haggler, Strategy, Trade, barter};
 pub use trader::{Aftermath, Trader};
 
@@ -51,6 +51,18 @@ impl Side {
 
 choice! {
     pub enum Mood { Green = "green", Yellow = "yellow", Red = "red" }
+}
+
+impl Mood {
+    #[inline]
+    pub fn better(self) -> Self {
+        if self == Self::Red { Self::Yellow } else { Self::Green }
+    }
+
+    #[inline]
+    pub fn worse(self) -> Self {
+        if self == Self::Green { Self::Yellow } else { Self::Red }
+    }
 }
 
 choice! {

@@ -1,6 +1,7 @@
 //! The player's side of a trade. No strategy sees the best price, only a guess at it.
 
-use super::{Aftermath, BarterRules, Ending, Haggle, Item, Move, Side, Trader};
+use super::{Aftermath, BarterRules, Ending, Haggle, Item, Move, Side, Terms, Trader};
+use crate::exact::small::at_most;
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,42 +27,64 @@ parameters! {
 }
 
 impl Haggler {
-    /// The next move, from what a player can see: the trader's price and how often it has stood.
-    #[inline]
-    fn choose(
+    /// Opens a trade. Returns it with the player's guess at the best price.
+    #[inline(always)]
+    pub fn sit_down(
         &self,
-        strategy: Strategy,
-        side: Side,
-        guess: f64,
-        round: u32,
-        (price, stands): (f64, u32),
-    ) -> Move {
+        terms: &Terms,
+        [for_opening, for_guess]: [Roll; 2],
+        trace: &mut impl Tracer,
+    ) -> (Haggle, f64) {
+        let haggle = Haggle::open(terms, for_opening);
+        let guess = 1.0
+            + Span { low: -self.guess_error, high: self.guess_error }.at(for_guess.slice(0, 52));
+        tell!(
+            trace,
+            "opening",
+            "The player wants to {}, and guesses the best price, 1.000, to be {guess:.3}. The trader opens at {:.3}.",
+            terms.side,
+            haggle.price(terms),
+        );
+        (haggle, guess)
+    }
+
+    /// What the player means to do in a round, with an offer as a multiple of the guess.
+    #[inline(always)]
+    pub fn plan(&self, strategy: Strategy, side: Side, round: u32) -> Move {
         let (bid, moved) = match strategy {
             Strategy::RefuseOnce if round == 0 => return Move::Refuse,
             Strategy::Accept | Strategy::RefuseOnce => return Move::Accept,
             Strategy::Haggle => (self.opening_offer, self.offer_step * f64::from(round)),
             Strategy::Lowball(bid) => (bid, 0.0),
         };
-        let offer = guess
-            * match side {
-                Side::Buy => (bid + moved).min(bid.max(1.0)),
-                Side::Sell => (1.0 / bid - moved).max(1.0 / bid.max(1.0)),
-            };
-        let price_is_good = exact::at_most(side.margin(price), side.margin(offer));
-        if price_is_good || stands >= self.patience { Move::Accept } else { Move::Offer(offer) }
+        Move::Offer(match side {
+            Side::Buy => (bid + moved).min(bid.max(1.0)),
+            Side::Sell => (1.0 / bid - moved).max(1.0 / bid.max(1.0)),
+        })
+    }
+
+    /// The move, from what a player can see: the trader's price and how often it has stood.
+    #[inline(always)]
+    pub fn choose(&self, plan: Move, guess: f64, terms: &Terms, haggle: &Haggle) -> Move {
+        let Move::Offer(bid) = plan else { return plan };
+        let price_is_good = at_most(haggle.margin, terms.side.margin(bid * guess));
+        if price_is_good | (haggle.stands >= self.patience) {
+            Move::Accept
+        } else {
+            Move::Offer(bid * guess)
+        }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trade {
     pub ending: Ending,
-    pub rounds: u32,
-    pub frustration: u32,
+    /// The last on the table, over the best price.
+    pub price: f64,
     pub aftermath: Aftermath,
 }
 
 /// One attempt at one item, from the opening price to what it leaves behind.
-#[inline]
 pub fn barter(
     rules: &BarterRules,
     trader: &mut Trader,
@@ -70,37 +93,24 @@ pub fn barter(
     dice: &mut Dice,
     trace: &mut impl Tracer,
 ) -> Trade {
-    let (mut ending, mut rounds, mut frustration) = (Ending::Deal(1.0), 0, 0);
-    if let Some(economy) = trader.economy.bartering() {
-        let mut haggle = Haggle::open(rules, economy, trader.mood, item, dice);
-        let guess =
-            1.0 + dice.uniform(Span { low: -haggler.guess_error, high: haggler.guess_error });
-        tell!(
-            trace,
-            "opening",
-            "The player wants to {}, and guesses the best price, 1.000, to be {guess:.3}. The trader opens at {:.3}.",
-            item.side,
-            haggle.price(),
-        );
-        ending = loop {
-            if rounds == rules.max_rounds {
-                break Ending::Unfinished;
-            }
-            let play =
-                haggler.choose(strategy, item.side, guess, rounds, (haggle.price(), haggle.stands));
-            rounds += 1;
-            if let Some(ending) = haggle.answer(play, dice, trace) {
-                break ending;
-            }
-        };
-        frustration = haggle.frustration;
-    } else {
-        tell!(trace, "opening", "This trader does not barter, and names the best price.");
+    let (for_ending, mut haggle) = (dice.roll(), Haggle::AT_BEST_PRICE);
+    if let Some(terms) = trader.terms(rules, item, trace) {
+        let guess;
+        (haggle, guess) = haggler.sit_down(&terms, [dice.roll(), dice.roll()], trace);
+        while haggle.ending == Ending::Unfinished && haggle.rounds < rules.max_rounds {
+            let plan = haggler.plan(strategy, item.side, haggle.rounds);
+            haggle.answer(
+                &terms,
+                haggler.choose(plan, guess, &terms, &haggle),
+                || dice.roll(),
+                trace,
+            );
+        }
     }
+    let (ending, price) = (haggle.ending, item.side.price(haggle.margin));
     Trade {
         ending,
-        rounds,
-        frustration,
-        aftermath: trader.settle(rules, item, ending, dice, trace),
+        price,
+        aftermath: trader.settle(rules, item, (ending, price), for_ending, trace),
     }
 }

@@ -1,6 +1,6 @@
 //! What a trade's ending does to the trader and to the item.
 
-use super::{BarterRules, Economy, Ending, Item, Mood, Side};
+use super::{BarterRules, Economy, Ending, Item, Mood, Side, Terms};
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,69 +27,70 @@ impl Trader {
         Self { economy, mood, failed_trades: 0, has_unlocked_goods: false }
     }
 
+    /// None for a trader who does not barter.
     #[inline]
+    pub fn terms(&self, rules: &BarterRules, item: Item, trace: &mut impl Tracer) -> Option<Terms> {
+        let economy = self.economy.bartering();
+        if economy.is_none() {
+            tell!(trace, "opening", "This trader does not barter, and names the best price.");
+        }
+        Some(Terms::new(rules, economy?, self.mood, item))
+    }
+
+    #[inline(always)]
     pub fn settle(
         &mut self,
         rules: &BarterRules,
         item: Item,
-        ending: Ending,
-        dice: &mut Dice,
+        (ending, price): (Ending, f64),
+        roll: Roll,
         trace: &mut impl Tracer,
     ) -> Aftermath {
-        let mut aftermath = Aftermath::default();
+        let [for_lock, for_patience] = roll.halves();
+        let is_frustrated = ending == Ending::Frustrated;
+        let has_failed = is_frustrated | (ending == Ending::Withdrawn);
+        let locks = is_frustrated & (for_lock < rules.lock_chance);
+        let is_out_of_patience = is_frustrated & (for_patience < rules.out_of_patience_chance);
+        let is_one_too_many =
+            has_failed & (self.failed_trades + 1).is_multiple_of(rules.failures_per_mood);
+        let is_delighted = (ending == Ending::Deal) & item.is_desired & (item.side == Side::Sell);
         match ending {
-            Ending::Deal(price) => {
-                tell!(trace, "deal", "A deal, at {price:.3} times the best price.");
-                if item.is_desired && item.side == Side::Sell {
-                    self.mood = Mood::ALL[self.mood.index().saturating_sub(1)];
-                    self.has_unlocked_goods = true;
-                    tell!(
-                        trace,
-                        "mood",
-                        "The trader, now {}, brings out its locked goods.",
-                        self.mood
-                    );
-                }
-                return aftermath;
-            }
-            Ending::Unfinished => {
-                tell!(trace, "end", "The last round passes without a deal.");
-                return aftermath;
-            }
+            Ending::Deal => tell!(trace, "deal", "A deal, at {price:.3} times the best price."),
+            Ending::Unfinished => tell!(trace, "end", "The last round passes without a deal."),
             Ending::Withdrawn => tell!(trace, "end", "The trader withdraws the item for good."),
+            Ending::Frustrated if locks => tell!(
+                trace,
+                "end",
+                "The trader breaks off, and locks the item for {} days.",
+                rules.lock_days
+            ),
             Ending::Frustrated => {
-                aftermath.sulks = !dice.chance(rules.lock_chance);
-                if aftermath.sulks {
-                    tell!(trace, "end", "The trader breaks off and sulks, but would try again.");
-                } else {
-                    aftermath.locked_days = rules.lock_days;
-                    tell!(
-                        trace,
-                        "end",
-                        "The trader breaks off, and locks the item for {} days.",
-                        rules.lock_days
-                    );
-                }
-                if dice.chance(rules.out_of_patience_chance) {
-                    aftermath.thrown_out = self.sour("is out of patience", trace);
-                }
+                tell!(trace, "end", "The trader breaks off and sulks, but would try again.");
             }
         }
-        self.failed_trades += 1;
-        if self.failed_trades.is_multiple_of(rules.failures_per_mood) && !aftermath.thrown_out {
-            aftermath.thrown_out = self.sour("has seen too many trades fail", trace);
+        if is_delighted {
+            self.mood = self.mood.better();
+            self.has_unlocked_goods = true;
+            tell!(trace, "mood", "The trader, now {}, brings out its locked goods.", self.mood);
         }
-        aftermath
+        self.failed_trades += u32::from(has_failed);
+        Aftermath {
+            locked_days: if locks { rules.lock_days } else { 0 },
+            sulks: is_frustrated & !locks,
+            thrown_out: (is_out_of_patience && self.sour("is out of patience", trace))
+                || (is_one_too_many && self.sour("has seen too many trades fail", trace)),
+        }
     }
 
     /// One step more hostile. Returns whether that throws the player out.
+    #[inline(always)]
     fn sour(&mut self, why: &str, trace: &mut impl Tracer) -> bool {
-        let Some(&worse) = Mood::ALL.get(self.mood.index() + 1) else {
+        if self.mood == Mood::Red {
             tell!(trace, "mood", "The trader {why}, and throws the player out.");
             return true;
-        };
-        self.mood = worse;
-        tell!(trace, "mood", "The trader {why}, and turns {worse}.");
+        }
+        self.mood = self.mood.worse();
+        tell!(trace, "mood", "The trader {why}, and turns {}.", self.mood);
         false
     }
 }

@@ -1,0 +1,142 @@
+//! Counting any numbers into the buckets of a distribution.
+
+use starbalance_sim::Batch;
+
+use super::DECOYS;
+use crate::summary::distribution::{Bucket, DROPPED_BITS, Sample};
+
+const PAGE_SLOTS: usize = 1 << (52 - DROPPED_BITS);
+const OFFSET_BITS: u32 = 64 - DROPPED_BITS;
+const NULL_KEY: u64 = f64::NAN.to_bits() | 1 << 63;
+/// The offset of a run that is not the first of its value.
+pub const LATEST: u32 = (1 << OFFSET_BITS) - 1;
+
+#[derive(Clone, Copy)]
+struct Slot {
+    /// The dropped bits of the lowest value above the offset of its first run, so that the smaller
+    /// of two is the one to keep.
+    lowest: u64,
+    runs: u32,
+}
+
+const VACANT: Slot = Slot { lowest: u64::MAX, runs: 0 };
+
+/// The slots of the values that share a sign and an exponent.
+struct Page {
+    /// The spare slots keep the pages from competing for the same cache lines.
+    slots: [Slot; PAGE_SLOTS + 4],
+    /// A bit for each slot in use, set only while draining.
+    used: [u64; PAGE_SLOTS / 64],
+}
+
+/// A slot for each bucket of a distribution.
+pub struct Buckets {
+    pages: Box<[Option<Box<Page>>; 1 << 12]>,
+    /// The top bits of each bucket in use.
+    used: Vec<u32>,
+}
+
+/// A number's bits, changed so that they sort as the numbers do.
+#[inline]
+fn sortable(value: f64) -> u64 {
+    // Adding 0 turns -0 into 0.
+    let bits = (value + 0.0).to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+}
+
+fn unsortable(bits: u64) -> f64 {
+    f64::from_bits(bits ^ ((!bits as i64 >> 63) as u64 | 1 << 63))
+}
+
+#[cold]
+fn new_page() -> Box<Page> {
+    Box::new(Page { slots: [VACANT; _], used: [0; _] })
+}
+
+#[inline(always)]
+fn slot(pages: &mut [Option<Box<Page>>; 1 << 12], bits: u64) -> &mut Slot {
+    let page = pages[(bits >> 52) as usize].get_or_insert_with(new_page);
+    &mut page.slots[(bits >> DROPPED_BITS) as usize % PAGE_SLOTS]
+}
+
+impl Slot {
+    /// Tells whether these are its first runs.
+    #[inline(always)]
+    fn add(&mut self, bits: u64, runs: u32, offset: u32) -> bool {
+        self.lowest = self.lowest.min(bits << OFFSET_BITS | u64::from(offset));
+        self.runs += runs;
+        self.runs == runs
+    }
+}
+
+impl Buckets {
+    pub fn new() -> Self {
+        Self { pages: Box::new([const { None }; _]), used: Vec::new() }
+    }
+
+    pub fn has_one_as_low(&mut self, value: f64) -> bool {
+        let slot = slot(&mut self.pages, sortable(value));
+        slot.runs > 0 && slot.lowest >> OFFSET_BITS <= sortable(value) << OFFSET_BITS >> OFFSET_BITS
+    }
+
+    pub fn add_runs(&mut self, value: f64, runs: u32, offset: u32) {
+        let bits = sortable(value);
+        if slot(&mut self.pages, bits).add(bits, runs, offset) {
+            self.used.push((bits >> DROPPED_BITS) as u32);
+        }
+    }
+
+    pub fn add(&mut self, keys: &[u64], first_offset: u32) {
+        let (mut firsts, mut count, pages) = ([0; Batch::CAPACITY], 0, &mut *self.pages);
+        for (&bits, offset) in keys.iter().zip(first_offset..) {
+            firsts[count % Batch::CAPACITY] = (bits >> DROPPED_BITS) as u32;
+            count += usize::from(slot(pages, bits).add(bits, 1, offset));
+        }
+        self.used.extend_from_slice(&firsts[..count]);
+    }
+
+    /// From low to high. Marking bits and reading them off is several times as fast as sorting.
+    pub fn drain(&mut self, first_seed: u64) -> Vec<Bucket> {
+        let mut buckets = Vec::with_capacity(self.used.len());
+        let mut used_pages = [0_u64; 64];
+        for top in self.used.drain(..) {
+            let (page, slot) = (top as usize / PAGE_SLOTS, top as usize % PAGE_SLOTS);
+            used_pages[page / 64] |= 1 << (page % 64);
+            self.pages[page].get_or_insert_with(new_page).used[slot / 64] |= 1 << (slot % 64);
+        }
+        for_each_bit(used_pages, |number| {
+            let page = self.pages[number].get_or_insert_with(new_page);
+            for_each_bit(std::mem::take(&mut page.used), |place| {
+                let Slot { lowest, runs } = std::mem::replace(&mut page.slots[place], VACANT);
+                let top = (number * PAGE_SLOTS + place) as u64;
+                let value = unsortable(top << DROPPED_BITS | lowest >> OFFSET_BITS);
+                let seed = first_seed + (lowest & u64::from(LATEST));
+                if !value.is_nan() {
+                    buckets.push(Bucket { lowest: Sample { seed, value }, runs: runs.into() });
+                }
+            });
+        });
+        buckets
+    }
+}
+
+#[inline(always)]
+fn for_each_bit<const N: usize>(words: [u64; N], mut take: impl FnMut(usize)) {
+    for (index, mut word) in words.into_iter().enumerate() {
+        while word != 0 {
+            take(64 * index + word.trailing_zeros() as usize);
+            word &= word - 1;
+        }
+    }
+}
+
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2",
+    "x86_64+avx2"
+))]
+pub fn make_sortable(values: &[f64], [min, max]: [f64; 2], keys: &mut [u64]) {
+    for (place, (key, &value)) in keys.iter_mut().zip(values).enumerate() {
+        let decoy = NULL_KEY + ((place as u64 % u64::from(DECOYS)) << DROPPED_BITS);
+        *key = if (min < value) & (value < max) { sortable(value) } else { decoy };
+    }
+}
