@@ -43,10 +43,13 @@ fn with_statistics<'a>(
         "n".into(),
         rows.clone().map(|(_, summary)| summary.n as i64).collect::<Vec<_>>(),
     ));
-    for (index, &name) in STATISTICS.iter().enumerate() {
-        let values = rows.clone().map(|(_, summary)| summary.statistics()[index]);
-        columns.push(Float64Chunked::from_iter_options(name.into(), values).into_column());
+    let mut statistics = STATISTICS.map(|_| Vec::with_capacity(columns[0].len()));
+    for (_, summary) in rows {
+        for (column, value) in statistics.iter_mut().zip(summary.statistics()) {
+            column.push(value.unwrap_or(f64::NAN));
+        }
     }
+    columns.extend(STATISTICS.iter().zip(statistics).map(|(name, values)| amounts(name, &values)));
     DataFrame::new_infer_height(columns)
 }
 
@@ -108,12 +111,12 @@ fn wholes(name: &str, values: &[f64]) -> Column {
 fn numbers<T: PolarsNumericType>(
     name: &str,
     values: &[f64],
-    convert: fn(f64) -> T::Native,
+    convert: impl Fn(f64) -> T::Native,
 ) -> Column
 where
     ChunkedArray<T>: IntoColumn,
 {
-    let has_nulls = values.iter().any(|value| value.is_nan());
+    let has_nulls = values.iter().fold(false, |any, value| any | value.is_nan());
     let validity = has_nulls.then(|| values.iter().map(|value| !value.is_nan()).collect());
     ChunkedArray::<T>::from_vec_validity(
         name.into(),

@@ -82,6 +82,16 @@ impl Study {
         combinations(&self.axes)
     }
 
+    /// Whether a point is among the few that a table or a timeline shows.
+    pub(crate) fn shows(&self, point: usize) -> bool {
+        let points = self.points();
+        points <= 40 || spread(points, 12).contains(&point)
+    }
+
+    pub(crate) fn has_timelines(&self) -> bool {
+        self.wants_timelines && self.schema().timeline.is_some()
+    }
+
     pub fn seed_count(&self) -> u64 {
         self.seeds.end - self.seeds.start
     }

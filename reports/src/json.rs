@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
-use starbalance_analysis::summary::{PERCENTILES, STATISTICS};
 use starbalance_analysis::run::Examples;
+use starbalance_analysis::summary::{PERCENTILES, STATISTICS};
 use starbalance_analysis::{RunResult, Study, Summary};
 use starbalance_sim::Metric;
 
@@ -89,7 +89,8 @@ struct SummaryRow<'a> {
 
 impl Serialize for SummaryRow<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        const INTERVALS: [&str; PERCENTILES.len()] = ["p05_ci", "p25_ci", "p50_ci", "p75_ci", "p95_ci"];
+        const INTERVALS: [&str; PERCENTILES.len()] =
+            ["p05_ci", "p25_ci", "p50_ci", "p75_ci", "p95_ci"];
         let mut row = serializer.serialize_map(None)?;
         row.serialize_entry("point", &self.point)?;
         for (name, value) in self.study.swept(self.point) {
@@ -126,7 +127,9 @@ pub fn answer(result: &RunResult) -> impl Serialize {
     let metric = &study.schema().metrics[study.schema().headline()].name;
     let examples = move || {
         let points = result.points.iter().enumerate();
-        points.filter_map(move |(point, found)| Some(ExampleRow { point, metric, runs: found.examples? }))
+        points.filter_map(move |(point, found)| {
+            Some(ExampleRow { point, metric, runs: found.examples? })
+        })
     };
     Answer {
         header: joined([extent(result), design(study), features_json(result)]).into(),

@@ -1,6 +1,7 @@
-//! Spreads the seeds of many points over rayon's threads, and hands the results back in order.
+//! Spreads the seeds of many points over the threads, and hands the results back in order.
 
 use std::ops::{ControlFlow, Range};
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
@@ -14,12 +15,9 @@ pub struct Task {
 
 impl Task {
     pub fn batches(&self) -> impl Iterator<Item = Range<u64>> {
-        pieces(self.seeds.clone(), self.batch_seeds)
+        let (size, end) = (self.batch_seeds, self.seeds.end);
+        self.seeds.clone().step_by(size as usize).map(move |start| start..end.min(start + size))
     }
-}
-
-fn pieces(seeds: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> {
-    seeds.clone().step_by(size as usize).map(move |start| start..seeds.end.min(start + size))
 }
 
 /// The same seeds at each of a number of points.
@@ -32,12 +30,34 @@ pub struct Job {
     pub has_large_results: bool,
 }
 
+/// Results are taken between waves of tasks, so a killed job loses about two of these.
+const WAVE_TIME: Duration = Duration::from_millis(500);
+
 impl Job {
+    pub fn batches_per_point(&self) -> u64 {
+        (self.seeds.end - self.seeds.start).div_ceil(self.batch_seeds)
+    }
+
+    /// The batches are numbered through all points.
+    pub fn batches(&self) -> u128 {
+        u128::from(self.batches_per_point()) * self.points as u128
+    }
+
     /// Calls `play` for each task in parallel, and `take` with each result in the order of points
-    /// and seeds, until it breaks. A point's tasks hold the same power of two of batches, apart
-    /// from the last, so that sums merged pairwise do not depend on the number of threads.
+    /// and seeds, until it breaks. A task is a power of two of a point's batches that starts at a
+    /// multiple of it, or the start of one, so sums merged pairwise do not depend on the tasks.
     pub fn run<T: Send, Stop: Send>(
         &self,
+        play: impl Fn(&Task) -> T + Sync,
+        take: impl FnMut(&Task, T) -> ControlFlow<Stop> + Send,
+    ) -> ControlFlow<Stop> {
+        self.run_part(0..self.batches(), play, take)
+    }
+
+    /// As [`Self::run`], for some of the batches.
+    pub fn run_part<T: Send, Stop: Send>(
+        &self,
+        mut left: Range<u128>,
         play: impl Fn(&Task) -> T + Sync,
         mut take: impl FnMut(&Task, T) -> ControlFlow<Stop> + Send,
     ) -> ControlFlow<Stop> {
@@ -48,34 +68,52 @@ impl Job {
         } else {
             (64, (96 / threads).max(3))
         };
-        let batches = (self.seeds.end - self.seeds.start).div_ceil(self.batch_seeds);
-        let fair_share = batches.saturating_mul(self.points as u64) / (16 * threads);
-        let task_seeds = self.batch_seeds << fair_share.clamp(1, most_batches).ilog2();
-        let mut tasks = (0..self.points).flat_map(|point| {
-            let task = move |seeds| Task { point, seeds, batch_seeds: self.batch_seeds };
-            pieces(self.seeds.clone(), task_seeds).map(task)
-        });
-
         // Two waves are in memory: one is taken while the next is played.
-        let smallest_task = task_seeds.min(self.seeds.end - self.seeds.start).max(1);
-        let wave_seeds = most_batches * self.batch_seeds * tasks_per_thread;
-        let wave_tasks = (threads * (wave_seeds / smallest_task).min(256)) as usize;
-        let mut played: Vec<(Task, T)> = Vec::new();
-        loop {
-            let wave: Vec<Task> = tasks.by_ref().take(wave_tasks).collect();
-            if wave.is_empty() && played.is_empty() {
-                return ControlFlow::Continue(());
-            }
+        let (mut played, mut task_batches) = (Vec::<(Task, T)>::new(), 1);
+        while !(left.is_empty() && played.is_empty()) {
+            let wave = self.wave(&mut left, task_batches, threads, tasks_per_thread);
             let play_one = |task: Task| {
                 let result = play(&task);
                 (task, result)
             };
+            let start = Instant::now();
             let (flow, next) = rayon::join(
                 || played.into_iter().try_for_each(|(task, result)| take(&task, result)),
                 || wave.into_par_iter().with_max_len(1).map(play_one).collect(),
             );
             flow?;
             played = next;
+            let in_time = task_batches as f64 * WAVE_TIME.div_duration_f64(start.elapsed());
+            let fair_share = (left.end - left.start) / u128::from(16 * threads);
+            task_batches = 1 << (in_time as u128).min(fair_share).clamp(1, most_batches).ilog2();
         }
+        ControlFlow::Continue(())
+    }
+
+    /// Takes the next tasks off the batches that are `left`.
+    fn wave(
+        &self,
+        left: &mut Range<u128>,
+        task_batches: u64,
+        threads: u64,
+        tasks_per_thread: u64,
+    ) -> Vec<Task> {
+        const MOST_TASKS_PER_THREAD: u64 = 256;
+        let (mut wave, mut seeds) = (Vec::new(), 0);
+        let per_point = u128::from(self.batches_per_point());
+        while !left.is_empty()
+            && seeds < threads * tasks_per_thread * task_batches * self.batch_seeds
+            && (wave.len() as u64) < threads * MOST_TASKS_PER_THREAD
+        {
+            let (point, first) = (left.start / per_point, left.start % per_point);
+            let aligned = 1 << (first | u128::from(task_batches)).trailing_zeros();
+            let batches = (per_point - first).min(left.end - left.start).min(aligned);
+            let seed_of = |batch: u128| self.seeds.start + batch as u64 * self.batch_seeds;
+            let own = seed_of(first)..seed_of(first + batches).min(self.seeds.end);
+            seeds += own.end - own.start;
+            left.start += batches;
+            wave.push(Task { point: point as usize, seeds: own, batch_seeds: self.batch_seeds });
+        }
+        wave
     }
 }

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use starbalance_analysis::frames::{into_io_error, write_csv};
 use starbalance_analysis::precision::{Precision, run_to_precision};
+use starbalance_analysis::rows::RawFormat;
 use starbalance_analysis::{RunResult, Settings, grouped, run_with};
-use starbalance_reports::folder::{RawFormat, files_of_run};
+use starbalance_reports::folder::files_of_run;
 use starbalance_reports::{answers, json};
 use starbalance_sim::Catalog;
 
@@ -56,7 +57,7 @@ pub(super) fn run(
         .transpose()
         .map_err(cannot_write)?;
     let folder = folder.filter(|_| found.is_none());
-    let sink = rows.as_deref_mut().map(|sink| sink as _);
+    let sink = rows.as_mut().map(|sink| sink as _);
     let result = match found {
         Some(result) => result,
         None => progress::watching(&control, study.runs(), || run_with(&study, &control, sink))?,

@@ -3,23 +3,25 @@
 
 use std::cmp::Ordering;
 
+use serde::{Deserialize, Serialize};
+
 pub(super) const DROPPED_BITS: u32 = 42;
 
 /// A value, and the first seed that gave it.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     pub seed: u64,
     pub value: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bucket {
     /// Stands for all its runs, so a quantile is always a value that some run had.
     pub lowest: Sample,
     pub runs: u64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Distribution {
     /// From low to high.
     pub(super) buckets: Vec<Bucket>,

@@ -20,7 +20,7 @@ pub const STATISTICS: [&str; 11] =
     ["mean", "sd", "ci_low", "ci_high", "min", "p05", "p25", "p50", "p75", "p95", "max"];
 
 /// One metric at one point. NaN stands for null inside, to keep large sweeps small.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Summary {
     /// Runs in which the metric was not null.
     pub n: u64,
@@ -80,6 +80,10 @@ impl Summariser {
         distribution: &Distribution,
         is_flag: bool,
     ) -> Summary {
+        const MOST_YARDSTICKS: usize = 50_000;
+        if self.0.len() > MOST_YARDSTICKS {
+            self.0.clear();
+        }
         let n = moments.n;
         let yardstick = self.0.entry(n).or_insert_with(|| {
             let ranks = PERCENTILES.map(|percent| {

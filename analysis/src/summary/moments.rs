@@ -1,8 +1,10 @@
 //! Count, extremes, mean and variance, formed batch by batch and merged on a fixed tree.
 
+use serde::{Deserialize, Serialize};
+
 /// Sums are kept as distances from the minimum. That makes them exact for whole numbers, and
 /// keeps the variance of large values that differ little.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Moments {
     pub n: u64,
     pub min: f64,
@@ -101,15 +103,21 @@ impl Moments {
     }
 }
 
-/// Merges consecutive batches pairwise, as a binary counter carries. Batches that were merged
-/// elsewhere in aligned groups of a power of two give the very same digits.
-#[derive(Clone, Debug, Default)]
+/// Merges consecutive batches pairwise, as a binary counter carries. However the batches are shared
+/// out among trees, appending those gives the very same digits.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MomentTree {
-    /// Each with its height, tallest first.
+    next_batch: u64,
+    /// Each with its height.
     subtrees: Vec<(u32, Moments)>,
 }
 
 impl MomentTree {
+    /// The default will do if `first` is a multiple of a power of two that holds all its batches.
+    pub fn from_batch(first: u64) -> Self {
+        Self { next_batch: first, subtrees: Vec::new() }
+    }
+
     pub fn push(&mut self, batch: Moments) {
         self.graft(0, batch);
     }
@@ -119,8 +127,12 @@ impl MomentTree {
     }
 
     fn graft(&mut self, mut height: u32, mut moments: Moments) {
-        while let Some((_, earlier)) = self.subtrees.pop_if(|(last, _)| *last == height) {
-            moments = earlier.merge(moments);
+        let first = self.next_batch;
+        self.next_batch += 1 << height;
+        while let Some((_, sibling)) =
+            self.subtrees.pop_if(|(last, _)| *last == height && first >> height & 1 == 1)
+        {
+            moments = sibling.merge(moments);
             height += 1;
         }
         self.subtrees.push((height, moments));

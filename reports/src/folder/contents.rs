@@ -9,7 +9,7 @@ use serde_json::json;
 use starbalance_analysis::check::{Case, Suite};
 use starbalance_analysis::frames::{into_io_error, write_csv};
 use starbalance_analysis::input::Origin;
-use starbalance_analysis::rows::{CsvRows, ParquetRows, RowSink};
+use starbalance_analysis::rows::{RawFormat, RowFile};
 use starbalance_analysis::{BadInput, RunResult};
 use starbalance_sim::Schema;
 
@@ -31,18 +31,10 @@ const JUNIT: &str = "junit.xml";
 /// A comment on GitHub takes 65,536 characters, and a job summary more.
 const COMMENT_BYTES: usize = 60_000;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum RawFormat {
-    Csv,
-    Parquet,
-}
-
-impl RawFormat {
-    fn file(self) -> &'static str {
-        match self {
-            Self::Csv => "runs.csv",
-            Self::Parquet => "runs.parquet",
-        }
+fn raw_file(format: RawFormat) -> &'static str {
+    match format {
+        RawFormat::Csv => "runs.csv",
+        RawFormat::Parquet => "runs.parquet",
     }
 }
 
@@ -55,7 +47,7 @@ pub fn files_of_run(schema: &Schema, raw: Option<RawFormat>) -> Vec<String> {
     let tables = [SUMMARY]
         .into_iter()
         .chain(timeline)
-        .chain(raw.map(RawFormat::file))
+        .chain(raw.map(raw_file))
         .chain([REPORT, PAGE])
         .map(str::to_owned);
     tables.chain(charts::names(schema).iter().flat_map(|name| chart_files(name))).collect()
@@ -78,12 +70,8 @@ pub fn files_of_check(cases: &[Case]) -> Vec<String> {
 }
 
 impl ResultFolder {
-    pub fn open_rows(&self, format: RawFormat) -> io::Result<Box<dyn RowSink>> {
-        let file = self.create(format.file())?;
-        Ok(match format {
-            RawFormat::Csv => Box::new(CsvRows::new(file)),
-            RawFormat::Parquet => Box::new(ParquetRows::new(file)),
-        })
+    pub fn open_rows(&self, format: RawFormat) -> io::Result<RowFile> {
+        Ok(RowFile::new(self.create(raw_file(format))?, format))
     }
 
     /// `within` is empty, or a folder with its slash.

@@ -12,7 +12,7 @@ use starbalance_analysis::input::Origin;
 
 use crate::{json, manifest};
 pub(crate) use contents::{PAGE, REPORT, SUMMARY};
-pub use contents::{RawFormat, files_of_answer, files_of_check, files_of_run, rebuilt_pages};
+pub use contents::{files_of_answer, files_of_check, files_of_run, rebuilt_pages};
 
 const WORKSHOP: &str = ".starbalance-work";
 const LOCK: &str = "lock";

@@ -1,0 +1,109 @@
+//! Playing a study, and summarising it as the runs stream by.
+
+mod piece;
+mod progress;
+
+use std::sync::OnceLock;
+
+use polars::prelude::PolarsError;
+use serde::{Deserialize, Serialize};
+use starbalance_sim::Better;
+
+use crate::control::Control;
+use crate::input::BadInput;
+use crate::rows::{RowBuffer, RowSink};
+use crate::steps::Feature;
+use crate::study::Study;
+use crate::summary::{Distribution, Sample, Summary, rank};
+pub(crate) use piece::checked_moments;
+use progress::Progress;
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    BadInput(#[from] BadInput),
+    #[error("the model gave `{metric}` no finite value at seed {seed}")]
+    NotFinite { metric: String, seed: u64 },
+    #[error("at point {point}, {cause}")]
+    AtPoint { point: usize, cause: Box<RunError> },
+    #[error("stopped before there was an answer.")]
+    Stopped,
+    #[error("cannot write the runs: {0}")]
+    Rows(#[from] PolarsError),
+}
+
+#[derive(Clone)]
+pub struct RunResult {
+    pub study: Study,
+    /// In order. After a stop, the later points are missing and the last may have fewer runs.
+    pub points: Vec<PointResult>,
+    pub(crate) features: OnceLock<Vec<Feature>>,
+}
+
+impl RunResult {
+    pub fn runs(&self) -> u64 {
+        self.points.iter().map(|point| point.runs).sum()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.points.len() == self.study.points()
+            && self.points.iter().all(|point| point.runs == self.study.seed_count())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PointResult {
+    pub runs: u64,
+    /// One for each metric.
+    pub summaries: Vec<Summary>,
+    /// None if the headline metric is null in every run.
+    pub examples: Option<Examples>,
+    /// One for each metric, at the points that a table can show; empty at the rest.
+    pub distributions: Vec<Distribution>,
+    /// Empty unless the study asks for timelines and a table can show this point.
+    pub timeline: Vec<Instant>,
+}
+
+/// One time on a timeline.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Instant {
+    pub time: u32,
+    /// One for each series.
+    pub summaries: Vec<Summary>,
+}
+
+/// Runs worth a replay, ranked by the headline metric.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Examples {
+    pub worst: Sample,
+    pub median: Sample,
+    pub best: Sample,
+}
+
+impl Examples {
+    fn of(distribution: &Distribution, better: Better) -> Option<Self> {
+        let (lowest, highest) = (distribution.lowest()?, distribution.highest()?);
+        let [median] = distribution.at_ranks([rank(50, distribution.runs())]);
+        let (worst, best) =
+            if better == Better::Lower { (highest, lowest) } else { (lowest, highest) };
+        Some(Self { worst, median: median?, best })
+    }
+}
+
+/// Plays a study on rayon's current pool.
+pub fn run(study: &Study) -> Result<RunResult, RunError> {
+    run_with(study, &Control::default(), None)
+}
+
+/// As [`run`], under `control`, and with every run's row sent in order to `rows`.
+pub fn run_with(
+    study: &Study,
+    control: &Control,
+    rows: Option<&mut dyn RowSink>,
+) -> Result<RunResult, RunError> {
+    let mut progress = Progress::new(study);
+    let mut rows = rows.map(|sink| RowBuffer::new(study, sink));
+    progress.advance(study, control, rows.as_mut())?;
+    rows.map(RowBuffer::finish).transpose()?;
+    Ok(progress.into_result(study))
+}

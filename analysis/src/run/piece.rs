@@ -1,0 +1,139 @@
+//! What consecutive seeds of one point come to, in a form that later seeds can be added to.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use starbalance_sim::runner::Task;
+use starbalance_sim::{Batch, Metric, MetricKind};
+
+use super::{Examples, Instant, PointResult, RunError};
+use crate::control::Control;
+use crate::study::Study;
+use crate::summary::{Distribution, MomentTree, Moments, Summariser, Summary, Tally};
+
+/// Each list has an item for each metric, and then for each series at each time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Piece {
+    pub point: usize,
+    pub seeds: Range<u64>,
+    times: Vec<u32>,
+    moments: Vec<MomentTree>,
+    distributions: Vec<Distribution>,
+}
+
+thread_local! {
+    static WORKSPACE: RefCell<(Batch, Vec<Tally>)> = RefCell::default();
+    static SUMMARISER: RefCell<Summariser> = RefCell::default();
+}
+
+impl Piece {
+    /// Plays a task as far as `control` allows, and adds each metric's values to its column if it has one.
+    pub fn play(
+        study: &Study,
+        task: &Task,
+        control: &Control,
+        columns: &mut [Vec<f64>],
+    ) -> Result<Self, RunError> {
+        let metrics = &study.schema().metrics;
+        let model = study.prepare(task.point)?;
+        // Taken rather than borrowed: after a failure the half-filled tallies must not be used again.
+        let (mut batch, mut tallies) = WORKSPACE.take();
+        // A timeline has hundreds of columns, which take turns at one more tally.
+        tallies.resize_with(tallies.len().max(metrics.len() + 1), Tally::default);
+        let keeps_timeline = study.has_timelines() && study.shows(task.point);
+        let times = if keeps_timeline { model.times() } else { Vec::new() };
+        let measures: Vec<&Metric> = measures(study, &times).collect();
+        let first_batch = (task.seeds.start - study.seeds.start) / study.schema().batch_seeds;
+        let mut moments = vec![MomentTree::from_batch(first_batch); measures.len()];
+        let mut over_time = vec![Distribution::default(); measures.len() - metrics.len()];
+        let mut played = task.seeds.start..task.seeds.start;
+        for seeds in task.batches().take_while(|_| !control.is_stopped()) {
+            if keeps_timeline {
+                model.play_with_timeline(seeds.clone(), &mut batch);
+            } else {
+                model.play(seeds.clone(), &mut batch);
+            }
+            for (index, (metric, values)) in measures.iter().zip(batch.columns()).enumerate() {
+                let measured = checked_moments(metric, values, seeds.start).map_err(|cause| {
+                    RunError::AtPoint { point: task.point, cause: cause.into() }
+                })?;
+                let tally = &mut tallies[index.min(metrics.len())];
+                tally.add(values, &measured, metric.kind == MetricKind::Flag);
+                if let Some(column) = index.checked_sub(metrics.len()) {
+                    over_time[column].append(tally.drain(seeds.start));
+                }
+                moments[index].push(measured);
+            }
+            for (column, values) in columns.iter_mut().zip(batch.columns()) {
+                column.extend_from_slice(values);
+            }
+            played.end = seeds.end;
+            control.count(seeds.end - seeds.start);
+        }
+        let drained = tallies[..metrics.len()].iter_mut().map(|tally| tally.drain(played.start));
+        let distributions = drained.chain(over_time).collect();
+        WORKSPACE.set((batch, tallies));
+        Ok(Self { point: task.point, seeds: played, times, moments, distributions })
+    }
+
+    /// Adds the seeds that follow its own.
+    pub fn append(&mut self, later: Self) {
+        self.seeds.end = later.seeds.end;
+        self.moments.iter_mut().zip(&later.moments).for_each(|(ours, later)| ours.append(later));
+        for (ours, later) in self.distributions.iter_mut().zip(later.distributions) {
+            ours.append(later);
+        }
+    }
+
+    pub fn summarise(self, study: &Study) -> PointResult {
+        let Self { point, seeds, times, moments, mut distributions } = self;
+        let schema = study.schema();
+        let mut summaries: Vec<Summary> = SUMMARISER.with_borrow_mut(|summariser| {
+            let summary = |(index, metric): (usize, &Metric)| {
+                let is_flag = metric.kind == MetricKind::Flag;
+                summariser.summarise(&moments[index].total(), &distributions[index], is_flag)
+            };
+            measures(study, &times).enumerate().map(summary).collect()
+        });
+        let over_time = summaries.split_off(schema.metrics.len());
+        summaries.shrink_to_fit();
+        let series = (over_time.len() / times.len().max(1)).max(1);
+        let instant =
+            |(&time, series): (&u32, &[Summary])| Instant { time, summaries: series.to_vec() };
+        distributions.truncate(schema.metrics.len());
+        let headline = schema.headline();
+        PointResult {
+            runs: seeds.end - seeds.start,
+            summaries,
+            timeline: times.iter().zip(over_time.chunks(series)).map(instant).collect(),
+            examples: Examples::of(&distributions[headline], schema.metrics[headline].better),
+            distributions: if study.shows(point) { distributions } else { Vec::new() },
+        }
+    }
+}
+
+/// What each column of a batch measures.
+fn measures<'a>(study: &'a Study, times: &'a [u32]) -> impl Iterator<Item = &'a Metric> {
+    let series = study.schema().timeline.iter().flat_map(|timeline| &timeline.series);
+    study.schema().metrics.iter().chain(times.iter().flat_map(move |_| series.clone()))
+}
+
+/// An infinite value, or a null where none may be, is a bug that must not pass for a result.
+pub(crate) fn checked_moments(
+    metric: &Metric,
+    values: &[f64],
+    first_seed: u64,
+) -> Result<Moments, RunError> {
+    let moments = Moments::of(values);
+    let has_stray_null = !metric.nullable && moments.n < values.len() as u64;
+    if !has_stray_null && moments.min > f64::NEG_INFINITY && moments.max < f64::INFINITY {
+        return Ok(moments);
+    }
+    let sound =
+        values.iter().take_while(|value| value.is_finite() || (metric.nullable && value.is_nan()));
+    Err(RunError::NotFinite {
+        metric: metric.name.clone(),
+        seed: first_seed + sound.count() as u64,
+    })
+}
