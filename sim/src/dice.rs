@@ -1,6 +1,13 @@
 //! Random numbers. Each sampler uses a fixed number of draws and grows with its draw, so two
 //! settings played on one seed meet the same luck.
 
+mod diary;
+mod weights;
+mod ziggurat;
+
+pub use diary::{Diary, Turns};
+pub use weights::Weights;
+
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
@@ -176,6 +183,16 @@ impl Arrivals {
         })
     }
 
+    /// The same for arrivals that are frequent: one roll, and a faster way to the next wait.
+    #[inline(always)]
+    pub fn take_roll(&mut self) -> Option<Roll> {
+        if self.until_next < 0.0 {
+            self.until_next += self.dice.roll().wait();
+            return Some(self.dice.roll());
+        }
+        None
+    }
+
     /// Lets the arrivals that have come go by.
     pub fn pass(&mut self) {
         if self.until_next < 0.0 {
@@ -204,6 +221,17 @@ impl Roll {
     #[inline]
     pub fn whole(self, span: Span<u32>) -> u32 {
         span.low + self.below(span.high - span.low + 1)
+    }
+
+    #[inline]
+    pub fn index(self, count: usize) -> usize {
+        self.below(count as u32) as usize
+    }
+
+    /// Two rolls. Each is as fine as a whole one, and their leading 32 bits are independent.
+    #[inline(always)]
+    pub fn split(self) -> [Self; 2] {
+        [self, Self(self.0.rotate_left(32))]
     }
 
     #[inline]

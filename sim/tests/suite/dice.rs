@@ -1,4 +1,4 @@
-use starbalance_sim::dice::Odds;
+use starbalance_sim::dice::{Diary, Odds, Turns, Weights};
 use starbalance_sim::prelude::*;
 
 use crate::support::{SEEDS, assert_mean};
@@ -69,4 +69,72 @@ fn a_certain_or_impossible_chance_still_takes_its_draw() {
     };
     assert_eq!(next_after(0.0), (false, next_after(0.5).1));
     assert_eq!(next_after(1.0), (true, next_after(0.5).1));
+}
+
+#[track_caller]
+fn assert_chance(exact: f64, what: &str, happens: impl Fn(Roll) -> bool) {
+    let flags = first_draws(|seed| happens(Dice::new(seed, STREAM).roll()).into());
+    assert_mean(&flags, exact, what);
+}
+
+#[test]
+fn the_ziggurat_gives_exponential_waits_in_body_edges_and_tail() {
+    const DRAWS: u32 = 20_000_000;
+    let ends =
+        [0.0, 0.01, 0.03, 0.06, 0.1, 0.3, 0.6, 1.0, 2.0, 3.0, 5.0, 7.0, 7.7, 8.5, 10.0, 99.0];
+    let (mut dice, mut counts) = (Dice::new(0, STREAM), [0.0; 15]);
+    for _ in 0..DRAWS {
+        let wait = dice.roll().wait();
+        counts[ends.partition_point(|&end| end <= wait) - 1] += 1.0;
+    }
+    for (count, bin) in counts.into_iter().zip(ends.windows(2)) {
+        let exact = f64::from(DRAWS) * (f64::exp(-bin[0]) - f64::exp(-bin[1]));
+        assert!((count - exact).abs() < 4.5 * exact.sqrt(), "{bin:?}: {count} is not {exact}");
+    }
+}
+
+#[test]
+fn a_pick_is_as_likely_as_its_weight() {
+    let weights = [0.0, 3.0, 0.0, 0.01, 6.99, 0.0];
+    for (place, weight) in weights.into_iter().enumerate() {
+        assert_chance(weight / 10.0, "a pick", |roll| Weights::new(weights).pick(roll) == place);
+    }
+    assert_chance(1.0, "no weights", |roll| Weights::new([0.0; 3]).pick(roll) == 2);
+}
+
+#[test]
+fn the_parts_of_a_split_roll_are_independent() {
+    assert_chance(0.3 * 0.6, "both", |roll| {
+        let [first, second] = roll.split();
+        first.is_under(0.3) && second.is_under(0.6)
+    });
+}
+
+#[test]
+fn each_turn_of_a_diary_has_the_chance_on_its_own() {
+    for chance in [0.0, 0.0003, 0.1, 0.5, 0.9999, 1.0] {
+        let under = |roll| Diary::new(roll, 0).under([chance], Turns::before(50))[0];
+        let sizes = first_draws(|seed| under(Dice::new(seed, STREAM).roll()).size().into());
+        assert_mean(&sizes, 50.0 * chance, "turns");
+        let squares: Vec<_> = sizes.iter().map(|size| (size - 50.0 * chance).powi(2)).collect();
+        assert_mean(&squares, 50.0 * chance * (1.0 - chance), "variance");
+        assert_chance(chance * 0.5, "a turn and its roll", |roll| {
+            under(roll).has(0) && Diary::new(roll, 0).roll(0, 0).is_under(0.5)
+        });
+        assert_chance(chance * chance, "two pages", |roll| {
+            let mut diary = Diary::new(roll, 0);
+            diary.turn_page();
+            under(roll).has(7) && diary.under([chance], Turns::ALL)[0].has(7)
+        });
+    }
+}
+
+#[test]
+fn a_greater_chance_keeps_the_turns_of_a_lesser() {
+    assert_chance(1.0, "kept", |roll| {
+        let diary = Diary::new(roll, 0);
+        let ([both, lesser], [greater]) =
+            (diary.under([0.31, 0.3], Turns::ALL), diary.under([0.31], Turns::ALL));
+        both == greater && lesser & greater == lesser
+    });
 }

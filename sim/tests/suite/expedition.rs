@@ -1,7 +1,7 @@
 use starbalance_sim::games::starflight::expedition::{Terrain, Terrains};
 use starbalance_sim::prelude::*;
 
-use crate::support::{Runs, play_seeds};
+use crate::support::{Runs, assert_shortcuts_change_nothing, play_seeds};
 
 /// Endless rock at efficiency 50 under a clear sky, with nothing on it.
 const PLAIN: &str = "climate=none bio_density=0 mineral_density=0 cargo_pods=100 expedition.site_squares=1e9 terrain.weight.warm.sand=0 terrain.weight.warm.mud=0 terrain.weight.warm.crystal=0 terrain.weight.warm.carpet_life=0 terrain.efficiency.rock.low=50 terrain.efficiency.rock.high=50";
@@ -113,4 +113,18 @@ fn deposits_that_come_back_pay_and_caution_saves_lives() {
         mean(&format!("{stormy} caution=1"), "deaths")
             < 0.5 * mean(&format!("{stormy} caution=0"), "deaths")
     );
+}
+
+#[test]
+fn healing_when_health_matters_equals_healing_every_hour() {
+    for settings in [
+        "",
+        "weather.storm_chance.calm=1 weather.storm_chance.moderate=1 native.attack_rate=2",
+        "healing.skill_per_point=5 lifeform.stun_chance=0.2 player.least_health=99",
+        "healing.vehicle_treatment=0 crew.coma_health=70 player.least_health=0",
+        "player.vehicle_reserve.low=0 player.vehicle_reserve.high=0.5",
+    ] {
+        assert_shortcuts_change_nothing("expedition", settings, 500);
+        assert_shortcuts_change_nothing("campaign", settings, 16);
+    }
 }

@@ -93,3 +93,21 @@ pub fn assert_mean(values: &[f64], exact: f64, what: &str) {
     let allowed = 4.5 * (variance / n).sqrt() + 2.0 / n;
     assert!((found - exact).abs() <= allowed, "{what}: {found} is not {exact} ± {allowed}");
 }
+
+/// A replay and a timeline go through every hour, where a plain run takes shortcuts.
+#[track_caller]
+pub fn assert_shortcuts_change_nothing(model: &str, settings: &str, seeds: u64) {
+    let prepared = prepare(model, settings).unwrap().1;
+    let (plain, mut timed) = (columns(&*prepared, 0..seeds), Batch::default());
+    prepared.play_with_timeline(0..seeds, &mut timed);
+    for seed in 0..seeds as usize {
+        for (metric, replayed) in prepared.replay(seed as u64).metrics.into_iter().enumerate() {
+            let others = [plain[metric][seed], timed.column(metric)[seed]].map(f64::to_bits);
+            assert_eq!(
+                [replayed.to_bits(); 2],
+                others,
+                "`{settings}`, seed {seed}, metric {metric}"
+            );
+        }
+    }
+}

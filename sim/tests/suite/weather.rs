@@ -5,7 +5,7 @@ use starbalance_sim::games::starflight::weather::{
 };
 use starbalance_sim::prelude::*;
 
-use crate::support::{play, play_seeds, prepare};
+use crate::support::{assert_shortcuts_change_nothing, play, play_seeds, prepare};
 
 #[test]
 fn the_worked_examples_give_35() {
@@ -162,4 +162,31 @@ fn the_next_most_skilled_takes_the_post_of_the_dead_or_comatose() {
 fn hit_chances_cannot_pass_1() {
     assert!(prepare("weather", "weather.one_hit_chance=0.9").is_ok());
     assert!(prepare("weather", "weather.one_hit_chance=0.91").is_err());
+}
+
+#[test]
+fn skipping_to_the_next_hit_equals_going_hour_by_hour() {
+    for crew in [
+        "",
+        "doctor_skill=90 crew_skill=90",
+        "doctor_skill=91 crew_skill=91",
+        "doctor_skill=210",
+        "doctor_skill=120 crew_skill=250 crew.coma_health=60",
+        "race=elowan healing.vehicle_rest_hours.critical=1 healing.vehicle_rest_hours.fair=2",
+    ] {
+        for place in [
+            "",
+            "hours=64 climate=very_violent temperature=hot gravity=3",
+            "hours=65 weather.shift_chance=1 weather.two_hit_chance=0.8",
+            "hours=700 terrain_efficiency=40",
+        ] {
+            assert_shortcuts_change_nothing("weather", &format!("{crew} {place}"), 300);
+        }
+    }
+}
+
+#[test]
+fn a_spell_lasts_from_one_page_of_hours_to_the_next() {
+    let settings = "hours=200 pattern=hail climate=none weather.shift_chance=0.01";
+    play("weather", settings).assert_mean("storm_hours", (1.0 - 0.99_f64.powi(200)) / 0.01);
 }

@@ -1,8 +1,11 @@
 //! Recovering health: by rest, and under the doctor's care.
 
+use std::hint::select_unpredictable;
+
 use super::FULL;
-use super::crew::{Crew, CrewRules, Member, Name, Skill};
+use super::crew::{BERTHS, Berths, Crew, CrewRules, Member, Name, Skill, effective_skill};
 use crate::prelude::*;
+use crate::trace::is_listening;
 
 choice! {
     /// Health in quarters: under 25%, under 50%, under 75%, and the rest.
@@ -10,9 +13,16 @@ choice! {
 }
 
 impl Condition {
+    #[inline]
     pub fn at(health: u32) -> Self {
         let bands = Self::ALL.len();
         Self::ALL[(health as usize * bands / FULL as usize).min(bands - 1)]
+    }
+
+    /// The health at which this quarter is left behind.
+    #[inline]
+    fn end(self) -> u32 {
+        ((self.index() as u32 + 1) * FULL).div_ceil(Self::ALL.len() as u32)
     }
 }
 
@@ -53,6 +63,7 @@ pub struct Ward<'a> {
 }
 
 impl<'a> Ward<'a> {
+    #[inline]
     pub fn vehicle(medicine: &Medicine, care: &'a VehicleCare) -> Self {
         let treatment_per_skill = care.vehicle_treatment / medicine.skill_per_point;
         Self { rest_hours: &care.vehicle_rest_hours, treatment_per_skill, staff_skill: None }
@@ -70,18 +81,33 @@ impl<'a> Ward<'a> {
         Self { staff_skill: Some(hospital.starport_skill), ..Self::ship(medicine, bay) }
     }
 
-    #[inline]
-    fn hours_for_a_point(&self, member: &Member) -> u32 {
-        self.rest_hours[Condition::at(member.health)]
+    /// One hour for a member who is hurt. Rest heals a point whenever the hours for one are complete.
+    #[inline(always)]
+    fn tend(&self, member: &mut Member, treatment: u32) {
+        let rested = member.rested_hours + 1;
+        let has_rested = rested >= self.rest_hours[Condition::at(member.health)];
+        member.health = (member.health + u32::from(has_rested) + treatment).min(FULL);
+        member.rested_hours = select_unpredictable(has_rested | (member.health == FULL), 0, rested);
     }
 
-    #[inline]
-    fn tend(&self, member: &mut Member, hours: u32, treatment: u32) {
-        member.rested_hours += hours;
-        let has_rested = member.rested_hours >= self.hours_for_a_point(member);
-        member.health = (member.health + u32::from(has_rested) + treatment).min(FULL);
-        if has_rested || member.health == FULL {
-            member.rested_hours = 0;
+    /// What so many hours of `tend` without treatment come to, for any member.
+    #[inline(always)]
+    pub fn rest(&self, member: &mut Member, mut hours: u32) {
+        // One pass for each quarter of the health bar.
+        loop {
+            let condition = Condition::at(member.health);
+            let per_point = self.rest_hours[condition];
+            // Hours saved up at a slower rate are worth one point at most.
+            let rested = member.rested_hours.min(per_point - 1) + hours;
+            let room = (condition.end() - member.health) * u32::from(member.is_alive());
+            let points = (rested / per_point).min(room);
+            member.health += points;
+            let left_over = (rested - points * per_point) * u32::from(needs_care(member));
+            if (points < room) | (left_over == 0) {
+                member.rested_hours = left_over;
+                return;
+            }
+            (member.rested_hours, hours) = (0, left_over);
         }
     }
 
@@ -89,15 +115,50 @@ impl<'a> Ward<'a> {
     pub fn treatment(&self, doctor_skill: f64) -> u32 {
         exact::floor(doctor_skill * self.treatment_per_skill)
     }
+
+    /// Whether anybody could heal a point an hour here, whoever holds the posts.
+    pub fn can_treat(&self, rules: &CrewRules, crew: &Crew) -> bool {
+        let skills = crew.members.iter().map(|member| member.skills[Skill::Medicine.index()]);
+        let best = skills.max().unwrap_or(0);
+        let doctor = effective_skill(&rules.command, best, best, FULL);
+        self.treatment(self.staff_skill.unwrap_or(doctor)) > 0
+    }
+
+    /// The health at which each member may change the treatment, or has healed: one in a coma may
+    /// wake and take a post, and the doctor's skill grows in step with health.
+    #[inline(always)]
+    fn turning_points(&self, rules: &CrewRules, crew: &Crew, skill: f64) -> [u32; BERTHS] {
+        let mut points = std::array::from_fn(|berth| {
+            let is_awake = crew.members[berth].is_awake(&rules.coma);
+            select_unpredictable(is_awake, FULL, rules.coma.coma_health + 1)
+        });
+        if let Some(doctor) = crew.officer(Skill::Medicine) {
+            let growth =
+                (f64::from(self.treatment(skill)) + 1.0) / (skill * self.treatment_per_skill);
+            let health = f64::from(crew.members[doctor].health) * growth;
+            points[doctor] = points[doctor].min(health as u32);
+        }
+        points
+    }
+
+    /// The hours that rest alone needs at least to bring a member to `health`; 1 or more.
+    #[inline]
+    fn least_hours_until(&self, member: &Member, health: u32) -> u32 {
+        let condition = Condition::at(member.health);
+        let points = health.min(condition.end()).saturating_sub(member.health).max(1);
+        let per_point = self.rest_hours[condition];
+        points * per_point - member.rested_hours.min(per_point - 1)
+    }
 }
 
+#[inline]
 fn needs_care(member: &Member) -> bool {
     (1..FULL).contains(&member.health)
 }
 
 /// Each hour everybody rests, and the doctor treats whoever is hurt worst.
 /// Returns the hours in which the doctor healed somebody.
-#[inline]
+#[inline(always)]
 pub fn heal(
     rules: &CrewRules,
     ward: Ward,
@@ -106,39 +167,71 @@ pub fn heal(
     trace: &mut impl Tracer,
 ) -> u32 {
     let mut treated_hours = 0;
-    while hours > 0 && crew.members.iter().any(needs_care) {
-        let doctor = crew.skill(&rules.command, Skill::Medicine);
-        let treatment = ward.staff_skill.or(doctor).map_or(0, |skill| ward.treatment(skill));
-        let hurt = || crew.members.iter().enumerate().filter(|(_, member)| needs_care(member));
-        let (mut patient, mut step) = (None, 1);
-        if treatment > 0 {
-            patient = hurt().min_by_key(|(_, member)| member.health).map(|(berth, _)| berth);
-            treated_hours += 1;
-        } else if hours > 1 {
-            // Nothing changes until rest heals somebody's next point.
-            let waits = hurt().map(|(_, member)| {
-                ward.hours_for_a_point(member).saturating_sub(member.rested_hours)
-            });
-            step = waits.fold(hours, u32::min).max(1);
+    while hours > 0 {
+        let hurt = crew.those(needs_care);
+        if hurt.is_empty() {
+            break;
         }
-        hours -= step;
-        let mut has_woken = false;
-        for (berth, member) in
-            crew.members.iter_mut().enumerate().filter(|(_, member)| needs_care(member))
-        {
-            let was_awake = member.is_awake(&rules.coma);
-            let is_treated = ward.staff_skill.is_some() || patient == Some(berth);
-            ward.tend(member, step, if is_treated { treatment } else { 0 });
-            has_woken |= !was_awake && member.is_awake(&rules.coma);
-            if member.health == FULL {
-                tell!(trace, "healed", "{} is back at full health.", Name(berth));
-            } else if !was_awake && member.is_awake(&rules.coma) {
-                tell!(trace, "healed", "{} wakes from the coma.", Name(berth));
-            }
+        let skill = ward.staff_skill.or(crew.skill(&rules.command, Skill::Medicine)).unwrap_or(0.0);
+        let treatment = ward.treatment(skill);
+        let comatose = crew.those(|member| member.is_alive() & !member.is_awake(&rules.coma));
+        // The treatment holds until somebody reaches a turning point, so those hours go in one step.
+        let until = if hours > 1 { ward.turning_points(rules, crew, skill) } else { [0; BERTHS] };
+        if treatment > 0 || hours == 1 {
+            let step = treat(ward, crew, (hurt, treatment), (hours, &until));
+            treated_hours += step * u32::from(treatment > 0);
+            hours -= step;
+        } else {
+            let waits =
+                hurt.map(|berth| ward.least_hours_until(&crew.members[berth], until[berth]));
+            let step = waits.fold(hours, u32::min);
+            hurt.for_each(|berth| ward.rest(&mut crew.members[berth], step));
+            hours -= step;
         }
-        if has_woken {
+        let woken = comatose & crew.those(|member| member.is_awake(&rules.coma));
+        if is_listening(trace) {
+            tell_of_recovery(crew, (hurt, woken), trace);
+        }
+        if !woken.is_empty() {
             crew.reassign(&rules.coma);
         }
     }
     treated_hours
+}
+
+/// Tends the hurt for `most_hours`, or until one has the health in `until`. Returns the hours.
+#[inline(always)]
+fn treat(
+    ward: Ward,
+    crew: &mut Crew,
+    (hurt, treatment): (Berths, u32),
+    (most_hours, until): (u32, &[u32; BERTHS]),
+) -> u32 {
+    let for_others = if ward.staff_skill.is_some() { treatment } else { 0 };
+    // The lowest is the patient's: the worst hurt, and among equals the first.
+    let rank = |berth: usize, member: &Member| member.health << 8 | berth as u32;
+    let mut worst = hurt.map(|berth| rank(berth, &crew.members[berth])).fold(u32::MAX, u32::min);
+    let (mut hours, mut has_turned) = (0, false);
+    while hours < most_hours && !has_turned {
+        let patient = std::mem::replace(&mut worst, u32::MAX);
+        for berth in hurt {
+            let member = &mut crew.members[berth];
+            let is_patient = rank(berth, member) == patient;
+            ward.tend(member, select_unpredictable(is_patient, treatment, for_others));
+            worst = worst.min(rank(berth, member));
+            has_turned |= member.health >= until[berth];
+        }
+        hours += 1;
+    }
+    hours
+}
+
+fn tell_of_recovery(crew: &Crew, (hurt, woken): (Berths, Berths), trace: &mut impl Tracer) {
+    for berth in hurt {
+        if crew.members[berth].health == FULL {
+            tell!(trace, "healed", "{} is back at full health.", Name(berth));
+        } else if woken.into_iter().any(|other| other == berth) {
+            tell!(trace, "healed", "{} wakes from the coma.", Name(berth));
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use super::HOURS_PER_DAY;
 use super::aliens::Alien;
 use super::cargo::{Artifact, Hold};
-use super::crew::{Crew, CrewRules, Skill};
+use super::crew::{Crew, CrewRules, Member, Skill};
 use super::diplomacy::Relation;
 use super::experience::{Deed, Deeds};
 use super::healing::{Medicine, SickBay, Ward, heal};
@@ -60,7 +60,7 @@ impl Party {
 
     #[inline]
     pub fn is_lost(&self) -> bool {
-        self.ship.is_destroyed() || self.crew.lowest_health() == 0
+        self.ship.is_destroyed() || !self.crew.members.iter().any(Member::is_alive)
     }
 
     /// Whether it is neither lost nor out of time.
@@ -79,11 +79,23 @@ impl Party {
     }
 
     /// Lets time pass, with the crew healing in `ward`.
-    #[inline]
+    #[inline(always)]
     pub fn pass(&mut self, rules: &CrewRules, ward: Ward, hours: f64, trace: &mut impl Tracer) {
         let before = self.hours;
         self.skip(hours, trace);
-        let full_hours = exact::floor(self.hours) - exact::floor(before);
+        self.heal_since(rules, ward, before, trace);
+    }
+
+    /// Heals the crew for each hour that has struck since `then`.
+    #[inline(always)]
+    pub fn heal_since(
+        &mut self,
+        rules: &CrewRules,
+        ward: Ward,
+        then: f64,
+        trace: &mut impl Tracer,
+    ) {
+        let full_hours = exact::floor(self.hours) - exact::floor(then);
         let treated_hours = heal(rules, ward, &mut self.crew, full_hours, trace);
         self.deeds.add(Deed::HourOfTreatment, treated_hours);
     }
@@ -95,7 +107,6 @@ impl Party {
         trace.date("Day", exact::ceil(self.days()).max(1));
     }
 
-    #[inline]
     pub fn pass_on_board(&mut self, rules: &Quarters, hours: f64, trace: &mut impl Tracer) {
         self.pass(&rules.crew, Ward::ship(&rules.medicine, &rules.sick_bay), hours, trace);
     }

@@ -4,6 +4,7 @@ use super::super::cargo::{Artifact, Lot};
 use super::super::minerals::{Mineral, MineralPrices};
 use super::super::planet::{Natives, Planet, Tech};
 use super::super::{LOST_COLONY, STARFLIGHT_1, credits};
+use crate::dice::Weights;
 use crate::prelude::*;
 
 choice! {
@@ -88,6 +89,8 @@ pub struct Endowment {
     species: [Species; Species::ALL.len()],
 }
 
+pub type Veins = Weights<{ Vein::ALL.len() }>;
+
 impl Geology {
     fn any_mineral(&self, dice: &mut Dice) -> Mineral {
         let mut weights = [1.0; Mineral::ALL.len()];
@@ -95,17 +98,21 @@ impl Geology {
         dice.weighted(|mineral: Mineral| weights[mineral.index()]).unwrap_or_default()
     }
 
+    pub fn veins(&self) -> Veins {
+        Weights::new(std::array::from_fn(|index| self.vein_weight[Vein::ALL[index]]))
+    }
+
     #[inline]
     pub fn roll_deposit(
         &self,
         prices: &MineralPrices,
-        endowment: &Endowment,
-        dice: &mut Dice,
+        (endowment, veins): (&Endowment, &Veins),
+        roll: Roll,
     ) -> (Mineral, Lot) {
-        let volume = dice.uniform(self.deposit);
-        let vein = dice.weighted(|vein| self.vein_weight[vein]).unwrap_or(Vein::Other);
-        let mineral =
-            endowment.listed.get(vein.index()).copied().unwrap_or_else(|| self.any_mineral(dice));
+        let [size, vein] = roll.split();
+        let volume = self.deposit.at(size.unit());
+        let listed = endowment.listed.get(veins.pick(vein)).copied();
+        let mineral = listed.unwrap_or_else(|| self.any_mineral(&mut roll.follow_up()));
         (mineral, Lot::of(volume, prices.value[mineral]))
     }
 

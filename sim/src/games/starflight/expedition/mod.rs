@@ -3,6 +3,7 @@
 mod finds;
 mod sortie;
 mod terrain;
+mod vehicle;
 
 pub use finds::{Endowment, Geology, Ruins, Sentients, Wildlife};
 pub use terrain::{Spot, Terrain, Terrains};

@@ -1,45 +1,58 @@
 //! The vehicle's drives from one landing site, hour by hour.
 
 use super::super::FULL;
-use super::super::cargo::{Artifact, Cargo, Hold, Lot};
+use super::super::cargo::{Artifact, Cargo, Lot};
 use super::super::healing::Ward;
 use super::super::minerals::RepairMineral;
 use super::super::party::Party;
 use super::super::planet::Planet;
-use super::super::weather::{Pattern, Site};
-use super::finds::{Curio, Endowment, Ruin};
+use super::super::weather::{Outlook, Pattern, Site, Sky};
+use super::finds::{Curio, Endowment, Ruin, Veins};
 use super::terrain::{Country, Spot, Terrain};
+use super::vehicle::Vehicle;
 use super::{ExpeditionRules, Haul, Orders};
+use crate::dice::Turns;
 use crate::prelude::*;
+use crate::trace::is_listening;
 
 pub(super) struct Camp<'a> {
     rules: &'a ExpeditionRules,
     planet: &'a Planet,
-    spot: Spot,
     orders: &'a Orders,
     country: Country,
     endowment: Endowment,
+    veins: Veins,
+    /// Finds in a fresh square: deposits and creatures on the best ground, and ruins.
+    deposit_density: f64,
+    creature_density: f64,
+    ruin_density: [f64; Ruin::ALL.len()],
+    vehicle_care: Ward<'a>,
+    /// Outside, healing waits until somebody's health matters. This is the hour that it has reached.
+    healed_until: f64,
+    /// The crew's lowest health at that hour. The healing that is due can only raise it.
+    lowest_health: u32,
     site: Site,
-    pattern: Pattern,
+    outlook: Outlook,
+    sky: Sky,
+    /// On the sky's page.
+    hour: u32,
     searched: f64,
     /// What a square takes on this ground in fair weather, on average.
     fair_fuel_per_square: f64,
-    sky_dice: Dice,
-    hit_dice: Dice,
     ground_dice: Dice,
+    /// Rolled an hour early, so that the hour need not wait for the pick.
+    next_ground: (Terrain, Roll),
     deposits: Arrivals,
     creatures: Arrivals,
     ruins: [Arrivals; Ruin::ALL.len()],
     ambushes: Arrivals,
 }
 
-struct Vehicle {
-    hold: Hold,
-    capacity: f64,
-    /// In percent.
-    fuel: f64,
-    /// Squares from the ship.
-    distance: f64,
+/// A stretch of ground, and the roll that it came from.
+#[inline(always)]
+fn roll_ground(country: &Country, dice: &mut Dice) -> (Terrain, Roll) {
+    let roll = dice.roll();
+    (country.stretch(roll), roll)
 }
 
 impl<'a> Camp<'a> {
@@ -58,23 +71,41 @@ impl<'a> Camp<'a> {
             terrain_efficiency: FULL.into(),
         };
         let country = Country::new(&rules.terrains, planet, temperature);
-        let mut sky_dice = dice.roll().follow_up();
+        let outlook = Outlook::new(&rules.weather, &site);
+        let mut sky = Sky::new(&outlook, None, dice.roll());
+        sky.turn_page(&outlook, Turns::PAGE, |_, _| {});
+        let mut ground_dice = dice.roll().follow_up();
+        let next_ground = roll_ground(&country, &mut ground_dice);
+        let richness = planet.minerals * rules.geology.elevation_factor.at(spot.elevation);
+        let presence = [
+            f64::from(planet.has_ancient_ruins),
+            f64::from(planet.has_recent_ruins) * (1.0 - spot.elevation),
+        ];
         Self {
             rules,
             planet,
-            spot,
             orders,
             fair_fuel_per_square: country.mean(|terrain_efficiency| {
                 rules.weather.exposure(&Site { terrain_efficiency, ..site }, Pattern::Clear)
             }),
             country,
             endowment: Endowment::of(&rules.geology, planet),
+            veins: rules.geology.veins(),
+            deposit_density: rules.driving.density * richness * f64::from(orders.takes_minerals),
+            creature_density: rules.driving.density * planet.life,
+            ruin_density: std::array::from_fn(|index| {
+                rules.ruins.density[Ruin::ALL[index]] * presence[index]
+            }),
+            vehicle_care: Ward::vehicle(&rules.quarters.medicine, &rules.care),
+            healed_until: 0.0,
+            lowest_health: FULL,
             site,
-            pattern: rules.weather.roll_pattern(&site, &mut sky_dice),
+            outlook,
+            sky,
+            hour: 0,
             searched: 0.0,
-            sky_dice,
-            hit_dice: dice.roll().follow_up(),
-            ground_dice: dice.roll().follow_up(),
+            ground_dice,
+            next_ground,
             deposits: Arrivals::new(dice.roll()),
             creatures: Arrivals::new(dice.roll()),
             ruins: [(); _].map(|()| Arrivals::new(dice.roll())),
@@ -94,32 +125,25 @@ impl<'a> Camp<'a> {
             {
                 return;
             }
-            if self.is_too_risky(party) {
+            if self.is_too_risky(party.crew.lowest_health()) {
                 party.pass_on_board(&rules.quarters, 1.0, trace);
                 self.shift_weather(trace);
                 continue;
             }
             haul.sorties += 1;
-            let mut vehicle =
-                Vehicle { hold: Hold::default(), capacity: room, fuel: FULL.into(), distance: 0.0 };
-            if self.drive(party, &mut vehicle, leave_at, haul, trace) {
+            let mut vehicle = Vehicle::new(room);
+            self.note_health(party);
+            let is_back = self.drive(party, &mut vehicle, leave_at, haul, trace);
+            self.catch_up_on_healing(party, trace);
+            if is_back {
                 tell!(
                     trace,
                     "sortie",
                     "The vehicle is back with {:.0} m³, and {:.0}% of its fuel.",
-                    vehicle.hold.volume(),
+                    room - vehicle.room(),
                     vehicle.fuel
                 );
-                party
-                    .hold
-                    .stock
-                    .iter_mut()
-                    .zip(vehicle.hold.stock)
-                    .for_each(|(held, found)| *held += found);
-                haul.endurium += party.hold.load_fuel(vehicle.hold.fuel, capacity);
-                Cargo::ALL
-                    .iter()
-                    .for_each(|&cargo| party.hold.load(cargo, vehicle.hold.lot(cargo), capacity));
+                haul.endurium += vehicle.unload(&mut party.hold, capacity);
             } else if party.plays_on() {
                 (party.has_vehicle, haul.lost_vehicle) = (false, true);
                 self.cross_country(
@@ -133,20 +157,61 @@ impl<'a> Camp<'a> {
     }
 
     #[inline]
-    fn is_too_risky(&self, party: &Party) -> bool {
-        let is_storm = self.rules.weather.is_damaging(self.pattern);
+    fn is_too_risky(&self, health: u32) -> bool {
+        let is_storm = self.sky.damaging.has(self.hour);
         let least =
             if is_storm { self.orders.least_storm_health } else { self.orders.least_health };
-        let health = party.crew.lowest_health();
-        health < FULL && f64::from(health) <= least
+        (health < FULL) & (f64::from(health) <= least)
+    }
+
+    #[inline(always)]
+    fn is_too_risky_outside(&mut self, party: &mut Party, trace: &mut impl Tracer) -> bool {
+        self.is_too_risky(self.lowest_health) && {
+            self.catch_up_on_healing(party, trace);
+            self.is_too_risky(self.lowest_health)
+        }
+    }
+
+    /// Call it on going outside and after each wound, when no healing is due.
+    #[inline]
+    fn note_health(&mut self, party: &Party) {
+        (self.healed_until, self.lowest_health) = (party.hours, party.crew.lowest_health());
+    }
+
+    /// Call it before each wound, and on coming in.
+    fn catch_up_on_healing(&mut self, party: &mut Party, trace: &mut impl Tracer) {
+        if self.lowest_health < FULL {
+            party.heal_since(
+                &self.rules.quarters.crew,
+                self.vehicle_care,
+                self.healed_until,
+                trace,
+            );
+        }
+        self.note_health(party);
     }
 
     #[inline]
     fn shift_weather(&mut self, trace: &mut impl Tracer) {
-        let next = self.rules.weather.shift(&self.site, self.pattern, &mut self.sky_dice);
-        if std::mem::replace(&mut self.pattern, next) != next {
+        let last = self.sky.pattern(self.hour);
+        self.hour = (self.hour + 1) % Turns::PAGE;
+        if self.hour == 0 {
+            self.turn_page();
+        }
+        let next = self.sky.pattern(self.hour);
+        if next != last {
             tell!(trace, "weather", "The weather is now: {next}.");
         }
+    }
+
+    #[cold]
+    fn turn_page(&mut self) {
+        self.sky.turn_page(&self.outlook, Turns::PAGE, |_, _| {});
+    }
+
+    #[inline(always)]
+    fn next_stretch(&mut self) -> (Terrain, Roll) {
+        std::mem::replace(&mut self.next_ground, roll_ground(&self.country, &mut self.ground_dice))
     }
 
     /// Returns whether the vehicle gets back to the ship.
@@ -160,13 +225,15 @@ impl<'a> Camp<'a> {
     ) -> bool {
         let (rules, mut is_homeward) = (self.rules, false);
         while party.plays_on() {
-            let [ahead, aside] = [(); 2].map(|()| self.country.stretch(&mut self.ground_dice));
+            let (mut terrain, roll) = self.next_stretch();
             // With nothing to search for on the way home, the driver picks the easier ground.
-            let (terrain, efficiency) =
-                if is_homeward && aside.1 > ahead.1 { aside } else { ahead };
-            self.site.terrain_efficiency = efficiency;
+            if is_homeward {
+                let [_, aside] = roll.split();
+                terrain = self.country.easier(terrain, self.country.stretch(aside));
+            }
+            self.site.terrain_efficiency = self.country.efficiency(terrain);
             let speed = rules.terrains.speed[terrain];
-            if self.ground_dice.chance(rules.driving.blunder_chance) && speed == 0 {
+            if speed == 0 && roll.follow_up().chance(rules.driving.blunder_chance) {
                 tell!(
                     trace,
                     "vehicle",
@@ -174,16 +241,27 @@ impl<'a> Camp<'a> {
                 );
                 return false;
             }
-            let fuel_per_square = rules.weather.exposure(&self.site, self.pattern);
+            let fuel_per_square = rules.weather.exposure(&self.site, self.sky.pattern(self.hour));
             // The driver watches the gauge, and turns where the rest is what the way back may take.
             let kept_per_square = self.fair_fuel_per_square * self.orders.vehicle_reserve;
-            let until_turning = (vehicle.fuel - vehicle.distance * kept_per_square)
-                / (fuel_per_square + rules.driving.wander * kept_per_square);
+            let spare = vehicle.fuel - vehicle.distance * kept_per_square;
+            let spent_per_square = fuel_per_square + rules.driving.wander * kept_per_square;
             let reach = f64::from(speed) * rules.driving.pace;
-            let wanted =
-                reach.min(if is_homeward { vehicle.distance } else { until_turning.max(0.0) });
+            let wanted = if is_homeward {
+                reach.min(vehicle.distance)
+            } else if spare > reach * spent_per_square {
+                reach
+            } else {
+                std::hint::cold_path();
+                reach.min((spare / spent_per_square).max(0.0))
+            };
             let runs_dry = wanted * fuel_per_square > vehicle.fuel;
-            let squares = if runs_dry { vehicle.fuel / fuel_per_square } else { wanted };
+            let squares = if runs_dry {
+                std::hint::cold_path();
+                vehicle.fuel / fuel_per_square
+            } else {
+                wanted
+            };
             vehicle.fuel = (vehicle.fuel - squares * fuel_per_square).max(0.0);
             haul.squares += squares;
             if is_homeward {
@@ -204,9 +282,9 @@ impl<'a> Camp<'a> {
             }
             is_homeward = is_homeward
                 || wanted < reach
-                || vehicle.hold.room(vehicle.capacity) < rules.geology.deposit.low
+                || vehicle.room() < rules.geology.deposit.low
                 || party.hours >= leave_at
-                || self.is_too_risky(party);
+                || self.is_too_risky_outside(party, trace);
             if is_homeward && vehicle.distance <= 0.0 {
                 return !party.is_lost();
             }
@@ -222,13 +300,16 @@ impl<'a> Camp<'a> {
         trace: &mut impl Tracer,
     ) {
         let until = party.hours + hours;
+        self.note_health(party);
         while party.plays_on() && party.hours < until {
-            self.site.terrain_efficiency = self.country.stretch(&mut self.ground_dice).1;
+            let (terrain, _) = self.next_stretch();
+            self.site.terrain_efficiency = self.country.efficiency(terrain);
             self.spend_an_hour_outside(party, haul, trace);
         }
+        self.catch_up_on_healing(party, trace);
     }
 
-    #[inline]
+    #[inline(always)]
     fn spend_an_hour_outside(
         &mut self,
         party: &mut Party,
@@ -236,13 +317,16 @@ impl<'a> Camp<'a> {
         trace: &mut impl Tracer,
     ) {
         let (rules, quarters) = (self.rules, &self.rules.quarters);
-        let harm = rules.weather.batter(
-            (&self.site, self.pattern),
-            (&quarters.crew, &mut party.crew),
-            &mut self.hit_dice,
-            trace,
-        );
-        haul.damage += harm.damage;
+        if self.sky.first_hits.has(self.hour) {
+            self.catch_up_on_healing(party, trace);
+            let harm = rules.weather.batter(
+                (&self.site, &self.sky, self.hour),
+                (&quarters.crew, &mut party.crew),
+                trace,
+            );
+            haul.damage += harm.damage as f64;
+            self.note_health(party);
+        }
         if let Some(natives) = self.planet.natives.filter(|_| self.orders.are_natives_hostile) {
             self.ambushes.expect(rules.sentients.attack_rate);
             while let Some(mut dice) = self.ambushes.take() {
@@ -256,12 +340,15 @@ impl<'a> Camp<'a> {
                 );
             }
         }
-        party.pass(&quarters.crew, Ward::vehicle(&quarters.medicine, &rules.care), 1.0, trace);
+        party.skip(1.0, trace);
+        if is_listening(trace) {
+            self.catch_up_on_healing(party, trace);
+        }
         self.shift_weather(trace);
     }
 
     fn suffer_attack(
-        &self,
+        &mut self,
         party: &mut Party,
         force: f64,
         dice: &mut Dice,
@@ -272,8 +359,10 @@ impl<'a> Camp<'a> {
         let is_shielded = party.has(Artifact::FlatDevice);
         if dice.chance(if is_shielded { wildlife.shielded_hit_chance } else { wildlife.hit_chance })
         {
+            self.catch_up_on_healing(party, trace);
             haul.damage +=
                 f64::from(party.crew.strike(&self.rules.quarters.crew, force, dice, trace));
+            self.note_health(party);
         }
     }
 
@@ -287,56 +376,44 @@ impl<'a> Camp<'a> {
         haul: &mut Haul,
         trace: &mut impl Tracer,
     ) {
-        let (rules, planet) = (self.rules, self.planet);
+        let rules = self.rules;
         let area = squares * rules.driving.search_width;
         let fresh = area * (1.0 - self.searched / rules.driving.site_squares).max(0.0);
         self.searched += area;
-        if self.orders.takes_minerals {
-            let richness = planet.minerals * rules.geology.elevation_factor.at(self.spot.elevation);
-            self.deposits.expect(
-                fresh * rules.driving.density * rules.terrains.minerals[terrain] * richness,
-            );
+        self.deposits.expect(fresh * (self.deposit_density * rules.terrains.minerals[terrain]));
+        self.creatures.expect(fresh * (self.creature_density * rules.terrains.life[terrain]));
+        while let Some(roll) = self.deposits.take_roll() {
+            self.dig(party, vehicle, roll, trace);
         }
-        while let Some(mut dice) = self.deposits.take() {
-            let (mineral, lot) =
-                rules.geology.roll_deposit(&rules.prices, &self.endowment, &mut dice);
-            tell!(trace, "find", "Found {:.1} m³ of {mineral}.", lot.volume);
-            let mut kept = 0;
-            if let Some(kind) = RepairMineral::MINERALS.iter().position(|&useful| useful == mineral)
-            {
-                let short = self
-                    .orders
-                    .stock_goal
-                    .saturating_sub(party.hold.stock[kind] + vehicle.hold.stock[kind]);
-                kept = short.min(lot.volume.min(vehicle.hold.room(vehicle.capacity)) as u32);
-                vehicle.hold.stock[kind] += kept;
-            }
-            vehicle.hold.load(
-                Cargo::Minerals,
-                lot.up_to(lot.volume - f64::from(kept)),
-                vehicle.capacity,
-            );
+        while let Some(roll) = self.creatures.take_roll() {
+            self.meet_creature(party, vehicle, &mut roll.follow_up(), haul, trace);
         }
-        self.creatures
-            .expect(fresh * rules.driving.density * rules.terrains.life[terrain] * planet.life);
-        while let Some(mut dice) = self.creatures.take() {
-            self.meet_creature(party, vehicle, &mut dice, haul, trace);
-        }
-        let presence = [
-            f64::from(planet.has_ancient_ruins),
-            f64::from(planet.has_recent_ruins) * (1.0 - self.spot.elevation),
-        ];
         for &ruin in Ruin::ALL {
-            self.ruins[ruin.index()]
-                .expect(fresh * rules.ruins.density[ruin] * presence[ruin.index()]);
+            self.ruins[ruin.index()].expect(fresh * self.ruin_density[ruin.index()]);
             while let Some(mut dice) = self.ruins[ruin.index()].take() {
                 self.enter_ruin(party, vehicle, ruin, &mut dice, trace);
             }
         }
     }
 
+    fn dig(&self, party: &Party, vehicle: &mut Vehicle, roll: Roll, trace: &mut impl Tracer) {
+        let rules = self.rules;
+        let (mineral, lot) =
+            rules.geology.roll_deposit(&rules.prices, (&self.endowment, &self.veins), roll);
+        tell!(trace, "find", "Found {:.1} m³ of {mineral}.", lot.volume);
+        let short = |kind: usize| {
+            self.orders.stock_goal.saturating_sub(party.hold.stock[kind] + vehicle.stock(kind))
+        };
+        // One test that is rarely true, since a branch on the mineral alone is mispredicted.
+        let wanted = (RepairMineral::MINERALS.iter().enumerate())
+            .position(|(kind, &useful)| short(kind) * u32::from(useful == mineral) > 0);
+        let wanted = wanted.map(|kind| (kind, lot.volume.min(short(kind).into())));
+        let kept = wanted.map_or(0.0, |(kind, volume)| vehicle.load_stock(kind, volume));
+        vehicle.load(Cargo::Minerals, lot.up_to(lot.volume - kept));
+    }
+
     fn meet_creature(
-        &self,
+        &mut self,
         party: &mut Party,
         vehicle: &mut Vehicle,
         dice: &mut Dice,
@@ -354,13 +431,9 @@ impl<'a> Camp<'a> {
         }
         // A creature is taken whole or not at all.
         let size = wildlife.size[species];
-        if !gets_away && size <= vehicle.hold.room(vehicle.capacity) {
+        if !gets_away && size <= vehicle.room() {
             tell!(trace, "find", "Caught one {species}.");
-            vehicle.hold.load(
-                Cargo::Lifeforms,
-                Lot { volume: size, value: wildlife.value[species] },
-                vehicle.capacity,
-            );
+            vehicle.load(Cargo::Lifeforms, Lot { volume: size, value: wildlife.value[species] });
         }
     }
 
@@ -377,20 +450,19 @@ impl<'a> Camp<'a> {
                 tell!(trace, "artifact", "One {ruin} ruin holds a {artifact}.");
                 party.artifacts[artifact.index()] = true;
             }
-            Some(Curio::ForSale(lot)) if lot.volume <= vehicle.hold.room(vehicle.capacity) => {
+            Some(Curio::ForSale(lot)) if lot.volume <= vehicle.room() => {
                 tell!(
                     trace,
                     "find",
                     "One {ruin} ruin holds a curio worth {:.0} credits.",
                     lot.value
                 );
-                vehicle.hold.load(Cargo::Curios, lot, vehicle.capacity);
+                vehicle.load(Cargo::Curios, lot);
             }
             _ => {}
         }
         if ruin == Ruin::Ancient {
-            let endurium =
-                vehicle.hold.load_fuel(dice.uniform(self.rules.geology.deposit), vehicle.capacity);
+            let endurium = vehicle.load_endurium(dice.uniform(self.rules.geology.deposit));
             tell!(trace, "find", "Took {endurium:.1} m³ of endurium from beside an ancient ruin.");
         }
     }

@@ -3,6 +3,7 @@
 use super::super::STARFLIGHT_1;
 use super::super::planet::{Heat, Planet, Surface};
 use super::super::weather::Temperature;
+use crate::dice::Weights;
 use crate::prelude::*;
 
 choice! {
@@ -61,6 +62,7 @@ impl Spot {
 pub struct Country {
     weights: [f64; Terrain::ALL.len()],
     efficiency: [f64; Terrain::ALL.len()],
+    mix: Weights<{ Terrain::ALL.len() }>,
 }
 
 impl Country {
@@ -74,7 +76,11 @@ impl Country {
         let weights: [f64; Terrain::ALL.len()] = std::array::from_fn(weight);
         let efficiency =
             std::array::from_fn(|index| rules.efficiency_amid(Terrain::ALL[index], &weights));
-        Self { weights, efficiency }
+        let mut mix = weights;
+        if weights.iter().all(|&weight| weight == 0.0) {
+            mix[Terrain::Rock.index()] = 1.0;
+        }
+        Self { weights, efficiency, mix: Weights::new(mix) }
     }
 
     /// The mean over the ground of something that depends on its efficiency.
@@ -92,13 +98,22 @@ impl Country {
         }
     }
 
-    /// The next stretch of ground, and its efficiency.
-    #[inline]
-    pub fn stretch(&self, dice: &mut Dice) -> (Terrain, f64) {
-        let terrain = dice
-            .weighted(|terrain: Terrain| self.weights[terrain.index()])
-            .unwrap_or(Terrain::Rock);
-        (terrain, self.efficiency[terrain.index()])
+    /// The next stretch of ground.
+    #[inline(always)]
+    pub fn stretch(&self, roll: Roll) -> Terrain {
+        Terrain::ALL[self.mix.pick(roll)]
+    }
+
+    #[inline(always)]
+    pub fn efficiency(&self, terrain: Terrain) -> f64 {
+        self.efficiency[terrain.index()]
+    }
+
+    /// Of equals, the one ahead.
+    #[inline(always)]
+    pub fn easier(&self, ahead: Terrain, aside: Terrain) -> Terrain {
+        let is_easier = self.efficiency(aside) > self.efficiency(ahead);
+        std::hint::select_unpredictable(is_easier, aside, ahead)
     }
 }
 

@@ -1,8 +1,12 @@
-use crate::games::starflight::crew::{BERTHS, Crew, CrewRules, Race, Skill};
+use crate::dice::Turns;
+use crate::games::starflight::crew::{BERTHS, Berths, Crew, CrewRules, Race, Skill};
 use crate::games::starflight::healing::{Medicine, VehicleCare, Ward, heal};
-use crate::games::starflight::weather::{Climate, Pattern, Site, Temperature, WeatherRules};
+use crate::games::starflight::weather::{
+    Climate, Harm, Outlook, Pattern, Site, Sky, Temperature, WeatherRules,
+};
 use crate::games::starflight::{GAME, skill_level};
 use crate::prelude::*;
+use crate::trace::is_listening;
 
 parameters! {
     pub struct Inputs {
@@ -60,6 +64,7 @@ metrics! {
 }
 
 impl Moment {
+    #[inline]
     fn of(crew: &Crew) -> Self {
         let health: u32 = crew.members.iter().map(|member| member.health).sum();
         Self {
@@ -72,7 +77,9 @@ impl Moment {
 pub struct Weather {
     setting: Setting,
     site: Site,
+    outlook: Outlook,
     crew: Crew,
+    can_treat: bool,
     fuel_per_square: Per<Pattern, f64>,
 }
 
@@ -97,9 +104,13 @@ impl Model for Weather {
             ..
         } = setting.inputs;
         let site = Site { climate, temperature, gravity, terrain_efficiency };
+        let crew = Crew::of_one_race(race, Skill::Medicine, doctor_skill, crew_skill);
         Ok(Self {
             site,
-            crew: Crew::of_one_race(race, Skill::Medicine, doctor_skill, crew_skill),
+            outlook: Outlook::new(&setting.rules, &site),
+            crew,
+            can_treat: Ward::vehicle(&setting.medicine, &setting.care)
+                .can_treat(&setting.crew, &crew),
             fuel_per_square: Per::new(|pattern| setting.rules.exposure(&site, pattern)),
             setting,
         })
@@ -113,32 +124,42 @@ impl Model for Weather {
         self.setting.inputs.hours
     }
 
+    #[inline(always)]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
-        let Setting { inputs, rules, crew: crew_rules, medicine, care } = &self.setting;
-        let mut sky_dice = Dice::new(seed, const { Stream::named("weather") });
-        let mut hit_dice = Dice::new(seed, const { Stream::named("weather hits") });
-        let ward = Ward::vehicle(medicine, care);
-        let mut crew = self.crew;
-        let mut pattern = inputs.pattern.unwrap_or(rules.roll_pattern(&self.site, &mut sky_dice));
-        let (mut outcome, mut fuel, mut last_pattern) = (Outcome::default(), 0.0, None);
-        trace.observe(0.0, || Moment::of(&crew));
-        for hour in 1..=inputs.hours {
-            trace.date("Hour", hour);
-            if last_pattern.replace(pattern) != Some(pattern) {
-                tell!(trace, "weather", "The weather is now: {pattern}.");
+        let inputs = &self.setting.inputs;
+        let luck = Dice::new(seed, const { Stream::named("weather") }).roll();
+        let mut sky = Sky::new(&self.outlook, inputs.pattern, luck);
+        let mut stay = Stay::new(self);
+        let (mut storm_hours, mut fuel) = (0, 0.0);
+        // Only a story or a timeline needs every hour.
+        let mut is_watched = is_listening(trace);
+        trace.observe(0.0, || {
+            is_watched = true;
+            Moment::of(&self.crew)
+        });
+        for page in 0..inputs.hours.div_ceil(Turns::PAGE) {
+            let start = page * Turns::PAGE;
+            let hours = (inputs.hours - start).min(Turns::PAGE);
+            sky.turn_page(&self.outlook, hours, |pattern, hours| {
+                fuel += self.fuel_per_square[pattern] * f64::from(hours);
+            });
+            storm_hours += sky.damaging.size();
+            if is_watched {
+                stay.hour_by_hour(&sky, start, hours, trace);
+            } else if self.can_treat {
+                stay.hit_by_hit(&sky, start);
+            } else {
+                stay.hit_by_hit_without_a_doctor(&sky, start);
             }
-            let harm =
-                rules.batter((&self.site, pattern), (crew_rules, &mut crew), &mut hit_dice, trace);
-            outcome.damage += harm.damage;
-            outcome.injuries += harm.hits;
-            outcome.storm_hours += u32::from(rules.is_damaging(pattern));
-            fuel += self.fuel_per_square[pattern];
-            if outcome.injuries > 0 {
-                heal(crew_rules, ward, &mut crew, 1, trace);
-            }
-            trace.observe(hour.into(), || Moment::of(&crew));
-            pattern = rules.shift(&self.site, pattern, &mut sky_dice);
         }
+        if is_watched || self.can_treat {
+            stay.heal_until(inputs.hours, trace);
+        } else {
+            for berth in 0..BERTHS {
+                stay.rest_until(berth, inputs.hours);
+            }
+        }
+        let Stay { crew, harm, .. } = &stay;
         tell!(
             trace,
             "end",
@@ -146,10 +167,104 @@ impl Model for Weather {
             crew.members.map(|member| member.health)
         );
         Outcome {
+            damage: harm.damage as f64,
+            injuries: harm.hits,
+            storm_hours,
             deaths: BERTHS as u32 - crew.living(),
-            health_left: Moment::of(&crew).health,
+            health_left: Moment::of(crew).health,
             fuel_per_square: (inputs.hours > 0).then(|| fuel / f64::from(inputs.hours)),
-            ..outcome
         }
+    }
+}
+
+/// The crew's time in the vehicle. The three ways through a page of hours give the same result.
+struct Stay<'a> {
+    model: &'a Weather,
+    ward: Ward<'a>,
+    crew: Crew,
+    harm: Harm,
+    last_pattern: Option<Pattern>,
+    healed_until: u32,
+    /// These two serve the way without a doctor.
+    rested_until: [u32; BERTHS],
+    living: Berths,
+}
+
+impl<'a> Stay<'a> {
+    #[inline(always)]
+    fn new(model: &'a Weather) -> Self {
+        Self {
+            model,
+            ward: Ward::vehicle(&model.setting.medicine, &model.setting.care),
+            crew: model.crew,
+            harm: Harm::default(),
+            last_pattern: None,
+            healed_until: 0,
+            rested_until: [0; BERTHS],
+            living: Berths::ALL,
+        }
+    }
+
+    fn hour_by_hour(&mut self, sky: &Sky, start: u32, hours: u32, trace: &mut impl Tracer) {
+        for hour in 0..hours {
+            let (end, pattern) = (start + hour + 1, sky.pattern(hour));
+            trace.date("Hour", end);
+            if self.last_pattern.replace(pattern) != Some(pattern) {
+                tell!(trace, "weather", "The weather is now: {pattern}.");
+            }
+            self.batter(sky, hour, trace);
+            self.heal_until(end, trace);
+            trace.observe(end.into(), || Moment::of(&self.crew));
+        }
+    }
+
+    /// Healing waits until the next hit.
+    #[inline(always)]
+    fn hit_by_hit(&mut self, sky: &Sky, start: u32) {
+        for hour in sky.first_hits {
+            self.heal_until(start + hour, &mut Silent);
+            self.batter(sky, hour, &mut Silent);
+        }
+    }
+
+    /// Posts do not matter and each member heals alone, so healing waits until that member's next hit.
+    #[inline(always)]
+    fn hit_by_hit_without_a_doctor(&mut self, sky: &Sky, start: u32) {
+        let Weather { setting, site, .. } = self.model;
+        let durability = setting.crew.bodies.durability[setting.inputs.race];
+        let mut last_victim = 0;
+        for hit in sky.hits(Turns::ALL) {
+            let Some(berth) = hit.victim(self.living, last_victim) else { continue };
+            let damage = setting.rules.damage_of(site, hit, durability);
+            self.rest_until(berth, start + hit.hour);
+            self.crew.members[berth].suffer(damage);
+            if !self.crew.members[berth].is_alive() {
+                // As a branch, it lets the next pick start before this damage is known.
+                std::hint::cold_path();
+                self.living = self.living.without_if(berth, true);
+            }
+            self.harm.add_hit(damage);
+            last_victim = berth;
+        }
+    }
+
+    #[inline(always)]
+    fn batter(&mut self, sky: &Sky, hour: u32, trace: &mut impl Tracer) {
+        let Weather { setting, site, .. } = self.model;
+        let harm = setting.rules.batter((site, sky, hour), (&setting.crew, &mut self.crew), trace);
+        self.harm.hits += harm.hits;
+        self.harm.damage += harm.damage;
+    }
+
+    #[inline(always)]
+    fn heal_until(&mut self, hour: u32, trace: &mut impl Tracer) {
+        let hours = hour - std::mem::replace(&mut self.healed_until, hour);
+        heal(&self.model.setting.crew, self.ward, &mut self.crew, hours, trace);
+    }
+
+    #[inline(always)]
+    fn rest_until(&mut self, berth: usize, hour: u32) {
+        let hours = hour - std::mem::replace(&mut self.rested_until[berth], hour);
+        self.ward.rest(&mut self.crew.members[berth], hours);
     }
 }

@@ -1,7 +1,12 @@
 //! The weather on a planet's surface, and what it does to the terrain vehicle and its crew.
 
+mod sky;
+
+pub use sky::{Outlook, Sky};
+
 use super::STARFLIGHT_1;
-use super::crew::{Crew, CrewRules};
+use super::crew::{Berths, Crew, CrewRules, Member};
+use crate::dice::Turns;
 use crate::prelude::*;
 
 choice! {
@@ -34,6 +39,7 @@ patterns! {
 }
 
 impl Pattern {
+    #[inline]
     pub fn storm(self) -> Option<Storm> {
         Storm::ALL.get(self.index()).copied()
     }
@@ -88,7 +94,33 @@ pub struct Site {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Harm {
     pub hits: u32,
-    pub damage: f64,
+    pub damage: u64,
+}
+
+impl Harm {
+    #[inline(always)]
+    pub fn add_hit(&mut self, damage: u32) {
+        self.hits += 1;
+        self.damage += u64::from(damage);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    /// On the sky's page.
+    pub hour: u32,
+    pattern: Pattern,
+    is_second: bool,
+    roll: Roll,
+}
+
+impl Hit {
+    /// A living member. The second hit of an hour spares the victim of the first.
+    #[inline(always)]
+    pub fn victim(self, living: Berths, last_victim: usize) -> Option<usize> {
+        let [who, _] = self.roll.split();
+        living.without_if(last_victim, self.is_second).pick(who)
+    }
 }
 
 impl WeatherRules {
@@ -109,30 +141,6 @@ impl WeatherRules {
         }
     }
 
-    pub fn roll_pattern(&self, site: &Site, dice: &mut Dice) -> Pattern {
-        let quakes = dice.chance(self.earthquake_chance) && site.gravity > self.unstable_gravity;
-        let storms = dice.chance(self.storm_chance[site.climate]);
-        if quakes {
-            return Pattern::Earthquake;
-        }
-        let weights = &self.storm_weight[site.temperature];
-        match storms.then(|| dice.weighted(|storm: Storm| weights[storm])).flatten() {
-            Some(storm) => Pattern::ALL[storm.index()],
-            None => FAIR_WEATHER[dice.index(FAIR_WEATHER.len())],
-        }
-    }
-
-    /// The hourly roll: the next hour's weather.
-    #[inline]
-    pub fn shift(&self, site: &Site, pattern: Pattern, dice: &mut Dice) -> Pattern {
-        let roll = dice.roll();
-        if roll.is_under(self.shift_chance) {
-            self.roll_pattern(site, &mut roll.follow_up())
-        } else {
-            pattern
-        }
-    }
-
     #[inline]
     pub fn is_damaging(&self, pattern: Pattern) -> bool {
         pattern.storm().is_some_and(|storm| self.base_damage[storm].high > 0)
@@ -145,36 +153,35 @@ impl WeatherRules {
         self.reference_efficiency / (site.terrain_efficiency * penalty)
     }
 
+    #[inline]
     pub fn hit_damage(&self, site: &Site, pattern: Pattern, base: u32, durability: f64) -> u32 {
         exact::floor(f64::from(base) * self.exposure(site, pattern) / durability)
     }
 
+    #[inline(always)]
+    pub fn damage_of(&self, site: &Site, hit: Hit, durability: f64) -> u32 {
+        let [_, force] = hit.roll.split();
+        let base = hit.pattern.storm().map_or(0, |storm| force.whole(self.base_damage[storm]));
+        self.hit_damage(site, hit.pattern, base, durability)
+    }
+
     /// One hour of weather on the crew.
-    #[inline]
+    #[inline(always)]
     pub fn batter(
         &self,
-        (site, pattern): (&Site, Pattern),
+        (site, sky, hour): (&Site, &Sky, u32),
         (crew_rules, crew): (&CrewRules, &mut Crew),
-        dice: &mut Dice,
         trace: &mut impl Tracer,
     ) -> Harm {
-        let roll = dice.roll();
-        let mut harm = Harm::default();
-        let strikes = roll.is_under(self.one_hit_chance + self.two_hit_chance);
-        let Some(storm) = pattern.storm().filter(|_| strikes && self.is_damaging(pattern)) else {
-            return harm;
-        };
-        let mut dice = roll.follow_up();
-        let mut already_hit = None;
-        for _ in 0..1 + u32::from(roll.is_under(self.two_hit_chance)) {
-            let Some(berth) = crew.pick_living(already_hit, &mut dice) else { break };
+        let (mut harm, mut last_victim) = (Harm::default(), 0);
+        let living = crew.those(Member::is_alive);
+        for hit in sky.hits(Turns::only(hour)) {
+            let Some(berth) = hit.victim(living, last_victim) else { break };
             let durability = crew_rules.bodies.durability[crew.members[berth].race];
-            let damage =
-                self.hit_damage(site, pattern, dice.whole(self.base_damage[storm]), durability);
+            let damage = self.damage_of(site, hit, durability);
             crew.wound(&crew_rules.coma, berth, damage, trace);
-            already_hit = Some(berth);
-            harm.hits += 1;
-            harm.damage += f64::from(damage);
+            harm.add_hit(damage);
+            last_victim = berth;
         }
         harm
     }

@@ -1,5 +1,9 @@
 //! The people on board: their races, posts and health.
 
+mod berths;
+
+pub use berths::Berths;
+
 use super::{FULL, STARFLIGHT_1, share_of};
 use crate::prelude::*;
 
@@ -40,6 +44,7 @@ bundle! {
 }
 
 /// The skill at which a post is served. It is not rounded.
+#[inline]
 pub fn effective_skill(rules: &Command, officer: u32, captain: u32, health: u32) -> f64 {
     (f64::from(officer) + f64::from(captain) * rules.captain_bonus) * share_of(health)
 }
@@ -64,12 +69,18 @@ pub struct Member {
 }
 
 impl Member {
+    #[inline]
     pub fn is_alive(&self) -> bool {
         self.health > 0
     }
 
     pub fn is_awake(&self, rules: &Coma) -> bool {
         self.health > rules.coma_health
+    }
+
+    #[inline]
+    pub fn suffer(&mut self, harm: u32) {
+        self.health = self.health.saturating_sub(harm);
     }
 }
 
@@ -117,13 +128,11 @@ impl Crew {
     }
 
     /// The health of the living member who is hurt worst; 0 if nobody lives.
+    #[inline]
     pub fn lowest_health(&self) -> u32 {
-        self.members
-            .iter()
-            .filter(|member| member.is_alive())
-            .map(|member| member.health)
-            .min()
-            .unwrap_or(0)
+        // Less 1, the dead wrap round to the top, which spares a branch for each member.
+        let healths = self.members.iter().map(|member| member.health.wrapping_sub(1));
+        healths.fold(u32::MAX, u32::min).wrapping_add(1)
     }
 
     /// Harms a random living member by `force` over durability. Returns the harm.
@@ -134,7 +143,7 @@ impl Crew {
         dice: &mut Dice,
         trace: &mut impl Tracer,
     ) -> u32 {
-        let Some(berth) = self.pick_living(None, dice) else { return 0 };
+        let Some(berth) = self.those(Member::is_alive).pick(dice.roll()) else { return 0 };
         let harm = exact::floor(force / rules.bodies.durability[self.members[berth].race]);
         self.wound(&rules.coma, berth, harm, trace);
         harm
@@ -145,27 +154,28 @@ impl Crew {
     }
 
     /// The effective skill at a post, or none if nobody can hold it.
+    #[inline]
     pub fn skill(&self, rules: &Command, skill: Skill) -> Option<f64> {
         let officer = &self.members[self.officer(skill)?];
         let captain = self.captain.map_or(0, |berth| self.members[berth].skills[skill.index()]);
         Some(effective_skill(rules, officer.skills[skill.index()], captain, officer.health))
     }
 
+    #[inline]
     pub fn living(&self) -> u32 {
         self.members.iter().filter(|member| member.is_alive()).count() as u32
     }
 
-    /// The berth of a living member other than `spared`, each as likely.
-    pub fn pick_living(&self, spared: Option<usize>, dice: &mut Dice) -> Option<usize> {
-        let exposed = |&berth: &usize| self.members[berth].is_alive() && Some(berth) != spared;
-        let pick = dice.index((0..BERTHS).filter(exposed).count());
-        (0..BERTHS).filter(exposed).nth(pick)
+    #[inline(always)]
+    pub fn those(&self, holds: impl Fn(&Member) -> bool) -> Berths {
+        Berths::those(self.members.iter().map(holds))
     }
 
     /// Takes health from a member, and fills the posts of one who dies or falls into a coma.
+    #[inline]
     pub fn wound(&mut self, rules: &Coma, berth: usize, harm: u32, trace: &mut impl Tracer) {
         let member = &mut self.members[berth];
-        member.health = member.health.saturating_sub(harm);
+        member.suffer(harm);
         let (name, health) = (Name(berth), member.health);
         if !member.is_alive() {
             tell!(trace, "death", "{name} takes {harm} damage and dies.");
@@ -182,25 +192,37 @@ impl Crew {
     pub fn fill_posts(&mut self, rules: &Coma, trace: &mut impl Tracer) {
         let members = &self.members;
         let is_vacant = |post: Option<usize>| post.is_none_or(|at| !members[at].is_awake(rules));
-        let best = |merit: &dyn Fn(&Member) -> u32| {
-            let awake = (0..BERTHS).rev().filter(|&berth| members[berth].is_awake(rules));
-            awake.max_by_key(|&berth| merit(&members[berth]))
-        };
         if is_vacant(self.captain) {
-            self.captain = best(&|member| member.skills.iter().sum());
+            self.captain = best_awake(rules, members, |member| member.skills.iter().sum());
             if let Some(berth) = self.captain {
                 tell!(trace, "post", "{} takes command.", Name(berth));
             }
         }
         for (&skill, post) in Skill::ALL.iter().zip(&mut self.officers) {
             if is_vacant(*post) {
-                *post = best(&|member| member.skills[skill.index()]);
+                *post = best_awake(rules, members, |member| member.skills[skill.index()]);
                 if let Some(berth) = *post {
                     tell!(trace, "post", "{} takes over {skill}.", Name(berth));
                 }
             }
         }
     }
+}
+
+/// Among equals, the first.
+#[inline]
+fn best_awake(
+    rules: &Coma,
+    members: &[Member; BERTHS],
+    merit: impl Fn(&Member) -> u32,
+) -> Option<usize> {
+    let (mut best, mut to_beat) = (BERTHS, 0);
+    for (berth, member) in members.iter().enumerate() {
+        let rank = (merit(member) + 1) * u32::from(member.is_awake(rules));
+        best = std::hint::select_unpredictable(rank > to_beat, berth, best);
+        to_beat = to_beat.max(rank);
+    }
+    (best < BERTHS).then_some(best)
 }
 
 /// What the story calls the member in a berth.
