@@ -147,9 +147,9 @@ impl Model for Weather {
             if is_watched {
                 stay.hour_by_hour(&sky, start, hours, trace);
             } else if self.can_treat {
-                stay.hit_by_hit(&sky, start);
+                stay.hit_by_hit::<true>(&sky, start);
             } else {
-                stay.hit_by_hit_without_a_doctor(&sky, start);
+                stay.hit_by_hit::<false>(&sky, start);
             }
         }
         if is_watched || self.can_treat {
@@ -177,7 +177,7 @@ impl Model for Weather {
     }
 }
 
-/// The crew's time in the vehicle. The three ways through a page of hours give the same result.
+/// The crew's time in the vehicle. Both ways through a page of hours give the same result.
 struct Stay<'a> {
     model: &'a Weather,
     ward: Ward<'a>,
@@ -185,7 +185,7 @@ struct Stay<'a> {
     harm: Harm,
     last_pattern: Option<Pattern>,
     healed_until: u32,
-    /// These two serve the way without a doctor.
+    /// For each member, where nobody can treat.
     rested_until: [u32; BERTHS],
     living: Berths,
 }
@@ -206,38 +206,39 @@ impl<'a> Stay<'a> {
     }
 
     fn hour_by_hour(&mut self, sky: &Sky, start: u32, hours: u32, trace: &mut impl Tracer) {
+        let Weather { setting, site, .. } = self.model;
         for hour in 0..hours {
             let (end, pattern) = (start + hour + 1, sky.pattern(hour));
             trace.date("Hour", end);
             if self.last_pattern.replace(pattern) != Some(pattern) {
                 tell!(trace, "weather", "The weather is now: {pattern}.");
             }
-            self.batter(sky, hour, trace);
+            let crew = (&setting.crew, &mut self.crew);
+            let harm = setting.rules.batter((site, sky, hour), crew, trace);
+            self.harm.hits += harm.hits;
+            self.harm.damage += harm.damage;
             self.heal_until(end, trace);
             trace.observe(end.into(), || Moment::of(&self.crew));
         }
     }
 
-    /// Healing waits until the next hit.
+    /// Healing waits until the next hit. Where nobody can treat, posts do not matter and each
+    /// member heals alone, so it waits until that member's own.
     #[inline(always)]
-    fn hit_by_hit(&mut self, sky: &Sky, start: u32) {
-        for hour in sky.first_hits {
-            self.heal_until(start + hour, &mut Silent);
-            self.batter(sky, hour, &mut Silent);
-        }
-    }
-
-    /// Posts do not matter and each member heals alone, so healing waits until that member's next hit.
-    #[inline(always)]
-    fn hit_by_hit_without_a_doctor(&mut self, sky: &Sky, start: u32) {
+    fn hit_by_hit<const CAN_TREAT: bool>(&mut self, sky: &Sky, start: u32) {
         let Weather { setting, site, .. } = self.model;
         let durability = setting.crew.bodies.durability[setting.inputs.race];
         let mut last_victim = 0;
         for hit in sky.hits(Turns::ALL) {
             let Some(berth) = hit.victim(self.living, last_victim) else { continue };
             let damage = setting.rules.damage_of(site, hit, durability);
-            self.rest_until(berth, start + hit.hour);
-            self.crew.members[berth].suffer(damage);
+            if CAN_TREAT {
+                self.heal_until(start + hit.hour, &mut Silent);
+                self.crew.wound(&setting.crew.coma, berth, damage, &mut Silent);
+            } else {
+                self.rest_until(berth, start + hit.hour);
+                self.crew.members[berth].suffer(damage);
+            }
             if !self.crew.members[berth].is_alive() {
                 // As a branch, it lets the next pick start before this damage is known.
                 std::hint::cold_path();
@@ -246,14 +247,6 @@ impl<'a> Stay<'a> {
             self.harm.add_hit(damage);
             last_victim = berth;
         }
-    }
-
-    #[inline(always)]
-    fn batter(&mut self, sky: &Sky, hour: u32, trace: &mut impl Tracer) {
-        let Weather { setting, site, .. } = self.model;
-        let harm = setting.rules.batter((site, sky, hour), (&setting.crew, &mut self.crew), trace);
-        self.harm.hits += harm.hits;
-        self.harm.damage += harm.damage;
     }
 
     #[inline(always)]
