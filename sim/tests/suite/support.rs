@@ -100,14 +100,11 @@ pub fn assert_shortcuts_change_nothing(model: &str, settings: &str, seeds: u64) 
     let prepared = prepare(model, settings).unwrap().1;
     let (plain, mut timed) = (columns(&*prepared, 0..seeds), Batch::default());
     prepared.play_with_timeline(0..seeds, &mut timed);
-    for seed in 0..seeds as usize {
-        for (metric, replayed) in prepared.replay(seed as u64).metrics.into_iter().enumerate() {
-            let others = [plain[metric][seed], timed.column(metric)[seed]].map(f64::to_bits);
-            assert_eq!(
-                [replayed.to_bits(); 2],
-                others,
-                "`{settings}`, seed {seed}, metric {metric}"
-            );
-        }
+    let bits = |column: &[f64]| column.iter().map(|value| value.to_bits()).collect::<Vec<_>>();
+    let replays: Vec<_> = (0..seeds).map(|seed| prepared.replay(seed).metrics).collect();
+    for (metric, column) in plain.iter().enumerate() {
+        let replayed: Vec<_> = replays.iter().map(|row| row[metric]).collect();
+        assert_eq!(bits(column), bits(&replayed), "`{settings}`, metric {metric}");
+        assert_eq!(bits(column), bits(timed.column(metric)), "`{settings}`, metric {metric}");
     }
 }
