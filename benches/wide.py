@@ -19,8 +19,8 @@ CORES = len(os.sched_getaffinity(0))
 GRIDS = {
     "repair": ("damage=1:100", "engineer_skill=101:200"),
     "barter": ("opening_offer=0.505:1:0.005", "guess_error=0.002:0.2:0.002"),
-    "duel": ("a_hull=451:550", "b_hull=451:550"),
-    "training": ("cancel_after=1:100", "training.daily_cost=201:300"),
+    "duel": ("a_hull=151:250", "b_hull=151:250"),
+    "training": ("cancel_after=1:100", "training.daily_cost=201:300:1"),
 }
 REPAIR_GRID = "--sweep damage=1:100 --sweep engineer_skill=101:200"
 LARGE_GRID = f"run repair {REPAIR_GRID} --sweep mineral_stock=6:15 --seeds 100"

@@ -2,8 +2,11 @@
 //! did not start, so the footer that lists the groups is kept here.
 
 use polars::prelude::*;
+use polars_parquet::write::{
+    CompressionOptions, Encoding, FileWriter, Version, WriteOptions, ZstdLevel, row_group_iter,
+};
 use polars_parquet_format::FileMetaData;
-use polars_parquet_format::thrift::protocol::{TCompactInputProtocol, TCompactOutputProtocol};
+use polars_parquet_format::thrift::protocol::TCompactOutputProtocol;
 
 const MAGIC: &[u8; 4] = b"PAR1";
 
@@ -17,17 +20,26 @@ fn damaged(error: impl ToString) -> PolarsError {
 
 /// The bytes of a row group, after the start of the file if it `is_first`, and where its columns are in them.
 pub(super) fn encode(rows: &DataFrame, is_first: bool) -> PolarsResult<(Vec<u8>, Footer)> {
-    let mut bytes = Vec::new();
-    let mut writer = ParquetWriter::new(&mut bytes).set_parallel(false).batched(rows.schema())?;
-    writer.write_batch(rows)?;
-    writer.finish()?;
-    drop(writer);
-    let (rest, tail) = bytes.split_at(bytes.len() - 8);
-    let footer_start =
-        rest.len() - u32::from_le_bytes([tail[0], tail[1], tail[2], tail[3]]) as usize;
-    let mut footer = Footer::read(&rest[footer_start..])?;
+    let options = WriteOptions {
+        statistics: StatisticsOptions::default(),
+        compression: CompressionOptions::Zstd(Some(ZstdLevel::try_new(1)?)),
+        version: Version::V1,
+        data_page_size: None,
+    };
+    let schema = rows.schema().to_arrow(CompatLevel::newest());
+    let mut encodings = get_encodings(&schema).to_vec();
+    // Seeds count up, which takes next to no room or time this way.
+    encodings[rows.try_get_column_index("seed")?] = vec![Encoding::DeltaBinaryPacked];
+    let mut writer = FileWriter::try_new(Vec::new(), schema, options)?;
+    for group in rows.iter_chunks(CompatLevel::newest(), false).filter(|group| !group.is_empty()) {
+        let (height, fields) = (group.len() as u64, writer.parquet_schema().fields().to_vec());
+        writer.write(height, row_group_iter(group, encodings.clone().into(), fields, options))?;
+    }
+    writer.end(None)?;
+    let (mut bytes, file) = writer.into_inner_and_metadata();
+    let mut footer = Footer(Some(file));
     // The index of pages follows the columns, and holds offsets that would be wrong in the whole file.
-    let mut end = footer_start;
+    let mut end = if rows.height() == 0 { MAGIC.len() } else { bytes.len() };
     for column in footer.groups().flat_map(|group| &mut group.columns) {
         let indexes = [column.column_index_offset.take(), column.offset_index_offset.take()];
         end = indexes.into_iter().flatten().fold(end, |end, index| end.min(index as usize));
@@ -42,11 +54,6 @@ pub(super) fn encode(rows: &DataFrame, is_first: bool) -> PolarsResult<(Vec<u8>,
 }
 
 impl Footer {
-    fn read(bytes: &[u8]) -> PolarsResult<Self> {
-        let mut reader = TCompactInputProtocol::new(bytes, usize::MAX);
-        Ok(Self(Some(FileMetaData::read_from_in_protocol(&mut reader).map_err(damaged)?)))
-    }
-
     fn groups(&mut self) -> impl Iterator<Item = &mut polars_parquet_format::RowGroup> {
         self.0.iter_mut().flat_map(|file| &mut file.row_groups)
     }

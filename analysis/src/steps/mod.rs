@@ -8,6 +8,8 @@ mod zoom;
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::run::RunResult;
 use crate::summary::Summary;
 use zoom::Zoom;
@@ -55,17 +57,18 @@ impl Step {
         let mean = |end: &Summary| end.mean().unwrap_or(f64::NAN);
         let error =
             |end: &Summary| end.interval().map_or(f64::NAN, |[low, high]| (high - low) / 3.92);
-        let is_same = |name| {
-            before
-                .get(name)
-                .zip(after.get(name))
-                .is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * mean(before).abs())
+        let is_same = |[ours, theirs]: [Option<f64>; 2]| {
+            ours.zip(theirs).is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * mean(before).abs())
         };
         Self {
             width: to - from,
             height: (mean(after) - mean(before)).abs(),
             error: (error(before).powi(2) + error(after).powi(2)).sqrt(),
-            is_flat: before.n == after.n && ["mean", "sd", "min", "max"].into_iter().all(is_same),
+            is_flat: before.n == after.n
+                && is_same([before.mean(), after.mean()])
+                && is_same([before.get("sd"), after.get("sd")])
+                && is_same([before.get("min"), after.get("min")])
+                && is_same([before.get("max"), after.get("max")]),
         }
     }
 
@@ -157,36 +160,39 @@ impl RunResult {
             let mut stops: Vec<usize> =
                 (0..count).filter(|&stop| !swept.values[stop].is_nan()).collect();
             stops.sort_by(|&a, &b| swept.values[a].total_cmp(&swept.values[b]));
-            for point in
-                (0..study.points()).filter(|point| stops.len() > 2 && point / stride % count == 0)
-            {
-                for metric in 0..study.schema().metrics.len() {
-                    let at = |&stop: &usize| {
-                        (swept.values[stop], &self.points[point + stop * stride].summaries[metric])
-                    };
-                    let curve: Vec<_> = stops.iter().map(at).collect();
-                    for Suspect { shape, from, to, edges } in suspects(&curve) {
-                        let means = [from, to].map(|end| curve[end].1.mean().unwrap_or(f64::NAN));
-                        let fresh = Feature {
-                            shape,
-                            metric,
-                            axis,
-                            from: curve[from].0,
-                            to: curve[to].0,
-                            means,
-                            point,
-                            curves: 0,
-                        };
-                        let edges = edges.map(|edge| edge.map(|stop| curve[stop].0));
-                        found
-                            .entry((axis, metric, from, to, shape))
-                            .or_insert((fresh, edges))
-                            .0
-                            .curves += 1;
-                    }
-                }
+            let starts_curve = |point: &usize| stops.len() > 2 && point / stride % count == 0;
+            let starts = (0..study.points()).into_par_iter().filter(starts_curve);
+            let on_curves = starts.flat_map_iter(|point| self.suspects_from(point, axis, &stops));
+            for (ends, feature, edges) in on_curves.collect::<Vec<_>>() {
+                let key = (axis, feature.metric, ends, feature.shape);
+                found.entry(key).or_insert((feature, edges)).0.curves += 1;
             }
         }
         found.into_values().collect()
+    }
+
+    /// On the curves of every metric that start at `point`, each with the places of its ends among `stops`.
+    fn suspects_from(
+        &self,
+        point: usize,
+        axis: usize,
+        stops: &[usize],
+    ) -> Vec<([usize; 2], Feature, [Option<f64>; 2])> {
+        let (values, stride) = (&self.study.axes[axis].values, self.study.stride(axis));
+        let mut found = Vec::new();
+        for metric in 0..self.study.schema().metrics.len() {
+            let at = |&stop: &usize| {
+                (values[stop], &self.points[point + stop * stride].summaries[metric])
+            };
+            let curve: Vec<_> = stops.iter().map(at).collect();
+            for Suspect { shape, from, to, edges } in suspects(&curve) {
+                let ends = [from, to];
+                let means = ends.map(|end| curve[end].1.mean().unwrap_or(f64::NAN));
+                let [from, to] = ends.map(|end| curve[end].0);
+                let feature = Feature { shape, metric, axis, from, to, means, point, curves: 0 };
+                found.push((ends, feature, edges.map(|edge| edge.map(|stop| curve[stop].0))));
+            }
+        }
+        found
     }
 }

@@ -38,17 +38,21 @@ impl Summary {
         self.statistics.map(known)
     }
 
+    /// Inlined, so that a literal name is looked up while compiling.
+    #[inline(always)]
     pub fn get(&self, statistic: &str) -> Option<f64> {
         known(self.statistics[STATISTICS.iter().position(|&name| name == statistic)?])
     }
 
     pub fn mean(&self) -> Option<f64> {
-        self.get("mean")
+        let [mean, ..] = self.statistics;
+        known(mean)
     }
 
     /// The 95% interval of the mean.
     pub fn interval(&self) -> Option<[f64; 2]> {
-        Some([self.get("ci_low")?, self.get("ci_high")?])
+        let [_, _, low, high, ..] = self.statistics;
+        Some([known(low)?, known(high)?])
     }
 
     /// The 95% interval of each of [`PERCENTILES`]; an end is none if the runs are too few.
