@@ -126,7 +126,9 @@ def analyses() -> None:
             data = f"{folder}/perf.data"
             starbalance(line, "perf", "record", "--event=task-clock", f"--output={data}")
             report = ["perf", "script", f"--input={data}", "--fields=time,period,ip,sym"]
-            samples = [text.split(None, 3) for text in subprocess.getoutput(" ".join(report)).split("\n")]
+            samples = [
+                text.split(None, 3) for text in subprocess.getoutput(" ".join(report)).split("\n")
+            ]
         wall = float(samples[-1][0][:-1]) - float(samples[0][0][:-1])
         in_rules = sum(int(period) for _, period, _, name in samples if is_rule(name)) / 1e9
         row(f"`{line}`", f"{wall:.1f} s", f"{in_rules / wall / CORES:.0%}")

@@ -26,7 +26,7 @@ impl Moves {
     }
 
     fn add(&mut self, changes: &[f64], furthest: f64, sign: f64, first_seed: u64) {
-        self.runs += changes.iter().filter(|&&change| sign * change > 0.0).count() as u64;
+        self.runs += moved_by(changes, sign);
         let bar = self.largest.get(SEEDS_KEPT - 1).map_or(0.0, |kept| kept.value.abs());
         if sign * furthest > bar {
             let moved = (first_seed..).zip(changes).filter(|&(_, change)| sign * change > bar);
@@ -37,6 +37,24 @@ impl Moves {
     fn append(&mut self, later: Self) {
         self.runs += later.runs;
         later.largest.into_iter().for_each(|run| self.offer(run));
+    }
+}
+
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2",
+    "x86_64+avx2"
+))]
+fn moved_by(changes: &[f64], sign: f64) -> u64 {
+    changes.iter().map(|&change| u64::from(sign * change > 0.0)).sum()
+}
+
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2",
+    "x86_64+avx2"
+))]
+fn combine<F: Fn(f64, f64) -> f64>(sides: [&[f64]; 2], results: &mut [f64], operation: F) {
+    for ((result, &first), &second) in results.iter_mut().zip(sides[0]).zip(sides[1]) {
+        *result = operation(first, second);
     }
 }
 
@@ -54,12 +72,13 @@ impl PairSums {
     pub fn add(
         &mut self,
         [a, b]: [&[f64]; 2],
+        sides: [Moments; 2],
         is_nullable: bool,
         first_seed: u64,
         scratch: &mut Vec<f64>,
     ) {
-        scratch.clear();
-        scratch.extend(a.iter().zip(b).map(|(a, b)| b - a));
+        scratch.resize(a.len(), 0.0);
+        combine([b, a], scratch, |b, a| b - a);
         let change = Moments::of(scratch);
         self.change.push(change);
         if change.min < 0.0 || change.max > 0.0 {
@@ -67,10 +86,13 @@ impl PairSums {
             self.falls.add(scratch, change.min, -1.0, first_seed);
         }
         if is_nullable {
-            for (tree, (ours, theirs)) in self.shared.iter_mut().zip([(a, b), (b, a)]) {
-                scratch.clear();
-                scratch.extend(ours.iter().zip(theirs).map(|(ours, theirs)| ours + 0.0 * theirs));
-                tree.push(Moments::of(scratch));
+            for (side, (ours, theirs)) in [(a, b), (b, a)].into_iter().enumerate() {
+                if sides[side].n == change.n {
+                    self.shared[side].push(sides[side]);
+                    continue;
+                }
+                combine([ours, theirs], scratch, |ours, theirs| ours + 0.0 * theirs);
+                self.shared[side].push(Moments::of(scratch));
             }
         }
     }

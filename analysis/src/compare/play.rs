@@ -9,7 +9,7 @@ use crate::input::BadInput;
 use crate::measure::fold;
 use crate::run::{RunError, checked_moments};
 use crate::study::Study;
-use crate::summary::MomentTree;
+use crate::summary::{MomentTree, Moments};
 
 /// At each of some places, a number of sides that play the study's seeds.
 pub(super) struct Match<'a> {
@@ -97,6 +97,7 @@ impl Match<'_> {
             .collect::<Result<_, _>>()?;
         let mut batches: Vec<Batch> = models.iter().map(|_| Batch::default()).collect();
         let (mut all, mut scratch) = (self.no_sums(), Vec::new());
+        let mut measured = vec![Moments::EMPTY; self.sides];
         for seeds in task.batches() {
             for (model, batch) in models.iter().zip(&mut batches) {
                 control.play(&**model, seeds.clone(), batch)?;
@@ -105,10 +106,12 @@ impl Match<'_> {
                 let metric = &self.study.schema().metrics[columns[0]];
                 let values = |side: usize| batches[side].column(columns[side.min(1)]);
                 for (side, tree) in sums.sides.iter_mut().enumerate() {
-                    tree.push(checked_moments(metric, values(side), seeds.start)?);
+                    measured[side] = checked_moments(metric, values(side), seeds.start)?;
+                    tree.push(measured[side]);
                 }
                 for (sums, pair) in sums.pairs.iter_mut().zip(self.pairs()) {
-                    sums.add(pair.map(values), metric.nullable, seeds.start, &mut scratch);
+                    let sides = pair.map(|side| measured[side]);
+                    sums.add(pair.map(values), sides, metric.nullable, seeds.start, &mut scratch);
                 }
             }
         }

@@ -1,6 +1,8 @@
 //! The raw rows, one for each run, on their way to a file or a DataFrame.
 
+mod csv;
 mod file;
+mod palette;
 mod parquet;
 
 use std::ops::Range;
@@ -19,7 +21,7 @@ const MOST_FRAMES: usize = 16;
 
 pub trait RowSink: Send {
     /// Takes the next rows. It is called at least once.
-    fn write(&mut self, frames: Frames) -> PolarsResult<()>;
+    fn write(&mut self, study: &Study, frames: &[Rows]) -> PolarsResult<()>;
 
     fn finish(&mut self) -> PolarsResult<()> {
         Ok(())
@@ -27,49 +29,14 @@ pub trait RowSink: Send {
 }
 
 impl RowSink for DataFrame {
-    fn write(&mut self, frames: Frames) -> PolarsResult<()> {
-        let made: Vec<_> =
-            (0..frames.len()).into_par_iter().map(|index| frames.get(index)).collect();
+    fn write(&mut self, study: &Study, frames: &[Rows]) -> PolarsResult<()> {
+        let made: Vec<_> = frames.par_iter().map(|rows| rows.frame(study)).collect();
         made.into_iter().try_for_each(|frame| self.vstack_mut(&frame?).map(drop))
     }
 }
 
-/// Consecutive frames, made when asked for so that each can be made on another thread.
-#[derive(Clone, Copy)]
-pub struct Frames<'a> {
-    study: &'a Study,
-    rows: &'a [Rows],
-}
-
-impl Frames<'_> {
-    pub fn len(self) -> usize {
-        self.rows.len()
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.rows.is_empty()
-    }
-
-    pub fn get(self, index: usize) -> PolarsResult<DataFrame> {
-        let Rows { stretches, metrics } = &self.rows[index];
-        let repeats: Vec<_> = stretches
-            .iter()
-            .map(|(point, seeds)| (*point, (seeds.end - seeds.start) as usize))
-            .collect();
-        let mut columns = point_columns(self.study, &repeats);
-        let mut seeds = Vec::with_capacity(self.rows[index].len());
-        for (_, own) in stretches {
-            seeds.extend(own.start as i64..own.end as i64);
-        }
-        columns.push(Int64Chunked::from_vec("seed".into(), seeds).into_column());
-        let measured = self.study.schema().metrics.iter().zip(metrics);
-        columns.extend(measured.map(|(metric, values)| metric_column(metric, values)));
-        DataFrame::new_infer_height(columns)
-    }
-}
-
 /// The rows of at most one frame.
-struct Rows {
+pub struct Rows {
     /// The seeds of each point.
     stretches: Vec<(usize, Range<u64>)>,
     metrics: Vec<Vec<f64>>,
@@ -82,6 +49,27 @@ impl Rows {
 
     fn len(&self) -> usize {
         self.metrics[0].len()
+    }
+
+    /// The point, its swept parameters and the seed.
+    fn leading_columns(&self, study: &Study) -> Vec<Column> {
+        let runs =
+            |(point, seeds): &(usize, Range<u64>)| (*point, (seeds.end - seeds.start) as usize);
+        let mut columns =
+            point_columns(study, &self.stretches.iter().map(runs).collect::<Vec<_>>());
+        let mut seeds = Vec::with_capacity(self.len());
+        for (_, own) in &self.stretches {
+            seeds.extend(own.start as i64..own.end as i64);
+        }
+        columns.push(Int64Chunked::from_vec("seed".into(), seeds).into_column());
+        columns
+    }
+
+    fn frame(&self, study: &Study) -> PolarsResult<DataFrame> {
+        let mut columns = self.leading_columns(study);
+        let measured = study.schema().metrics.iter().zip(&self.metrics);
+        columns.extend(measured.map(|(metric, values)| metric_column(metric, values)));
+        DataFrame::new_infer_height(columns)
     }
 
     fn clear(&mut self) {
@@ -132,7 +120,7 @@ impl<'a> RowBuffer<'a> {
     /// Writes the full frames.
     fn flush(&mut self) -> PolarsResult<()> {
         let full = std::mem::take(&mut self.full);
-        self.sink.write(Frames { study: self.study, rows: &self.frames[..full] })?;
+        self.sink.write(self.study, &self.frames[..full])?;
         self.frames[..full].iter_mut().for_each(Rows::clear);
         self.frames.rotate_left(full);
         Ok(())

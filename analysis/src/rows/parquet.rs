@@ -2,13 +2,22 @@
 //! did not start, so the footer that lists the groups is kept here.
 
 use polars::prelude::*;
+use polars_arrow::array::{DictionaryArray, PrimitiveArray};
+use polars_arrow::record_batch::RecordBatchT;
 use polars_parquet::write::{
-    CompressionOptions, Encoding, FileWriter, Version, WriteOptions, ZstdLevel, row_group_iter,
+    CompressionOptions, Encoding, FileWriter, Version, WriteOptions, row_group_iter,
 };
 use polars_parquet_format::FileMetaData;
 use polars_parquet_format::thrift::protocol::TCompactOutputProtocol;
 
-const MAGIC: &[u8; 4] = b"PAR1";
+use starbalance_sim::Metric;
+
+use super::Rows;
+use super::palette::Palette;
+use crate::frames::metric_column;
+use crate::study::Study;
+
+pub(super) const MAGIC: &[u8; 4] = b"PAR1";
 
 /// Empty for a file that is not Parquet.
 #[derive(Clone, Default)]
@@ -18,38 +27,69 @@ fn damaged(error: impl ToString) -> PolarsError {
     PolarsError::ComputeError(error.to_string().into())
 }
 
-/// The bytes of a row group, after the start of the file if it `is_first`, and where its columns are in them.
-pub(super) fn encode(rows: &DataFrame, is_first: bool) -> PolarsResult<(Vec<u8>, Footer)> {
+fn array_of(column: &Column) -> ArrayRef {
+    column.as_materialized_series().to_arrow(0, CompatLevel::newest())
+}
+
+/// Polars would spend longer on finding out whether a dictionary pays than on writing one.
+fn stored(metric: &Metric, column: &[f64]) -> PolarsResult<ArrayRef> {
+    let any = column.iter().find(|value| !value.is_nan());
+    let Some((Palette { mut values, places }, &any)) = Palette::of(column).zip(any) else {
+        return Ok(array_of(&metric_column(metric, column)));
+    };
+    let mut validity = None;
+    for null in values.iter_mut().filter(|value| value.is_nan()) {
+        *null = any;
+        validity = Some(column.iter().map(|value| !value.is_nan()).collect());
+    }
+    let places = PrimitiveArray::from_vec(places).with_validity(validity);
+    Ok(DictionaryArray::try_from_keys(places, array_of(&metric_column(metric, &values)), false)?
+        .boxed())
+}
+
+/// The bytes of a row group, and where its columns are in them.
+pub(super) fn encode(study: &Study, rows: &Rows) -> PolarsResult<(Vec<u8>, Footer)> {
     let options = WriteOptions {
         statistics: StatisticsOptions::default(),
-        compression: CompressionOptions::Zstd(Some(ZstdLevel::try_new(1)?)),
+        compression: CompressionOptions::Snappy,
         version: Version::V1,
         data_page_size: None,
     };
-    let schema = rows.schema().to_arrow(CompatLevel::newest());
-    let mut encodings = get_encodings(&schema).to_vec();
-    // Seeds count up, which takes next to no room or time this way.
-    encodings[rows.try_get_column_index("seed")?] = vec![Encoding::DeltaBinaryPacked];
+    let schema = Rows::new(study).frame(study)?.schema().to_arrow(CompatLevel::newest());
     let mut writer = FileWriter::try_new(Vec::new(), schema, options)?;
-    for group in rows.iter_chunks(CompatLevel::newest(), false).filter(|group| !group.is_empty()) {
-        let (height, fields) = (group.len() as u64, writer.parquet_schema().fields().to_vec());
-        writer.write(height, row_group_iter(group, encodings.clone().into(), fields, options))?;
+    if rows.len() > 0 {
+        let mut arrays: Vec<_> = rows.leading_columns(study).iter().map(array_of).collect();
+        let mut encodings = vec![vec![Encoding::RleDictionary]; arrays.len() - 1];
+        // Seeds count up, which takes next to no room or time this way.
+        encodings.push(vec![Encoding::DeltaBinaryPacked]);
+        for (metric, column) in study.schema().metrics.iter().zip(&rows.metrics) {
+            let array = stored(metric, column)?;
+            let is_dictionary = matches!(array.dtype(), ArrowDataType::Dictionary(..));
+            encodings.push(vec![if is_dictionary {
+                Encoding::RleDictionary
+            } else {
+                Encoding::Plain
+            }]);
+            arrays.push(array);
+        }
+        let group = RecordBatchT::try_new(rows.len(), Arc::new(writer.schema().clone()), arrays)?;
+        let fields = writer.parquet_schema().fields().to_vec();
+        writer
+            .write(rows.len() as u64, row_group_iter(group, encodings.into(), fields, options))?;
     }
     writer.end(None)?;
     let (mut bytes, file) = writer.into_inner_and_metadata();
     let mut footer = Footer(Some(file));
     // The index of pages follows the columns, and holds offsets that would be wrong in the whole file.
-    let mut end = if rows.height() == 0 { MAGIC.len() } else { bytes.len() };
+    let mut end = if rows.len() == 0 { MAGIC.len() } else { bytes.len() };
     for column in footer.groups().flat_map(|group| &mut group.columns) {
         let indexes = [column.column_index_offset.take(), column.offset_index_offset.take()];
         end = indexes.into_iter().flatten().fold(end, |end, index| end.min(index as usize));
         (column.column_index_length, column.offset_index_length) = (None, None);
     }
     bytes.truncate(end);
-    if !is_first {
-        bytes.drain(..MAGIC.len());
-        footer.shift(-(MAGIC.len() as i64));
-    }
+    bytes.drain(..MAGIC.len());
+    footer.shift(-(MAGIC.len() as i64));
     Ok((bytes, footer))
 }
 

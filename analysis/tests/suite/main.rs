@@ -2,6 +2,7 @@ mod check;
 mod compare;
 mod coverage;
 mod derived;
+mod rows;
 mod sensitivity;
 mod steps;
 mod summaries;
