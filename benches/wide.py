@@ -51,7 +51,9 @@ def starbalance(line: str, *before: str) -> str:
     """Runs it after the words `before`, with a fresh folder for DIR. Returns standard error."""
     with tempfile.TemporaryDirectory() as folder:
         words = [*before, str(PROGRAM), *line.replace("DIR", folder).split()]
-        done = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        done = subprocess.run(
+            words, check=False, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        )
     if done.returncode > 1:
         raise SystemExit(f"{line}: {done.stderr}")
     return done.stderr
