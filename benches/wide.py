@@ -16,11 +16,12 @@ import polars as pl
 from timing import PROGRAM, best_seconds, best_seconds_in_turns, seconds
 
 CORES = len(os.sched_getaffinity(0))
+# Around the defaults, or of what takes no time, so that a run is the same work as at one point.
 GRIDS = {
-    "repair": ("damage=1:100", "engineer_skill=101:200"),
-    "barter": ("opening_offer=0.505:1:0.005", "guess_error=0.002:0.2:0.002"),
+    "repair": ("repair.drydock_factor=1:100:1", "repair.restart_chance=0.01:1:0.01"),
+    "barter": ("barter.lock_days=1:100", "failed_trades=1:100"),
     "duel": ("a_hull=151:250", "b_hull=151:250"),
-    "training": ("cancel_after=1:100", "training.daily_cost=201:300:1"),
+    "training": ("cancel_after=101:200", "training.daily_cost=201:300:1"),
 }
 REPAIR_GRID = "--sweep damage=1:100 --sweep engineer_skill=101:200"
 LARGE_GRID = f"run repair {REPAIR_GRID} --sweep mineral_stock=6:15 --seeds 100"

@@ -186,3 +186,17 @@ fn haggling_agrees_with_a_grid_over_opening_and_guess() {
             .assert_mean("rounds", means[1]);
     }
 }
+
+#[test]
+fn a_trader_who_comes_down_to_the_best_price_leaves_no_rounding_error() {
+    let steady = "guess_error=0 barter.concession.high=0.1 barter.stand_ratio=0";
+    for opening in [
+        "barter.opening_buy.a_lot.low=1.3 barter.opening_buy.a_lot.high=1.3",
+        "side=sell barter.opening_sell.a_lot.low=0.7 barter.opening_sell.a_lot.high=0.7",
+    ] {
+        assert_eq!(
+            play_seeds("barter", &format!("{steady} {opening}"), 9).column("price_gap"),
+            [0.0; 9]
+        );
+    }
+}

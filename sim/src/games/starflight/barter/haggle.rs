@@ -170,8 +170,8 @@ impl Haggle {
         }
         // A first offer has closed nothing, so it earns the least concession.
         let closed_share = if less(0.0, last_gap) { 1.0 - self.player_gap / last_gap } else { 0.0 };
-        self.margin =
-            exact::higher(self.margin - terms.concession.clamp(closed_share * self.margin), 0.0);
+        let conceded = self.margin - terms.concession.clamp(closed_share * self.margin);
+        self.margin = if at_most(conceded, 0.0) { 0.0 } else { conceded };
         self.streak = 0;
         if at_most(self.margin, offered_margin) {
             tell!(trace, "move", "The player offers {offer:.3}, and the trader comes all the way.");

@@ -233,7 +233,7 @@ impl<const N: usize> Trades<N> {
         Outcome {
             deal,
             price_ratio: deal.then_some(price),
-            price_gap: deal.then_some(margin),
+            price_gap: deal.then_some(model.item.side.margin(price)),
             rounds,
             frustration,
             withdrawn: ending == Ending::Withdrawn,
