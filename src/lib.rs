@@ -17,6 +17,7 @@ pub mod cli;
 pub mod scenarios;
 
 pub use starbalance_analysis::frames::run_to_frame;
+pub use starbalance_analysis::input::Sheet;
 pub use starbalance_analysis::{
     BadInput, RunError, RunResult, Scenario, Settings, Study, Summary, polars, run,
 };

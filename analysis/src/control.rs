@@ -23,7 +23,7 @@ impl Control {
         self.stopped.swap(true, Relaxed)
     }
 
-    pub(crate) fn is_stopped(&self) -> bool {
+    pub fn is_stopped(&self) -> bool {
         self.stopped.load(Relaxed)
     }
 

@@ -1,13 +1,16 @@
 //! Results as polars DataFrames.
 
+use std::borrow::Cow;
+
 use polars::prelude::*;
 use starbalance_sim::timeline::Timeline;
 use starbalance_sim::{Metric, MetricKind, ValueType};
 
 use crate::control::Control;
 use crate::run::{RunError, RunResult, run_with};
-use crate::study::Study;
+use crate::study::{LABEL, Study};
 use crate::summary::{STATISTICS, Summary};
+use crate::{BadInput, grouped};
 
 impl RunResult {
     /// One row for each point and metric.
@@ -53,6 +56,22 @@ fn with_statistics<'a>(
     DataFrame::new_infer_height(columns)
 }
 
+/// 8 GB of them.
+pub const MAX_CELLS_IN_MEMORY: u64 = 1_000_000_000;
+
+/// Refuses a study whose rows are too many to keep in memory.
+pub fn check_fits_memory(study: &Study) -> Result<(), BadInput> {
+    let columns = 2 + study.axes.len() + study.schema().metrics.len();
+    if study.runs().saturating_mul(columns as u64) <= MAX_CELLS_IN_MEMORY {
+        return Ok(());
+    }
+    Err(BadInput(format!(
+        "{} runs of {columns} columns are over the limit of {} cells in memory. Write them to a folder as Parquet, and scan that.",
+        grouped(study.runs()),
+        grouped(MAX_CELLS_IN_MEMORY)
+    )))
+}
+
 /// Plays a study, and keeps one row for each run in memory.
 pub fn run_to_frame(study: &Study) -> Result<(RunResult, DataFrame), RunError> {
     let mut runs = DataFrame::empty();
@@ -60,7 +79,7 @@ pub fn run_to_frame(study: &Study) -> Result<(RunResult, DataFrame), RunError> {
     Ok((result, runs))
 }
 
-/// `point` and the swept parameters, with each of `repeats` a point and its number of rows.
+/// `point`, the label and the swept parameters, with each of `repeats` a point and its number of rows.
 pub(crate) fn point_columns(study: &Study, repeats: &[(usize, usize)]) -> Vec<Column> {
     let expand = |of_point: &dyn Fn(usize) -> f64| {
         let mut values = Vec::new();
@@ -70,6 +89,11 @@ pub(crate) fn point_columns(study: &Study, repeats: &[(usize, usize)]) -> Vec<Co
         values
     };
     let mut columns = vec![wholes("point", &expand(&|point| point as f64))];
+    if study.labels.is_some() {
+        let rows =
+            repeats.iter().flat_map(|&(point, rows)| std::iter::repeat_n(study.label(point), rows));
+        columns.push(StringChunked::from_iter_options(LABEL.into(), rows).into_column());
+    }
     for (index, axis) in study.axes.iter().enumerate() {
         let parameter = study.parameter(axis);
         let values = expand(&|point| study.coordinate(point, index));
@@ -126,10 +150,28 @@ where
     .into_column()
 }
 
-pub fn write_csv(frame: &mut DataFrame, out: impl std::io::Write) -> std::io::Result<()> {
+/// A user's text for a CSV cell, with a mark that keeps a spreadsheet from taking it for a formula.
+pub fn as_text(text: &str) -> Cow<'_, str> {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+pub(crate) fn with_labels_as_text(frame: &DataFrame) -> PolarsResult<DataFrame> {
+    let mut frame = frame.clone();
+    if let Ok(labels) = frame.column(LABEL).and_then(|column| column.str()) {
+        frame.with_column(labels.apply_values(as_text).into_column())?;
+    }
+    Ok(frame)
+}
+
+pub fn write_csv(frame: &DataFrame, out: impl std::io::Write) -> std::io::Result<()> {
     // A small table is written sooner than polars' threads start.
     let threads = if frame.height() < 10_000 { 1 } else { rayon::current_num_threads() };
-    CsvWriter::new(out).n_threads(threads).finish(frame).map_err(into_io_error)
+    let write = |mut frame| CsvWriter::new(out).n_threads(threads).finish(&mut frame);
+    with_labels_as_text(frame).and_then(write).map_err(into_io_error)
 }
 
 /// Keeps the kind of a failed write, so that a closed pipe is still known for one.

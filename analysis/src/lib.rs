@@ -1,6 +1,7 @@
 //! Studies and their results: from a scenario to points, from runs to summaries and DataFrames.
 //! This crate knows a model only through the batch interface.
 
+mod appended;
 pub mod check;
 pub mod compare;
 mod control;
@@ -9,7 +10,9 @@ pub mod frames;
 pub mod histogram;
 pub mod input;
 pub mod measure;
+mod packed;
 pub mod precision;
+mod recipe;
 pub mod rows;
 pub mod run;
 pub mod sensitivity;

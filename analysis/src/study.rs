@@ -15,6 +15,8 @@ pub const MAX_POINTS: usize = 1_000_000;
 /// Seeds stay below this, so that spreadsheets and JSON keep every digit.
 pub const SEED_LIMIT: u64 = 1_000_000_000_000_000;
 pub const DEFAULT_SEEDS: u64 = 10_000;
+/// The column that names the rows of a sheet of points.
+pub const LABEL: &str = "label";
 
 #[derive(Clone)]
 pub struct Study {
@@ -24,6 +26,10 @@ pub struct Study {
     pub base: Vec<f64>,
     /// The last axis changes fastest.
     pub axes: Vec<Axis>,
+    /// Whether the sampled axes are the columns of a user's sheet.
+    pub has_listed_points: bool,
+    /// One for each row of that sheet.
+    pub labels: Option<Arc<Vec<String>>>,
     /// What `sensitivity` and `tune` move, and what a sampled design covers.
     pub varied: Vec<Varied>,
     pub seeds: Range<u64>,
@@ -36,7 +42,7 @@ pub struct Study {
     pub wants_timelines: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Axis {
     /// Its place in the schema.
     pub parameter: usize,
@@ -61,6 +67,8 @@ impl Study {
             base: model.schema().defaults(),
             model,
             axes: Vec::new(),
+            has_listed_points: false,
+            labels: None,
             varied: Vec::new(),
             seeds: 0..DEFAULT_SEEDS,
             has_stated_seeds: false,
@@ -144,19 +152,28 @@ impl Study {
     }
 
     pub fn samples(&self) -> Option<usize> {
-        self.axes.last().filter(|axis| axis.is_sampled).map(|axis| axis.values.len())
+        self.axes
+            .last()
+            .filter(|axis| axis.is_sampled && !self.has_listed_points)
+            .map(|axis| axis.values.len())
     }
 
     /// For an analysis that moves the varied parameters in its own way.
     pub(crate) fn unsampled(&self) -> Self {
         let mut study = self.clone();
-        study.axes.retain(|axis| !axis.is_sampled);
+        study.axes.retain(|axis| !axis.is_sampled || self.has_listed_points);
         study
     }
 
     /// This study with one point, and no sweep.
     pub fn at(&self, point: usize) -> Self {
-        Self { base: self.values(point), axes: Vec::new(), ..self.clone() }
+        Self {
+            base: self.values(point),
+            axes: Vec::new(),
+            has_listed_points: false,
+            labels: None,
+            ..self.clone()
+        }
     }
 
     /// The assumed constants that the model reads, and that still have our values.
@@ -188,6 +205,33 @@ impl Study {
             let parameter = self.parameter(axis);
             (parameter.name.as_str(), parameter.value(self.coordinate(point, index)))
         })
+    }
+
+    pub fn label(&self, point: usize) -> Option<&str> {
+        self.labels.as_ref().map(|labels| labels[point % labels.len()].as_str())
+    }
+
+    /// All that tells a point from the others: its label, if it has one, and what is swept.
+    pub fn place(&self, point: usize) -> impl Iterator<Item = (&str, Value<'_>)> {
+        self.label(point)
+            .map(|label| (LABEL, Value::Word(label)))
+            .into_iter()
+            .chain(self.swept(point))
+    }
+
+    /// The same for a sentence, where a label stands for its row.
+    pub fn short_place(&self, point: usize) -> String {
+        let label = self.label(point).filter(|label| !label.is_empty());
+        let swept = self
+            .swept(point)
+            .zip(&self.axes)
+            .filter(|(_, axis)| label.is_none() || !axis.is_sampled);
+        equations(
+            label
+                .map(|label| (LABEL, Value::Word(label)))
+                .into_iter()
+                .chain(swept.map(|(pair, _)| pair)),
+        )
     }
 
     /// The parameters that are not swept, with their values.
@@ -223,7 +267,7 @@ impl Study {
             if self.axes.is_empty() {
                 BadInput(conflict.0)
             } else {
-                BadInput(format!("at {}: {conflict}", equations(self.swept(point))))
+                BadInput(format!("at {}: {conflict}", equations(self.place(point))))
             }
         })
     }

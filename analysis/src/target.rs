@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use starbalance_sim::names;
 
 use crate::study::Study;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stat {
     Mean,
     /// In percent.
@@ -48,7 +49,7 @@ impl fmt::Display for Stat {
 }
 
 /// Both ends are included, and either may be open.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Band {
     pub min: Option<f64>,
     pub max: Option<f64>,
@@ -77,7 +78,7 @@ impl Band {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Form {
     Band(Band),
     /// Along a swept parameter the figure never moves the other way, and ends beyond its start.
@@ -104,7 +105,7 @@ impl Form {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
     pub title: Option<String>,
     pub metric: usize,

@@ -6,14 +6,14 @@ use starbalance_sim::{Parameter, ValueType};
 pub(crate) const SEQUENCE_LENGTH: usize = 1 << 16;
 pub const MAX_VARIED: usize = 64;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Varied {
     /// Its place in the schema.
     pub parameter: usize,
     pub levels: Levels,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Levels {
     /// Both ends are included.
     Between {

@@ -3,12 +3,13 @@
 use starbalance_sim::{Value, names};
 
 /// How the command line named a study.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Invocation {
     /// The whole command, short of what changes no result.
     pub line: String,
     pub study: String,
     pub rules: Option<String>,
+    pub points: Option<String>,
     pub set: Vec<String>,
     pub sweep: Vec<String>,
     pub derive: Vec<String>,
@@ -36,6 +37,14 @@ impl Invocation {
         let words = ["starbalance", verb, &self.study].map(str::to_owned).into_iter();
         let words = words
             .chain(self.rules.clone().into_iter().flat_map(flagged("--rules")))
+            // A replay pins every column of the sheet.
+            .chain(
+                self.points
+                    .clone()
+                    .filter(|_| verb != "replay")
+                    .into_iter()
+                    .flat_map(flagged("--points")),
+            )
             .chain(self.derive.iter().cloned().flat_map(flagged("--derive")))
             .chain(set.flat_map(flagged("--set")))
             .chain(kept(&self.sweep).flat_map(flagged("--sweep")));

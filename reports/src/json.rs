@@ -6,8 +6,9 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 use starbalance_analysis::run::Examples;
+use starbalance_analysis::study::LABEL;
 use starbalance_analysis::summary::{PERCENTILES, STATISTICS};
-use starbalance_analysis::{RunResult, Study, Summary};
+use starbalance_analysis::{Axis, RunResult, Study, Summary};
 use starbalance_sim::Metric;
 
 use crate::answers::features::features_json;
@@ -25,14 +26,16 @@ pub(crate) fn object<'a>(
 }
 
 /// What it takes to repeat a study, beyond the model's defaults.
-pub(crate) fn design(study: &Study) -> Value {
-    let sweep = study.axes.iter().filter(|axis| !axis.is_sampled).map(|axis| {
+pub(crate) fn design<'a>(study: &'a Study) -> Value {
+    let values = |axis: &'a Axis| {
         let parameter = study.parameter(axis);
-        (
-            parameter.name.as_str(),
-            axis.values.iter().map(|&value| parameter.value(value)).collect::<Vec<_>>(),
-        )
-    });
+        let values = axis.values.iter().map(|&value| parameter.value(value));
+        (parameter.name.as_str(), json!(values.collect::<Vec<_>>()))
+    };
+    let sweep = study.axes.iter().filter(|axis| !axis.is_sampled).map(values);
+    let listed =
+        study.axes.iter().filter(|axis| axis.is_sampled && study.has_listed_points).map(values);
+    let labels = study.labels.iter().map(|labels| (LABEL, json!(**labels)));
     let vary = study.varied.iter().map(|varied| {
         let parameter = &study.schema().parameters[varied.parameter];
         (parameter.name.as_str(), varied.levels.text(parameter))
@@ -45,6 +48,7 @@ pub(crate) fn design(study: &Study) -> Value {
         "points": study.points(),
         "set": object(study.changed()),
         "sweep": object(sweep),
+        "listed": object(labels.chain(listed)),
         "vary": object(vary),
         "samples": study.samples(),
         "derived": study.derived,
@@ -76,7 +80,7 @@ struct Answer<Summaries, Examples> {
 
 pub(crate) fn place(study: &Study, point: usize) -> Map<String, Value> {
     let number = ("point", starbalance_sim::Value::Whole(point as i64));
-    object([number].into_iter().chain(study.swept(point)))
+    object([number].into_iter().chain(study.place(point)))
 }
 
 /// Written field by field: building a map for each would take longer than the runs.
@@ -93,7 +97,7 @@ impl Serialize for SummaryRow<'_> {
             ["p05_ci", "p25_ci", "p50_ci", "p75_ci", "p95_ci"];
         let mut row = serializer.serialize_map(None)?;
         row.serialize_entry("point", &self.point)?;
-        for (name, value) in self.study.swept(self.point) {
+        for (name, value) in self.study.place(self.point) {
             row.serialize_entry(name, &value)?;
         }
         row.serialize_entry("metric", &self.metric.name)?;

@@ -11,7 +11,7 @@ mod junit;
 pub mod listing;
 mod manifest;
 mod numbers;
-mod page;
+pub mod page;
 mod phrases;
 pub mod starter;
 pub mod story;

@@ -82,7 +82,7 @@ pub fn place(study: &Study, point: usize) -> String {
     if study.axes.is_empty() {
         String::new()
     } else {
-        format!(" where {}", equations(study.swept(point)))
+        format!(" where {}", study.short_place(point))
     }
 }
 

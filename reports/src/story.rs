@@ -8,14 +8,14 @@ use starbalance_sim::{MetricKind, Replay};
 use crate::document::{Document, Table};
 use crate::numbers::{exactly, with_unit};
 
-pub struct Story<'a> {
-    pub study: &'a Study,
+pub struct Story {
+    pub study: Study,
     pub point: usize,
     pub seed: u64,
     pub replay: Replay,
 }
 
-impl Story<'_> {
+impl Story {
     fn settings(&self) -> impl Iterator<Item = (&str, starbalance_sim::Value<'_>)> {
         self.study.changed().chain(self.study.swept(self.point))
     }

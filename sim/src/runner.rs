@@ -43,6 +43,20 @@ impl Job {
         u128::from(self.batches_per_point()) * self.points as u128
     }
 
+    /// Some batches of one point.
+    pub fn task(&self, first_batch: u128, batches: u64) -> Task {
+        let per_point = u128::from(self.batches_per_point());
+        let start = self.seeds.start + (first_batch % per_point) as u64 * self.batch_seeds;
+        let seeds = start..self.seeds.end.min(start + batches * self.batch_seeds);
+        Task { point: (first_batch / per_point) as usize, seeds, batch_seeds: self.batch_seeds }
+    }
+
+    pub fn runs_before(&self, batch: u128) -> u128 {
+        let Task { point, seeds, .. } = self.task(batch, 0);
+        point as u128 * u128::from(self.seeds.end - self.seeds.start)
+            + u128::from(seeds.start - self.seeds.start)
+    }
+
     /// Calls `play` for each task in parallel, and `take` with each result in the order of points
     /// and seeds, until it breaks. A task is a power of two of a point's batches that starts at a
     /// multiple of it, or the start of one, so sums merged pairwise do not depend on the tasks.
@@ -105,14 +119,13 @@ impl Job {
             && seeds < threads * tasks_per_thread * task_batches * self.batch_seeds
             && (wave.len() as u64) < threads * MOST_TASKS_PER_THREAD
         {
-            let (point, first) = (left.start / per_point, left.start % per_point);
+            let first = left.start % per_point;
             let aligned = 1 << (first | u128::from(task_batches)).trailing_zeros();
             let batches = (per_point - first).min(left.end - left.start).min(aligned);
-            let seed_of = |batch: u128| self.seeds.start + batch as u64 * self.batch_seeds;
-            let own = seed_of(first)..seed_of(first + batches).min(self.seeds.end);
-            seeds += own.end - own.start;
+            let task = self.task(left.start, batches as u64);
+            seeds += task.seeds.end - task.seeds.start;
             left.start += batches;
-            wave.push(Task { point: point as usize, seeds: own, batch_seeds: self.batch_seeds });
+            wave.push(task);
         }
         wave
     }

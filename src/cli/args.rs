@@ -5,9 +5,14 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use starbalance_analysis::input::{parse_seed, parse_whole};
 use starbalance_analysis::precision::parse_percentage;
+use starbalance_analysis::run::Shard;
 use starbalance_analysis::study::{MAX_POINTS, SEED_LIMIT};
 
 const MAX_THREADS: u64 = 1024;
+
+fn parse_threads(typed: &str) -> Result<u64, String> {
+    parse_whole(typed, 1, MAX_THREADS)
+}
 
 fn parse_budget(typed: &str) -> Result<u64, String> {
     parse_whole(typed, 1, SEED_LIMIT / 1000)
@@ -62,9 +67,18 @@ Examples:
   starbalance run repair --set damage=80 --sweep engineer_skill=0:250:25
   starbalance run weather --sweep climate=all --sweep race=human,elowan --seeds 1e5
   starbalance run scenarios/repair.toml --rules house-rules.toml --out results
+  starbalance run duel --points ships.xlsx --out results --resume
   starbalance run duel --precision a_wins=0.001
   starbalance run repair --vary damage=10:90 --vary engineer_skill --samples 200 --out results")]
     Run(RunArgs),
+
+    /// Join the shards of a run into its result
+    #[command(after_help = "\
+Examples:
+  starbalance run campaign --seeds 1e6 --shard 1/2 --out part-1
+  starbalance run campaign --seeds 1e6 --shard 2/2 --out part-2
+  starbalance merge part-1 part-2 --out results")]
+    Merge(MergeArgs),
 
     /// Show what a change does, or rank the options of a category
     #[command(after_help = "\
@@ -141,13 +155,17 @@ pub struct StudyArgs {
     #[arg(long, value_name = "NAME=VALUE")]
     pub set: Vec<String>,
 
-    /// A TOML file of changed constants: your own version of the game
+    /// A TOML file or a sheet of changed constants: your own version of the game
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub rules: Option<PathBuf>,
 
     /// Try several values: A,B,C, or FROM:TO:STEP with its end, or `all`; repeat it for a grid
     #[arg(long, value_name = "NAME=VALUES")]
     pub sweep: Vec<String>,
+
+    /// A CSV or xlsx sheet with a column for each parameter, a row for each point, and optionally a `label`
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub points: Option<PathBuf>,
 
     /// Add a metric, such as "per_day=cost / days" or "kept=net_worth when not destroyed"; repeatable
     #[arg(long, value_name = "NAME=FORMULA")]
@@ -172,7 +190,7 @@ pub struct JobArgs {
     pub first_seed: Option<String>,
 
     /// Threads to use; they never change a result [default: all cores]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = |typed: &str| parse_whole(typed, 1, MAX_THREADS))]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = parse_threads)]
     pub threads: Option<u64>,
 
     /// Write a report, tables and charts to this folder; without it nothing is written
@@ -206,6 +224,29 @@ pub struct RunArgs {
     /// The format of the folder's file of single runs [default: csv]
     #[arg(long, value_enum, ignore_case = true, requires_ifs = [("csv", "out"), ("parquet", "out")])]
     pub raw: Option<Raw>,
+
+    /// Play only part I of N, from 1, for `merge` to join
+    #[arg(long, value_name = "I/N", requires = "out", conflicts_with = "precision", allow_hyphen_values = true, value_parser = Shard::parse)]
+    pub shard: Option<Shard>,
+
+    /// Go on with the interrupted job in --out; without one, start it
+    #[arg(long, requires = "out")]
+    pub resume: bool,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// The folder of each shard, in any order
+    #[arg(required = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub shards: Vec<PathBuf>,
+
+    /// Write the result to this folder; without it nothing is written
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub out: Option<PathBuf>,
+
+    /// Threads to use [default: all cores]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = parse_threads)]
+    pub threads: Option<u64>,
 }
 
 #[derive(Args)]
@@ -301,7 +342,7 @@ pub struct CheckArgs {
     #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
 
-    /// A TOML file of changed constants, for every scenario
+    /// A TOML file or a sheet of changed constants, for every scenario
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub rules: Option<PathBuf>,
 

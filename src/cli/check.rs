@@ -1,36 +1,26 @@
 //! The `check` command.
 
-use std::io::Write;
-use std::process::ExitCode;
-
 use starbalance_analysis::check::{Baseline, Case, CheckOptions, check};
-use starbalance_analysis::input::read_rules;
-use starbalance_analysis::{Scenario, Settings, Study};
+use starbalance_analysis::input::Rules;
+use starbalance_analysis::{RunError, Scenario, Settings, Study};
 use starbalance_reports::folder::files_of_check;
 use starbalance_reports::invocation::Invocation;
-use starbalance_sim::Catalog;
 
-use super::args::{CheckArgs, Format};
-use super::job::{analysed, cannot_write, show};
-use super::study::command_line;
-use super::{Failure, MISSED, note, status_of};
+use super::args::CheckArgs;
+use super::{Done, Failure, MISSED, Reply, Session, cannot_write, status_of};
 use crate::scenarios;
 
-pub(super) fn run(
-    catalog: &Catalog,
-    args: &CheckArgs,
-    format: Format,
-    out: &mut impl Write,
-) -> Result<ExitCode, Failure> {
-    let rules = args.rules.as_deref().map(read_rules).transpose()?.unwrap_or_default();
+pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> {
+    let catalog = session.catalog;
+    let rules = args.rules.as_deref().map(Rules::read).transpose()?.unwrap_or_default();
     let overrides = args.job.settings(Settings { rules, ..Settings::default() });
     // A fault in the flags is no fault of any scenario.
     if let Some(schema) = catalog.schemas().next() {
-        Study::check_rules(catalog, &overrides.rules)?;
+        overrides.rules.values(catalog)?;
         Study::new(
             catalog,
             &Scenario::of_model(&schema.name),
-            &Settings { rules: Vec::new(), ..overrides.clone() },
+            &Settings { rules: Rules::default(), ..overrides.clone() },
         )?;
     }
     let case = |(path, folder): (std::path::PathBuf, String)| Case {
@@ -53,28 +43,23 @@ pub(super) fn run(
         .flat_map(|case| &case.study)
         .map(|study| options.budget(study))
         .fold(0, u64::saturating_add);
-    let suite = analysed(runs, |control| check(&cases, &options, control))?;
+    let suite = session.watched(runs, |control| check(&cases, &options, control))?;
 
     let invocation = Invocation {
         rules: args.rules.as_ref().map(|file| file.display().to_string()),
-        line: command_line(),
+        line: session.command_line(),
         ..Invocation::default()
     };
     let written = folder
         .map(|folder| folder.publish_check(&suite, &invocation))
         .transpose()
         .map_err(cannot_write)?;
-    show(&suite, &invocation, written, format, out)?;
-    suite.faults().for_each(|(path, fault)| {
-        note(&format!(
-            "error: {}",
-            if fault.to_string().starts_with(path) {
-                fault.to_string()
-            } else {
-                format!("{path}: {fault}")
-            }
-        ))
-    });
+    let message = |(path, fault): (&str, &RunError)| match fault.to_string() {
+        fault if fault.starts_with(path) => format!("error: {fault}"),
+        fault => format!("error: {path}: {fault}"),
+    };
+    let notes = suite.faults().map(message).collect();
     let fault = suite.faults().map(|(_, fault)| status_of(fault)).max();
-    Ok(ExitCode::from(fault.unwrap_or(if suite.passes() { 0 } else { MISSED })))
+    let status = fault.unwrap_or(if suite.passes() { 0 } else { MISSED });
+    Ok(Done { reply: Reply::Answer(Box::new(suite)), invocation, folder: written, notes, status })
 }

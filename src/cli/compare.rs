@@ -1,59 +1,52 @@
 //! The `compare` command: before and after, or a ranking.
 
-use std::io::Write;
-
 use starbalance_analysis::compare::ranking::rank;
 use starbalance_analysis::compare::{CompareOptions, compare, planned_runs};
 use starbalance_analysis::input::{Entry, Given, is_scenario};
 use starbalance_analysis::{BadInput, Settings, Study};
 use starbalance_reports::folder::files_of_answer;
-use starbalance_sim::{Catalog, names};
+use starbalance_sim::names;
 
-use super::Failure;
-use super::args::{CompareArgs, Format};
-use super::job::{analysed, deliver};
+use super::args::CompareArgs;
+use super::session::delivered;
 use super::study::{entries, flag_entry, metrics, names_or_entries};
+use super::{Done, Failure, Session};
 
-pub(super) fn run(
-    catalog: &Catalog,
-    args: &CompareArgs,
-    format: Format,
-    out: &mut impl Write,
-) -> Result<(), Failure> {
+pub(super) fn run(session: &Session, args: &CompareArgs) -> Result<Done, Failure> {
     let mut more = args
         .job
         .settings(Settings { seeds: flag_entry("--seeds", &args.seeds), ..Settings::default() });
-    let mut a = args.study.study(catalog, more.clone())?;
+    let mut a = args.study.study(session, more.clone())?;
     let options = CompareOptions {
         metrics: metrics(a.schema(), &args.metric)?,
         tolerance: args.tolerance,
         budget: args.budget,
     };
-    let invocation = args.study.invocation();
+    let invocation = args.study.invocation(session);
     if args.other.is_none() && args.change.is_empty() {
         let over = names_or_entries("--over", &args.over)?;
         more.sweep = over.iter().filter_map(|entry| as_sweep(&a, entry)).collect();
-        a = args.study.study(catalog, more)?;
+        a = args.study.study(session, more)?;
         let ranked = ranked_parameters(&a, &over)?;
         let folder =
             args.job.claim(|| files_of_answer("ranking", &a.metric_names(&options.metrics)))?;
-        let ranking = analysed(planned_runs(&a, &options, 1)?, |control| {
+        let ranking = session.watched(planned_runs(&a, &options, 1)?, |control| {
             rank(&a, &ranked, &options, control)
         })?;
-        return deliver(&ranking, &invocation, folder, format, out);
+        return delivered(ranking, invocation, folder);
     }
     let b = match &args.other {
         Some(other) if other.exists() && !is_scenario(other)? => {
-            args.study.study_of(catalog, &args.study.study, Some(other), more)?
+            args.study.study_of(session, &args.study.study, Some(other), more)?
         }
-        Some(other) => args.study.study_of(catalog, other, args.study.rules.as_deref(), more)?,
+        Some(other) => args.study.study_of(session, other, args.study.rules.as_deref(), more)?,
         None => a.clone(),
     };
-    let b = b.changed_by(catalog, &entries("--change", &args.change)?)?;
+    let b = b.changed_by(session.catalog, &entries("--change", &args.change)?)?;
     let folder = args.job.claim(|| files_of_answer("compare", &["compare"]))?;
-    let comparison =
-        analysed(planned_runs(&a, &options, 2)?, |control| compare(&a, &b, &options, control))?;
-    deliver(&comparison, &invocation, folder, format, out)
+    let comparison = session
+        .watched(planned_runs(&a, &options, 2)?, |control| compare(&a, &b, &options, control))?;
+    delivered(comparison, invocation, folder)
 }
 
 /// A bare name means the values that the study sweeps, or else every option.

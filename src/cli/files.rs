@@ -1,16 +1,18 @@
-//! The commands that write files without simulating: `init` and `report`.
+//! The commands that write files without simulating: `init` and `report`; and `completions`.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use clap::CommandFactory;
 use starbalance_analysis::BadInput;
 use starbalance_reports::folder::rebuilt_pages;
 use starbalance_reports::invocation::shell_line;
 use starbalance_reports::starter;
 use starbalance_sim::Catalog;
 
-use super::{Failure, unless_closed};
+use super::args::Cli;
+use super::{Done, Failure, Reply};
 use crate::scenarios;
 
 /// The file appears whole or not at all. Unless `replaces`, one that is there already is an error.
@@ -28,7 +30,7 @@ fn cannot_write(path: &Path, error: io::Error) -> Failure {
     Failure::System(format!("cannot write {}: {error}", path.display()))
 }
 
-pub(super) fn init(catalog: &Catalog, folder: &Path, out: &mut impl Write) -> Result<(), Failure> {
+pub(super) fn init(catalog: &Catalog, folder: &Path) -> Result<Done, Failure> {
     if folder.exists() && !folder.is_dir() {
         return Err(BadInput(format!(
             "{}: this is a file, and `init` needs a folder.",
@@ -68,13 +70,24 @@ pub(super) fn init(catalog: &Catalog, folder: &Path, out: &mut impl Write) -> Re
         "--out".to_owned(),
         inside("balance-report"),
     ];
-    Ok(unless_closed(writeln!(out, "{told}\nNext: {}", shell_line(next.into_iter())))?)
+    Ok(Reply::Text(format!("{told}\nNext: {}\n", shell_line(next.into_iter()))).into())
 }
 
-pub(super) fn report(folder: &Path, out: &mut impl Write) -> Result<(), Failure> {
+pub(super) fn report(folder: &Path) -> Result<Done, Failure> {
     let pages = rebuilt_pages(folder)?;
     for (path, html) in &pages {
         write_whole(path, html, true).map_err(|error| cannot_write(path, error))?;
     }
-    Ok(unless_closed(writeln!(out, "{}", pages[0].0.display()))?)
+    Ok(Reply::Text(format!("{}\n", pages[0].0.display())).into())
+}
+
+pub(super) fn completions(catalog: &Catalog, shell: clap_complete::Shell) -> Done {
+    let models = catalog.schemas().map(|schema| schema.name.clone());
+    let models = clap::builder::PossibleValuesParser::new(models);
+    let mut command = Cli::command().mut_subcommand("describe", |describe| {
+        describe.mut_arg("model", |model| model.value_parser(models))
+    });
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "starbalance", &mut script);
+    Reply::Text(String::from_utf8_lossy(&script).into_owned()).into()
 }

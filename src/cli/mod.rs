@@ -4,32 +4,38 @@ mod args;
 mod check;
 mod compare;
 mod files;
-mod job;
+mod forecast;
+mod merge;
 mod progress;
+mod replay;
+mod reply;
 mod run;
 mod sensitivity;
+mod session;
 mod study;
 mod tune;
 
+use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use clap::{CommandFactory, Parser};
-use starbalance_analysis::{BadInput, RunError, Scenario, Settings, Study, grouped};
-use starbalance_reports::story::Story;
-use starbalance_reports::{Document, json, listing};
+use clap::Parser;
+use starbalance_analysis::{BadInput, Control, RunError};
 use starbalance_sim::Catalog;
 
-use crate::scenarios;
-use args::{Cli, Command, Format, ReplayArgs};
+use args::Cli;
+pub use args::Format;
+pub use reply::{Done, Reply};
+pub use session::{Call, Session};
 
-const MISSED: u8 = 1;
-const BAD_INPUT: u8 = 2;
-const BROKEN: u8 = 3;
-const INTERRUPTED: u8 = 130;
+pub const MISSED: u8 = 1;
+pub const BAD_INPUT: u8 = 2;
+pub const BROKEN: u8 = 3;
+pub const INTERRUPTED: u8 = 130;
 
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+pub enum Failure {
     #[error(transparent)]
     BadInput(#[from] BadInput),
     #[error(transparent)]
@@ -38,23 +44,18 @@ enum Failure {
     Output(#[from] io::Error),
     #[error("{0}")]
     System(String),
+    #[error("{}. Add --resume to go on from the last save.", .0.to_string().trim_end_matches('.'))]
+    Resumable(Box<Failure>),
 }
 
-/// Runs the command in the process's arguments on the models of `catalog`.
-pub fn main(catalog: &Catalog) -> ExitCode {
-    let cli = Cli::parse();
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
-    match execute(catalog, cli, &mut out)
-        .and_then(|status| Ok(unless_closed(out.flush()).map(|()| status)?))
-    {
-        Ok(status) => status,
-        Err(failure) => {
-            note(&format!("error: {failure}"));
-            ExitCode::from(match failure {
-                Failure::BadInput(_) => BAD_INPUT,
-                Failure::Run(error) => status_of(&error),
-                _ => BROKEN,
-            })
+impl Failure {
+    /// The exit status that it stands for.
+    pub fn status(&self) -> u8 {
+        match self {
+            Self::BadInput(_) => BAD_INPUT,
+            Self::Run(error) => status_of(error),
+            Self::Output(_) | Self::System(_) => BROKEN,
+            Self::Resumable(cause) => cause.status(),
         }
     }
 }
@@ -65,6 +66,64 @@ fn status_of(error: &RunError) -> u8 {
         RunError::Stopped => INTERRUPTED,
         _ => BROKEN,
     }
+}
+
+fn cannot_write(error: io::Error) -> Failure {
+    Failure::System(format!("cannot write the result: {error}"))
+}
+
+/// Runs the command in the process's arguments on the models of `catalog`.
+pub fn main(catalog: &Catalog) -> ExitCode {
+    main_with(catalog, std::env::args_os().skip(1).collect()).into()
+}
+
+/// As [`main`], with the words that follow the program's name. Returns the exit status.
+pub fn main_with(catalog: &Catalog, words: Vec<OsString>) -> u8 {
+    let call = Call(Cli::parse_from([OsString::from("starbalance")].iter().chain(&words)));
+    let words: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let control = Arc::new(Control::default());
+    let session =
+        Session { tell: &note, shows_progress: true, ..Session::new(catalog, &control, &words) };
+    let answer = || show(&session.answer(&call)?, call.0.format);
+    let on_threads = |threads| {
+        stop_at_ctrl_c(Arc::clone(&control))?;
+        thread_pool(threads)?.install(answer)
+    };
+    call.threads().map_or_else(answer, on_threads).unwrap_or_else(|failure| {
+        note(&format!("error: {failure}"));
+        failure.status()
+    })
+}
+
+/// 0 threads are all cores.
+pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Failure> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| Failure::System(format!("cannot start the threads: {error}")))
+}
+
+/// The first Ctrl-C stops the job; a second leaves at once.
+fn stop_at_ctrl_c(control: Arc<Control>) -> Result<(), Failure> {
+    let on_signal = move || {
+        if control.stop() {
+            std::process::exit(INTERRUPTED.into());
+        }
+    };
+    ctrlc::set_handler(on_signal)
+        .map_err(|error| Failure::System(format!("cannot watch for Ctrl-C: {error}")))
+}
+
+fn show(done: &Done, format: Format) -> Result<u8, Failure> {
+    let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0);
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
+    unless_closed(done.write(format, width, &mut out).and_then(|()| out.flush()))?;
+    if let (Reply::Answer(answer), Format::Csv) = (&done.reply, format) {
+        note(&answer.sentence());
+    }
+    if let Some(path) = &done.folder {
+        note(&format!("The report, tables and charts are in {}.", path.display()));
+    }
+    done.notes.iter().for_each(|line| note(line));
+    Ok(done.status)
 }
 
 /// A reader such as `head` may leave once it has seen enough. That must not change the exit status.
@@ -81,114 +140,4 @@ fn note(message: &str) {
     };
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(io::stderr(), "{}", message.chars().map(visible).collect::<String>());
-}
-
-fn execute(
-    catalog: &Catalog,
-    Cli { command, format }: Cli,
-    out: &mut (impl Write + Send),
-) -> Result<ExitCode, Failure> {
-    match command {
-        Command::Run(args) => return args.job.on_threads(|| run::run(catalog, &args, format, out)),
-        Command::Tune(args) => {
-            return args.job.on_threads(|| tune::run(catalog, &args, format, out));
-        }
-        Command::Compare(args) => {
-            args.job.on_threads(|| compare::run(catalog, &args, format, out))?
-        }
-        Command::Sensitivity(args) => {
-            args.job.on_threads(|| sensitivity::run(catalog, &args, format, out))?
-        }
-        Command::Check(args) => {
-            return args.job.on_threads(|| check::run(catalog, &args, format, out));
-        }
-        Command::Init { folder } => files::init(catalog, &folder, out)?,
-        Command::Report { folder } => files::report(&folder, out)?,
-        Command::Replay(args) => replay(catalog, &args, format, out)?,
-        Command::List => list(catalog, format, out)?,
-        Command::Describe { model } => {
-            let model = catalog.find(&model).map_err(BadInput)?;
-            unless_closed(match format {
-                Format::Csv => listing::description_table(model.schema()).write_csv(out),
-                Format::Json => json::write(&listing::description_json(model.schema()), out),
-                _ => print(&listing::description(model.schema()), format, out),
-            })?;
-        }
-        Command::Completions { shell } => {
-            let models = clap::builder::PossibleValuesParser::new(
-                catalog.schemas().map(|schema| schema.name.clone()),
-            );
-            let mut command = Cli::command().mut_subcommand("describe", |describe| {
-                describe.mut_arg("model", |model| model.value_parser(models))
-            });
-            // Through a buffer, because clap_complete panics on a closed pipe.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut command, "starbalance", &mut script);
-            unless_closed(out.write_all(&script))?;
-        }
-    }
-    Ok(ExitCode::SUCCESS)
-}
-
-fn print(page: &Document, format: Format, out: &mut impl Write) -> io::Result<()> {
-    let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0);
-    out.write_all(
-        if format == Format::Markdown { page.for_markdown() } else { page.for_terminal(width) }
-            .as_bytes(),
-    )
-}
-
-fn list(catalog: &Catalog, format: Format, out: &mut impl Write) -> Result<(), Failure> {
-    let study = |(path, text): (String, &str)| {
-        let scenario = Scenario::parse(path.as_ref(), text)?;
-        Ok((path, Study::new(catalog, &scenario, &Settings::default())?))
-    };
-    Ok(unless_closed(match format {
-        Format::Csv => listing::models(catalog).write_csv(out),
-        Format::Json => json::write(&listing::models_json(catalog), out),
-        _ => {
-            let studies: Vec<_> =
-                scenarios::shipped().map(study).collect::<Result<_, BadInput>>()?;
-            print(&listing::overview(catalog, &studies), format, out)
-        }
-    })?)
-}
-
-fn replay(
-    catalog: &Catalog,
-    args: &ReplayArgs,
-    format: Format,
-    out: &mut impl Write,
-) -> Result<(), Failure> {
-    let study = args.study.study(catalog, args.design.settings()?)?;
-    let last = study.points() - 1;
-    let point = match args.point.map(|point| point as usize) {
-        Some(point) if point > last => {
-            return Err(BadInput(format!(
-                "--point {point}: the points of this study go from 0 to {last}."
-            ))
-            .into());
-        }
-        None if last > 0 => {
-            let pins: Vec<String> =
-                study.swept(0).map(|(name, value)| format!("--set {name}={value}")).collect();
-            let (count, pins) = (grouped(study.points()), pins.join(" "));
-            return Err(BadInput(format!(
-                "this study has {count} points, and a replay needs one. Choose it with --point 0 to {last}, or by its values, as in {pins}."
-            ))
-            .into());
-        }
-        point => point.unwrap_or(0),
-    };
-    let story = Story {
-        study: &study,
-        point,
-        seed: args.seed,
-        replay: study.prepare(point)?.replay(args.seed),
-    };
-    Ok(unless_closed(match format {
-        Format::Csv => story.events().write_csv(out),
-        Format::Json => json::write(&story.json(), out),
-        _ => print(&story.document(), format, out),
-    })?)
 }

@@ -1,32 +1,29 @@
 //! The `run` command.
 
-use std::io::Write;
-use std::process::ExitCode;
-
-use starbalance_analysis::frames::{into_io_error, write_csv};
+use starbalance_analysis::frames::check_fits_memory;
+use starbalance_analysis::polars::frame::DataFrame;
 use starbalance_analysis::precision::{Precision, run_to_precision};
-use starbalance_analysis::rows::RawFormat;
-use starbalance_analysis::{RunResult, Settings, grouped, run_with};
-use starbalance_reports::folder::files_of_run;
-use starbalance_reports::{answers, json};
-use starbalance_sim::Catalog;
+use starbalance_analysis::rows::{RawFormat, RowSink};
+use starbalance_analysis::run::checkpoint::SavedRun;
+use starbalance_analysis::run::shard::run_on;
+use starbalance_analysis::run::{Forecast, Shard};
+use starbalance_analysis::{BadInput, RunError, RunResult, Settings, Study, grouped, run_with};
+use starbalance_reports::folder::{
+    Earlier, Order, ResultFolder, chosen_seeds, files_of_run, files_of_shard,
+};
+use starbalance_reports::invocation::Invocation;
 
-use super::args::{Format, Raw, RunArgs};
-use super::job::{cannot_write, point_to, stopped_by_ctrl_c};
+use super::args::{Raw, RunArgs};
+use super::forecast::announce;
 use super::study::{entries, flag_entry};
-use super::{Failure, INTERRUPTED, MISSED, note, print, progress, unless_closed};
+use super::{Done, Failure, INTERRUPTED, MISSED, Reply, Session, cannot_write};
 
-pub(super) fn run(
-    catalog: &Catalog,
-    args: &RunArgs,
-    format: Format,
-    out: &mut impl Write,
-) -> Result<ExitCode, Failure> {
+pub(super) fn run(session: &Session, args: &RunArgs) -> Result<Done, Failure> {
     let more = Settings {
         seeds: flag_entry("--seeds", &args.seeds),
         ..args.job.settings(args.design.settings()?)
     };
-    let mut study = args.study.study(catalog, more)?;
+    let mut study = args.study.study(session, more)?;
     let precisions = entries("--precision", &args.precision)?;
     let precisions: Vec<_> = precisions
         .iter()
@@ -37,72 +34,186 @@ pub(super) fn run(
         Some(Raw::Parquet) => Some(RawFormat::Parquet),
         Some(Raw::None) => None,
     };
-    let control = stopped_by_ctrl_c()?;
-    let folder = args.job.claim(|| files_of_run(study.schema(), raw))?;
-    let budget = args.budget.unwrap_or(study.default_budget());
+    if session.cluster.is_some() && (args.shard.is_some() || args.resume || !precisions.is_empty())
+    {
+        return Err(
+            BadInput("a run on a cluster takes no shard, resume or precision.".to_owned()).into()
+        );
+    }
+    let files =
+        if args.shard.is_some() { files_of_shard(raw) } else { files_of_run(study.schema(), raw) };
+    let claim = if args.resume { ResultFolder::claim_to_resume } else { ResultFolder::claim };
+    let folder = args.job.out.as_deref().map(|path| claim(path, files)).transpose()?;
+    let (budget, invocation) =
+        (args.budget.unwrap_or(study.default_budget()), args.study.invocation(session));
+
+    // A folder needs the single runs, and they cannot be written before their number is known.
     let mut found = None;
-    if !precisions.is_empty() {
-        let result = progress::watching(&control, budget, || {
-            run_to_precision(&study, &precisions, budget, &control)
-        })?;
-        study.seeds = result.study.seeds.clone();
-        // A folder needs the single runs, and they could not be written before their number was known.
-        found = Some(result).filter(|result| folder.is_none() || !result.is_complete());
+    let asked: Vec<String> = match precisions.is_empty() {
+        true => Vec::new(),
+        false => {
+            [&args.precision[..], &[format!("{budget} runs, from {} seeds", study.seed_count())]]
+                .concat()
+        }
+    };
+    let chosen =
+        args.job.out.as_deref().filter(|_| args.resume).and_then(|out| chosen_seeds(out, &asked));
+    match chosen {
+        _ if precisions.is_empty() => {}
+        Some(seeds) => study.seeds.end = study.seeds.start + seeds,
+        None => {
+            let result = session.watched(budget, |control| {
+                run_to_precision(&study, &precisions, budget, control)
+            })?;
+            study.seeds = result.study.seeds.clone();
+            found = Some(result).filter(|result| {
+                (folder.is_none() && !session.keeps_runs) || !result.is_complete()
+            });
+        }
     }
     study.wants_timelines = folder.is_some();
-    let mut rows = folder
-        .as_ref()
-        .zip(raw)
-        .map(|(folder, raw)| folder.open_rows(raw))
-        .transpose()
-        .map_err(cannot_write)?;
-    let folder = folder.filter(|_| found.is_none());
-    let sink = rows.as_mut().map(|sink| sink as _);
-    let result = match found {
-        Some(result) => result,
-        None => progress::watching(&control, study.runs(), || run_with(&study, &control, sink))?,
+    let mut done = match (found, folder) {
+        (Some(result), _) => published(result, &[], invocation, None)?,
+        (None, None) => in_memory(session, &study, invocation)?,
+        (None, Some(folder)) if session.cluster.is_some() => {
+            let mut rows =
+                raw.map(|raw| folder.open_rows(raw)).transpose().map_err(cannot_write)?;
+            let result = session.play(&study, rows.as_mut().map(|rows| rows as _))?;
+            published(
+                result,
+                rows.as_ref().map_or(&[], |rows| rows.late_columns()),
+                invocation,
+                Some(folder),
+            )?
+        }
+        (None, Some(folder)) => {
+            let order = Order { study: &study, raw, shard: args.shard, precision: asked };
+            in_folder(session, &order, args.resume, invocation, folder)?
+        }
     };
-    let late_columns = rows.map(|sink| sink.late_columns().join(", ")).unwrap_or_default();
+    if let (Reply::Run(result, _), 0) = (&done.reply, done.status) {
+        let misses = missed_precisions(result, &precisions, budget);
+        done.status = if misses.is_empty() { 0 } else { MISSED };
+        done.notes.extend(misses);
+    }
+    Ok(done)
+}
 
-    // The folder comes first, so that a reader who stops early does not cost the result.
-    let written = folder
-        .filter(|_| result.runs() > 0)
-        .map(|folder| folder.publish_run(&result, &args.study.invocation()))
-        .transpose()
-        .map_err(cannot_write)?;
-    let printed = match format {
-        Format::Csv => write_csv(&mut result.summary().map_err(into_io_error)?, &mut *out),
-        Format::Json => json::write(&json::answer(&result), &mut *out),
-        _ => print(&answers::run::answer(&result, &args.study.invocation()), format, out),
+impl Session<'_> {
+    fn play(&self, study: &Study, rows: Option<&mut dyn RowSink>) -> Result<RunResult, Failure> {
+        match self.cluster {
+            Some(cluster) => Ok(run_on(cluster, study, rows)?),
+            None => self.watched(study.runs(), |control| run_with(study, control, rows)),
+        }
+    }
+
+    /// Plays a study for its rows too, which must fit in memory.
+    pub fn rows(&self, study: &Study) -> Result<(RunResult, DataFrame), Failure> {
+        check_fits_memory(study)?;
+        let mut rows = DataFrame::empty();
+        Ok((self.play(study, Some(&mut rows))?, rows))
+    }
+}
+
+fn in_memory(session: &Session, study: &Study, invocation: Invocation) -> Result<Done, Failure> {
+    if session.cluster.is_none() {
+        announce(session, &Forecast::of(study, Shard::WHOLE, None, None)?, None)?;
+    }
+    let (result, rows) = match session.keeps_runs {
+        true => session.rows(study).map(|(result, rows)| (result, Some(rows)))?,
+        false => (session.play(study, None)?, None),
     };
-    unless_closed(printed.and_then(|()| out.flush()))?;
-    point_to(written);
+    let mut done = published(result, &[], invocation, None)?;
+    if let Reply::Run(_, kept) = &mut done.reply {
+        *kept = rows;
+    }
+    Ok(done)
+}
+
+fn in_folder(
+    session: &Session,
+    order: &Order,
+    resumes: bool,
+    invocation: Invocation,
+    folder: ResultFolder,
+) -> Result<Done, Failure> {
+    let (study, path) = (order.study, folder.path().to_owned());
+    let checkpoint = match if resumes { folder.earlier(order)? } else { Earlier::Nothing } {
+        Earlier::Nothing => None,
+        Earlier::Work(checkpoint) => Some(*checkpoint),
+        Earlier::Finished => {
+            let notes =
+                vec![format!("This job is finished already, and is in {}.", path.display())];
+            return Ok(Done { notes, ..Reply::Finished(folder.summary()).into() });
+        }
+    };
+    let forecast =
+        Forecast::of(study, order.shard.unwrap_or(Shard::WHOLE), checkpoint.as_ref(), order.raw)?;
+    if checkpoint.is_some() {
+        (session.tell)(&format!("Going on, with {} runs left.", grouped(forecast.runs)));
+    }
+    announce(session, &forecast, Some(&path))?;
+    let place = folder.workplace(order, checkpoint.is_some()).map_err(cannot_write)?;
+    let play = || {
+        let mut run = SavedRun::open(study, order.shard, place, checkpoint)?;
+        let is_done = session.watched(forecast.runs, |control| run.play(control))?;
+        let Some(shard) = order.shard else {
+            let (result, late_columns) = run.finish()?;
+            return published(result, &late_columns, invocation, Some(folder));
+        };
+        if !is_done {
+            return Err(RunError::Stopped.into());
+        }
+        run.save()?;
+        drop(run);
+        folder.publish_shard(order, study, &invocation).map_err(cannot_write)?;
+        let notes = vec![format!(
+            "Shard {shard} is in {}. `starbalance merge` joins all {}.",
+            path.display(),
+            shard.count
+        )];
+        Ok(Done { notes, ..Reply::Text(String::new()).into() })
+    };
+    play().map_err(|failure| Failure::Resumable(Box::new(failure)))
+}
+
+/// The folder comes first, so that a reader who stops early does not cost the result.
+pub(super) fn published(
+    result: RunResult,
+    late_columns: &[String],
+    invocation: Invocation,
+    folder: Option<ResultFolder>,
+) -> Result<Done, Failure> {
+    let publish = |folder: ResultFolder| folder.publish_run(&result, &invocation);
+    let folder =
+        folder.filter(|_| result.runs() > 0).map(publish).transpose().map_err(cannot_write)?;
+    let (mut notes, mut status) = (Vec::new(), 0);
     if !late_columns.is_empty() {
-        note(&format!(
-            "runs.csv starts with 100 nulls in: {late_columns}. Polars needs infer_schema_length=None to read those as numbers; --raw parquet needs nothing."
+        notes.push(format!(
+            "runs.csv starts with 100 nulls in: {}. Polars needs infer_schema_length=None to read those as numbers; --raw parquet needs nothing.",
+            late_columns.join(", ")
         ));
     }
     if !result.is_complete() {
-        note("Stopped early: the result is not complete.");
-        return Ok(ExitCode::from(INTERRUPTED));
+        let advice = if folder.is_some() { " Add --resume to go on." } else { "" };
+        notes.push(format!("Stopped early: the result is not complete.{advice}"));
+        status = INTERRUPTED;
     }
-    Ok(judge_precision(&result, &precisions, budget))
+    Ok(Done { reply: Reply::Run(Box::new(result), None), invocation, folder, notes, status })
 }
 
-fn judge_precision(result: &RunResult, precisions: &[Precision], budget: u64) -> ExitCode {
-    let mut status = ExitCode::SUCCESS;
-    for precision in precisions.iter().filter(|precision| precision.excess(result) > 1.0) {
+fn missed_precisions(result: &RunResult, precisions: &[Precision], budget: u64) -> Vec<String> {
+    let missed = |precision: &Precision| {
         let (name, excess) =
             (&result.study.schema().metrics[precision.metric].name, precision.excess(result));
         let remedy = match (1.5 * excess * excess * result.runs() as f64).ceil() {
             runs if runs < 1e15 => format!("It needs a --budget of about {runs:.1e}."),
             _ => "It has no value, or a mean of 0, at some point.".to_owned(),
         };
-        note(&format!(
+        format!(
             "The precision of {name} was not reached within the budget of {} runs. {remedy}",
             grouped(budget)
-        ));
-        status = ExitCode::from(MISSED);
-    }
-    status
+        )
+    };
+    precisions.iter().filter(|precision| precision.excess(result) > 1.0).map(missed).collect()
 }

@@ -1,25 +1,17 @@
 //! The `sensitivity` command.
 
-use std::io::Write;
-
 use starbalance_analysis::Settings;
 use starbalance_analysis::sensitivity::{SensitivityOptions, sensitivity};
 use starbalance_reports::folder::files_of_answer;
-use starbalance_sim::Catalog;
 
-use super::Failure;
-use super::args::{Format, SensitivityArgs};
-use super::job::{analysed, deliver};
+use super::args::SensitivityArgs;
+use super::session::delivered;
 use super::study::{metrics, names_or_entries};
+use super::{Done, Failure, Session};
 
-pub(super) fn run(
-    catalog: &Catalog,
-    args: &SensitivityArgs,
-    format: Format,
-    out: &mut impl Write,
-) -> Result<(), Failure> {
+pub(super) fn run(session: &Session, args: &SensitivityArgs) -> Result<Done, Failure> {
     let more = Settings { vary: names_or_entries("--vary", &args.vary)?, ..Settings::default() };
-    let mut study = args.study.study(catalog, args.job.settings(more))?;
+    let mut study = args.study.study(session, args.job.settings(more))?;
     if args.around.is_some() {
         study.varied.clear();
     }
@@ -30,8 +22,8 @@ pub(super) fn run(
     };
     let folder =
         args.job.claim(|| files_of_answer("sensitivity", &study.metric_names(&options.metrics)))?;
-    let found = analysed(args.budget.unwrap_or(study.default_budget()), |control| {
+    let found = session.watched(args.budget.unwrap_or(study.default_budget()), |control| {
         sensitivity(&study, &options, control)
     })?;
-    deliver(&found, &args.study.invocation(), folder, format, out)
+    delivered(found, args.study.invocation(session), folder)
 }

@@ -1,13 +1,15 @@
 //! From flags to a study.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use starbalance_analysis::derived::Derivation;
-use starbalance_analysis::input::{Entry, read_rules};
+use starbalance_analysis::input::{Entry, Rules, Sheet};
 use starbalance_analysis::{BadInput, Settings, Study};
-use starbalance_reports::invocation::{Invocation, shell_line};
-use starbalance_sim::{Catalog, Schema};
+use starbalance_reports::invocation::Invocation;
+use starbalance_sim::Schema;
 
+use super::Session;
 use super::args::{DesignArgs, JobArgs, StudyArgs};
 use crate::scenarios;
 
@@ -41,38 +43,24 @@ pub(super) fn metrics(schema: &Schema, names: &[String]) -> Result<Vec<usize>, B
     Ok(found)
 }
 
-/// This very command, without the flags that change no result, so that a report is the same whatever they are.
-pub(super) fn command_line() -> String {
-    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    let mut kept = vec!["starbalance".to_owned()];
-    while let Some(word) = words.next() {
-        match word.split('=').next() {
-            Some("--threads" | "--out" | "--format" | "--raw") if !word.contains('=') => {
-                drop(words.next())
-            }
-            Some("--threads" | "--out" | "--format" | "--raw") => {}
-            _ => kept.push(word),
-        }
-    }
-    shell_line(kept.into_iter())
-}
-
 impl StudyArgs {
     /// `more` holds what the command's own flags add.
-    pub(super) fn study(&self, catalog: &Catalog, more: Settings) -> Result<Study, BadInput> {
-        self.study_of(catalog, &self.study, self.rules.as_deref(), more)
+    pub(super) fn study(&self, session: &Session, more: Settings) -> Result<Study, BadInput> {
+        self.study_of(session, &self.study, self.rules.as_deref(), more)
     }
 
     pub(super) fn study_of(
         &self,
-        catalog: &Catalog,
+        session: &Session,
         study: &Path,
         rules: Option<&Path>,
         more: Settings,
     ) -> Result<Study, BadInput> {
-        let scenario = scenarios::find(catalog, study)?;
+        let scenario = scenarios::find(session.catalog, study)?;
+        let read_points = || self.points.as_deref().map(|path| Sheet::read(path).map(Arc::new));
         let overrides = Settings {
-            rules: rules.map(read_rules).transpose()?.unwrap_or_default(),
+            points: session.points.clone().map(Ok).or_else(read_points).transpose()?,
+            rules: rules.map(Rules::read).transpose()?.unwrap_or_default(),
             set: entries("--set", &self.set)?,
             sweep: [entries("--sweep", &self.sweep)?, more.sweep.clone()].concat(),
             derived: entries("--derive", &self.derive)?
@@ -81,12 +69,13 @@ impl StudyArgs {
                 .collect::<Result<_, _>>()?,
             ..more
         };
-        Study::new(catalog, &scenario, &overrides)
+        Study::new(session.catalog, &scenario, &overrides)
     }
 
-    pub(super) fn invocation(&self) -> Invocation {
+    pub(super) fn invocation(&self, session: &Session) -> Invocation {
         Invocation {
-            line: command_line(),
+            line: session.command_line(),
+            points: self.points.as_ref().map(|file| file.display().to_string()),
             study: self.study.display().to_string(),
             rules: self.rules.as_ref().map(|file| file.display().to_string()),
             set: self.set.clone(),

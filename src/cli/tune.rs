@@ -1,27 +1,20 @@
 //! The `tune` command.
 
-use std::io::Write;
 use std::path::Path;
-use std::process::ExitCode;
 
-use starbalance_analysis::input::{RulesFile, TargetText, is_scenario};
+use starbalance_analysis::input::{RulesFile, TargetText, is_rules_sheet, is_scenario};
 use starbalance_analysis::tune::tune;
 use starbalance_analysis::{BadInput, Settings, Study};
 use starbalance_reports::folder::files_of_answer;
 use starbalance_reports::invocation::Invocation;
-use starbalance_sim::{Catalog, names};
+use starbalance_sim::names;
 
-use super::args::{Format, TuneArgs};
-use super::job::{analysed, deliver};
+use super::args::TuneArgs;
+use super::session::delivered;
 use super::study::{entries, names_or_entries};
-use super::{Failure, MISSED, note};
+use super::{BROKEN, Done, Failure, MISSED, Session};
 
-pub(super) fn run(
-    catalog: &Catalog,
-    args: &TuneArgs,
-    format: Format,
-    out: &mut impl Write,
-) -> Result<ExitCode, Failure> {
+pub(super) fn run(session: &Session, args: &TuneArgs) -> Result<Done, Failure> {
     let more = args.job.settings(Settings {
         vary: names_or_entries("--vary", &args.vary)?,
         targets: entries("--target", &args.target)?
@@ -31,13 +24,13 @@ pub(super) fn run(
         ..Settings::default()
     });
     let rules = rules_in_force(args)?;
-    let study = args.study.study_of(catalog, &args.study.study, rules, more)?;
+    let study = args.study.study_of(session, &args.study.study, rules, more)?;
     if study.targets.iter().any(|target| target.band().is_none()) {
-        note("Targets on a shape or a spread are left out; `check` judges them.");
+        (session.tell)("Targets on a shape or a spread are left out; `check` judges them.");
     }
     let file = args.write.as_deref().map(|path| claim(&study, path, rules)).transpose()?;
     let folder = args.job.claim(|| files_of_answer("tune", &["tune"]))?;
-    let tuning = analysed(args.budget.unwrap_or(study.default_budget()), |control| {
+    let tuning = session.watched(args.budget.unwrap_or(study.default_budget()), |control| {
         tune(&study, args.budget, control)
     })?;
 
@@ -56,21 +49,33 @@ pub(super) fn run(
     let written = file.map(|file| tuning.is_met().then(|| file.update(&constants)).transpose());
     let invocation = Invocation {
         rules: rules.map(|file| file.display().to_string()),
-        ..args.study.invocation()
+        ..args.study.invocation(session)
     };
-    deliver(&tuning, &invocation, folder, format, out)?;
+    let status = if tuning.is_met() { 0 } else { MISSED };
+    let mut done = Done { status, ..delivered(tuning, invocation, folder)? };
     if let Some((path, written)) = args.write.as_ref().zip(written) {
         let path = path.display();
-        match written.map_err(|error| Failure::System(format!("cannot write {path}: {error}")))? {
-            Some(()) => note(&format!("The values are in {path}.")),
-            None => note(&format!("{path} was not written, because not every target is met.")),
-        }
+        done.notes.push(match written {
+            Ok(Some(())) => format!("The values are in {path}."),
+            Ok(None) => format!("{path} was not written, because not every target is met."),
+            Err(error) => {
+                done.status = BROKEN;
+                format!("error: cannot write {path}: {error}")
+            }
+        });
     }
-    Ok(if tuning.is_met() { ExitCode::SUCCESS } else { ExitCode::from(MISSED) })
+    Ok(done)
 }
 
 /// The values must be tuned under the very rules that they will stand among.
 fn rules_in_force(args: &TuneArgs) -> Result<Option<&Path>, BadInput> {
+    let sheets = [args.write.as_deref(), args.write.as_ref().and(args.study.rules.as_deref())];
+    if let Some(sheet) = sheets.into_iter().flatten().find(|path| is_rules_sheet(path)) {
+        return Err(BadInput(format!(
+            "--write keeps rules in TOML, and {} is a sheet. Leave out --write, and copy the values into it.",
+            sheet.display()
+        )));
+    }
     let Some(written) = args.write.as_deref().filter(|path| path.exists()) else {
         return Ok(args.study.rules.as_deref());
     };

@@ -139,6 +139,8 @@ impl Trial {
             let [from, to] = step.map(|place| Study {
                 base: study.values_with(plan.points[place], change),
                 axes: Vec::new(),
+                has_listed_points: false,
+                labels: None,
                 seeds: study.seeds.start..study.seeds.start + count,
                 has_stated_seeds: true,
                 ..study.clone()

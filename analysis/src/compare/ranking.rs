@@ -104,8 +104,11 @@ pub fn rank(
 ) -> Result<Ranking, RunError> {
     too_many_points(study)?;
     let mut study = options.sized(study, study.points())?;
-    if study.samples().is_some() {
-        return Err(BadInput("a ranking needs a sweep, not samples.".to_owned()).into());
+    if study.axes.iter().any(|axis| axis.is_sampled) {
+        return Err(BadInput(
+            "a ranking needs a sweep, not samples or a sheet of points.".to_owned(),
+        )
+        .into());
     }
     study.axes.sort_by_key(|axis| over.contains(&axis.parameter));
     let ranked = || study.axes.iter().filter(|axis| over.contains(&axis.parameter));

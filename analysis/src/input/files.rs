@@ -8,6 +8,7 @@ use starbalance_sim::names;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::rules::{Rules, is_rules_sheet};
 use super::targets::TargetText;
 use super::{BadInput, Entry, Given, Origin, Scenario, Settings};
 use crate::derived::Derivation;
@@ -42,8 +43,7 @@ const TARGET_KEYS: [&str; 11] = [
     "max_ratio",
 ];
 
-/// The constants of a rules file.
-pub fn read_rules(path: &Path) -> Result<Vec<Entry>, BadInput> {
+pub(super) fn read_toml_rules(path: &Path) -> Result<Vec<Entry>, BadInput> {
     let text = read_text(path)?;
     let source = Source::new(path, &text);
     source.in_order(&source.parse()?)
@@ -51,6 +51,9 @@ pub fn read_rules(path: &Path) -> Result<Vec<Entry>, BadInput> {
 
 /// Whether a file has any key of a scenario, which a rules file cannot.
 pub fn is_scenario(path: &Path) -> Result<bool, BadInput> {
+    if is_rules_sheet(path) {
+        return Ok(false);
+    }
     let text = read_text(path)?;
     let document = Source::new(path, &text).parse()?;
     Ok(document.keys().any(|key| SCENARIO_KEYS.contains(&names::normalise(key.get_ref()).as_str())))
@@ -69,7 +72,7 @@ impl Scenario {
             source.pick(&document, SCENARIO_KEYS, "a key of a scenario")?;
         let read_beside = |entry: Entry| {
             let beside = path.parent().unwrap_or(path).join(entry.text()?);
-            read_rules(&beside).map_err(|fault| entry.origin.fault(fault))
+            Rules::read(&beside).map_err(|fault| entry.origin.fault(fault))
         };
         let missing_model = "a scenario must name its model, such as `model = \"towing\"`.";
         Ok(Self {
@@ -94,24 +97,32 @@ impl Scenario {
                     .transpose()?
                     .unwrap_or_default(),
                 targets: targets.map(|list| source.targets(list)).transpose()?.unwrap_or_default(),
+                points: None,
             },
         })
     }
 }
 
 pub(super) fn read_text(path: &Path) -> Result<String, BadInput> {
+    decode(&read_bytes(path, MAX_FILE_BYTES)?, &Origin(path.display().to_string()))
+}
+
+pub(super) fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, BadInput> {
     let origin = Origin(path.display().to_string());
     let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(most + 1).read_to_end(&mut bytes))
         .map_err(|error| origin.fault(format!("cannot read the file: {error}")))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(
-            origin.fault(format!("the file is over the limit of {} MiB.", MAX_FILE_BYTES >> 20))
-        );
+    if bytes.len() as u64 > most {
+        return Err(origin.fault(format!("the file is over the limit of {} MiB.", most >> 20)));
     }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
+    Ok(bytes)
+}
+
+/// UTF-8, or whatever a byte-order mark says.
+pub(super) fn decode(bytes: &[u8], origin: &Origin) -> Result<String, BadInput> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
         _ => Err(origin.fault("the file is not UTF-8 text. Save it again as UTF-8.")),
     }
 }

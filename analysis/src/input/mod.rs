@@ -1,17 +1,23 @@
 //! What users ask for, still as text, and the checks that turn it into a [`Study`](crate::Study).
 
 mod files;
+mod points;
 mod resolve;
 mod rewrite;
+mod rules;
+mod sheet;
 mod sweep;
 mod targets;
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::derived::Derivation;
-pub use files::{MAX_FILE_BYTES, is_scenario, read_rules};
+pub use files::{MAX_FILE_BYTES, is_scenario};
 pub use resolve::{parse_seed, parse_whole};
 pub use rewrite::RulesFile;
+pub use rules::{Rules, is_rules_sheet};
+pub use sheet::Sheet;
 pub use targets::TargetText;
 
 /// A fault in what the user gave us, found before any run.
@@ -84,11 +90,13 @@ impl Entry {
 /// One level of settings: a scenario's, or the command line's.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    pub rules: Vec<Entry>,
+    pub rules: Rules,
     pub set: Vec<Entry>,
     pub sweep: Vec<Entry>,
     pub vary: Vec<Entry>,
     pub samples: Option<Entry>,
+    /// A row for each point.
+    pub points: Option<Arc<Sheet>>,
     pub derived: Vec<Derivation>,
     /// A level that has any replaces those of the level below.
     pub targets: Vec<TargetText>,
@@ -124,6 +132,10 @@ impl Settings {
     pub fn derive(mut self, text: &str) -> Result<Self, BadInput> {
         self.derived.push(Derivation::of(&Entry::from_flag("--derive", text)?)?);
         Ok(self)
+    }
+
+    pub fn points(self, sheet: Sheet) -> Self {
+        Self { points: Some(Arc::new(sheet)), ..self }
     }
 
     pub fn seeds(self, seeds: u64) -> Self {

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use starbalance_sim::parameter::parse_number;
 use starbalance_sim::{Catalog, Schema, Simulator, names};
 
+use super::points::Points;
 use super::sweep::{axis_values, levels, too_many};
-use super::{BadInput, Entry, Scenario, Settings};
-use crate::study::{Axis, DEFAULT_SEEDS, MAX_POINTS, SEED_LIMIT, Study};
+use super::{BadInput, Entry, Origin, Rules, Scenario, Settings, Sheet};
+use crate::study::{Axis, DEFAULT_SEEDS, LABEL, MAX_POINTS, SEED_LIMIT, Study};
 use crate::varied::{MAX_VARIED, Varied, sobol};
 use crate::{derived, grouped, one_line};
 
@@ -52,7 +53,17 @@ impl Study {
             study.apply_rules(catalog, &level.rules)?;
             study.apply_settings(catalog, level)?;
         }
+        if let Some((level, sheet)) =
+            levels.iter().rev().find_map(|level| Some((level, level.points.as_ref()?)))
+        {
+            study.list(catalog, level, sheet)?;
+        }
         if let Some(samples) = overrides.samples.as_ref().or(scenario.settings.samples.as_ref()) {
+            if study.has_listed_points {
+                return Err(samples
+                    .origin
+                    .fault("a study has samples or a sheet of points, not both."));
+            }
             if levels.iter().all(|level| level.vary.is_empty()) {
                 return Err(samples.origin.fault("there is nothing to sample. Give ranges with --vary NAME=LOW:HIGH, or under [vary]."));
             }
@@ -66,14 +77,21 @@ impl Study {
         let mut study = self.clone();
         study
             .apply_settings(catalog, &Settings { set: changes.to_vec(), ..Settings::default() })?;
+        let is_listed = |axis: &Axis| axis.is_sampled && self.has_listed_points;
         match self
             .axes
             .iter()
             .find(|axis| study.axes.iter().all(|kept| kept.parameter != axis.parameter))
         {
             Some(axis) => Err(BadInput(format!(
-                "`{0}` is swept, so it has no one value to change. Pin it with --set {0}=VALUE.",
-                self.parameter(axis).name
+                "`{}` is {}, so it has no one value to change.{}",
+                self.parameter(axis).name,
+                if is_listed(axis) { "a column of the points" } else { "swept" },
+                if is_listed(axis) {
+                    String::new()
+                } else {
+                    format!(" Pin it with --set {}=VALUE.", self.parameter(axis).name)
+                }
             ))),
             None => study.checked(),
         }
@@ -104,14 +122,8 @@ impl Study {
         Ok(())
     }
 
-    /// Refuses what is wrong in a rules file, whatever the model.
-    pub fn check_rules(catalog: &Catalog, rules: &[Entry]) -> Result<(), BadInput> {
-        Self::read_rules(catalog, rules).map(drop)
-    }
-
-    /// A rules file may hold any game's constants; each is checked, and those of this model apply.
-    fn apply_rules(&mut self, catalog: &Catalog, rules: &[Entry]) -> Result<(), BadInput> {
-        for (name, value) in Self::read_rules(catalog, rules)? {
+    fn apply_rules(&mut self, catalog: &Catalog, rules: &Rules) -> Result<(), BadInput> {
+        for (name, value) in rules.values(catalog)? {
             if let Some(index) = self.schema().parameter_index(&name) {
                 self.base[index] = value;
             }
@@ -119,26 +131,34 @@ impl Study {
         Ok(())
     }
 
-    fn read_rules(catalog: &Catalog, rules: &[Entry]) -> Result<Vec<(String, f64)>, BadInput> {
-        let (mut seen, mut values) = (Seen::default(), Vec::new());
-        for entry in rules {
-            let name = names::normalise(&entry.name);
-            let Some(parameter) = catalog.parameters().find(|known| known.name == name) else {
-                let constants = catalog.parameters().filter(|known| known.is_constant());
-                let guess = guess(entry, constants.map(|known| known.name.as_str()));
-                return Err(entry
-                    .origin
-                    .fault(format!("there is no constant `{}`.{guess}", entry.name)));
-            };
-            if !parameter.is_constant() {
-                return Err(entry.origin.fault(format!(
-                    "`{name}` is an input, and a rules file holds only constants. Give it with --set, or under a scenario's [set]."
-                )));
-            }
-            seen.once(entry, "set")?;
-            values.push((name, entry.parse(|typed| parameter.parse(typed))?));
+    /// Adds an axis for each column. They move together.
+    fn list(&mut self, catalog: &Catalog, level: &Settings, sheet: &Sheet) -> Result<(), BadInput> {
+        let Points { axes, labels } = Points::read(sheet, catalog, self.schema())?;
+        let (mut seen, origin) = (Seen::default(), Origin(sheet.name().to_owned()));
+        for (entries, verb) in
+            [(&level.set, "set"), (&level.sweep, "swept"), (&level.vary, "varied")]
+        {
+            seen.0
+                .extend(entries.iter().map(|entry| (names::normalise(&entry.name), (entry, verb))));
         }
-        Ok(values)
+        for (heading, listed) in &axes {
+            seen.once(heading, "listed")?;
+            self.axes.retain(|axis| axis.parameter != listed.parameter);
+            self.varied.retain(|varied| varied.parameter != listed.parameter);
+        }
+        if labels.is_some() && self.schema().metric_index(LABEL).is_ok() {
+            return Err(
+                origin.fault("the column `label` has the name of a metric. Rename the metric.")
+            );
+        }
+        self.axes.extend(axes.into_iter().map(|(_, axis)| axis));
+        if self.points() > MAX_POINTS {
+            return Err(
+                origin.fault(format!("with these rows {}", too_many(&grouped(self.points()))))
+            );
+        }
+        (self.has_listed_points, self.labels) = (true, labels.map(Arc::new));
+        Ok(())
     }
 
     fn apply_settings(&mut self, catalog: &Catalog, level: &Settings) -> Result<(), BadInput> {
@@ -194,10 +214,10 @@ impl Study {
 
 /// The names that one level has given a value, so that a second value is not silently preferred.
 #[derive(Default)]
-struct Seen<'a>(HashMap<String, (&'a Entry, &'static str)>);
+pub(super) struct Seen<'a>(HashMap<String, (&'a Entry, &'static str)>);
 
 impl<'a> Seen<'a> {
-    fn once(&mut self, entry: &'a Entry, verb: &'static str) -> Result<(), BadInput> {
+    pub fn once(&mut self, entry: &'a Entry, verb: &'static str) -> Result<(), BadInput> {
         let name = names::normalise(&entry.name);
         let Some((first, first_verb)) = self.0.insert(name.clone(), (entry, verb)) else {
             return Ok(());
@@ -213,7 +233,7 @@ impl<'a> Seen<'a> {
     }
 }
 
-fn guess<'a>(entry: &Entry, known: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn guess<'a>(entry: &Entry, known: impl Iterator<Item = &'a str>) -> String {
     names::nearest(&entry.name, known)
         .map(|name| format!(" Did you mean `{name}`?"))
         .unwrap_or_default()

@@ -5,7 +5,7 @@ use starbalance_sim::{Metric, MetricKind};
 
 use super::Rows;
 use super::palette::Palette;
-use crate::frames::{point_columns, write_csv};
+use crate::frames::{point_columns, with_labels_as_text, write_csv};
 use crate::study::Study;
 
 /// A comma and a number. Copying all of it and then cutting is faster than copying a part.
@@ -39,13 +39,14 @@ impl Cell {
 
 pub(super) fn header(study: &Study) -> PolarsResult<Vec<u8>> {
     let mut bytes = Vec::new();
-    write_csv(&mut Rows::new(study).frame(study)?, &mut bytes)?;
+    write_csv(&Rows::new(study).frame(study)?, &mut bytes)?;
     Ok(bytes)
 }
 
 pub(super) fn encode(study: &Study, rows: &Rows) -> PolarsResult<Vec<u8>> {
     let once: Vec<_> = rows.stretches.iter().map(|&(point, _)| (point, 1)).collect();
-    let mut points = DataFrame::new_infer_height(point_columns(study, &once))?;
+    let mut points =
+        with_labels_as_text(&DataFrame::new_infer_height(point_columns(study, &once))?)?;
     let mut openings = Vec::new();
     CsvWriter::new(&mut openings).include_header(false).n_threads(1).finish(&mut points)?;
 

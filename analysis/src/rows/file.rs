@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
+use std::path::Path;
 
 use polars::prelude::*;
 use rayon::prelude::*;
@@ -9,52 +10,107 @@ use serde::{Deserialize, Serialize};
 
 use super::parquet::{self, Footer};
 use super::{RowSink, Rows, csv};
+use crate::appended::{Appended, Extent};
 use crate::study::Study;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum RawFormat {
     Csv,
     Parquet,
 }
 
+impl RawFormat {
+    pub(crate) fn encode(self, study: &Study, rows: &Rows) -> PolarsResult<(Vec<u8>, Footer)> {
+        match self {
+            Self::Csv => Ok((csv::encode(study, rows)?, Footer::default())),
+            Self::Parquet => parquet::encode(study, rows),
+        }
+    }
+}
+
 pub struct RowFile {
-    file: File,
+    file: Appended,
     format: RawFormat,
-    length: u64,
+    needs_header: bool,
     footer: Footer,
-    late_columns: Vec<String>,
+    /// Known once there are rows.
+    late_columns: Option<Vec<String>>,
     /// Encoded, and written while the next frames are.
     waiting: Vec<(Vec<u8>, Footer)>,
 }
 
+/// Where a file of rows stood.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RowMark {
+    pub extent: Extent,
+    format: RawFormat,
+    needs_header: bool,
+    footer: Vec<u8>,
+    late_columns: Option<Vec<String>>,
+}
+
 impl RowFile {
     pub fn new(file: File, format: RawFormat) -> Self {
-        Self {
-            file,
-            format,
-            length: 0,
-            footer: Footer::default(),
-            late_columns: Vec::new(),
-            waiting: Vec::new(),
-        }
+        let (file, footer) = (Appended::new(file), Footer::default());
+        Self { file, format, needs_header: true, footer, late_columns: None, waiting: Vec::new() }
     }
 
-    /// The columns whose type a reader cannot guess from the first rows.
+    /// For the middle of another file.
+    pub(crate) fn bare(self) -> Self {
+        Self { needs_header: false, ..self }
+    }
+
+    pub(crate) fn mark(&mut self) -> PolarsResult<RowMark> {
+        self.put_waiting()?;
+        let Self { format, needs_header, .. } = *self;
+        let (extent, late_columns) = (self.file.extent, self.late_columns.clone());
+        Ok(RowMark { extent, format, needs_header, footer: self.footer.to_bytes()?, late_columns })
+    }
+
+    pub(crate) fn reopen(path: &Path, mark: RowMark) -> PolarsResult<Self> {
+        let RowMark { extent, format, needs_header, footer, late_columns } = mark;
+        let (file, footer) = (Appended::reopen(path, extent)?, Footer::from_bytes(&footer)?);
+        Ok(Self { file, format, needs_header, footer, late_columns, waiting: Vec::new() })
+    }
+
+    pub(crate) fn sync(&self) -> std::io::Result<()> {
+        self.file.sync()
+    }
+
+    /// Adds the frames of a bare file. Tells whether they were as its mark has them.
+    pub(crate) fn append(
+        &mut self,
+        study: &Study,
+        path: &Path,
+        mark: RowMark,
+    ) -> PolarsResult<bool> {
+        self.put_header(study)?;
+        self.put_waiting()?;
+        self.late_columns = self.late_columns.take().or(mark.late_columns);
+        self.footer.append(Footer::from_bytes(&mark.footer)?, self.file.extent.length);
+        Ok(mark.extent.copy(path, &mut self.file)?)
+    }
+
+    /// The columns whose type a reader of CSV cannot guess from the first rows.
     pub fn late_columns(&self) -> &[String] {
-        &self.late_columns
+        self.late_columns.as_deref().filter(|_| self.format == RawFormat::Csv).unwrap_or_default()
     }
 
-    fn put_waiting(&mut self) -> PolarsResult<()> {
-        for (bytes, footer) in std::mem::take(&mut self.waiting) {
-            self.footer.append(footer, self.length);
-            self.put(&bytes)?;
+    fn put_header(&mut self, study: &Study) -> PolarsResult<()> {
+        match self.format {
+            _ if !std::mem::take(&mut self.needs_header) => {}
+            RawFormat::Csv => self.file.write_all(&csv::header(study)?)?,
+            RawFormat::Parquet => self.file.write_all(parquet::MAGIC)?,
         }
         Ok(())
     }
 
-    fn put(&mut self, bytes: &[u8]) -> PolarsResult<()> {
-        self.file.write_all(bytes)?;
-        self.length += bytes.len() as u64;
+    fn put_waiting(&mut self) -> PolarsResult<()> {
+        for (bytes, footer) in std::mem::take(&mut self.waiting) {
+            self.footer.append(footer, self.file.extent.length);
+            self.file.write_all(&bytes)?;
+        }
         Ok(())
     }
 }
@@ -71,19 +127,10 @@ fn late_columns(study: &Study, first: &Rows) -> Vec<String> {
 
 impl RowSink for RowFile {
     fn write(&mut self, study: &Study, frames: &[Rows]) -> PolarsResult<()> {
-        match self.format {
-            _ if self.length > 0 => {}
-            RawFormat::Csv => {
-                self.late_columns = late_columns(study, &frames[0]);
-                self.put(&csv::header(study)?)?;
-            }
-            RawFormat::Parquet => self.put(parquet::MAGIC)?,
-        }
+        self.put_header(study)?;
+        self.late_columns.get_or_insert_with(|| late_columns(study, &frames[0]));
         let format = self.format;
-        let encode = |rows| match format {
-            RawFormat::Csv => Ok((csv::encode(study, rows)?, Footer::default())),
-            RawFormat::Parquet => parquet::encode(study, rows),
-        };
+        let encode = |rows| format.encode(study, rows);
         self.waiting = std::thread::scope(|scope| {
             let writer = scope.spawn(|| self.put_waiting());
             let encoded = frames.par_iter().map(encode).collect::<PolarsResult<_>>();
@@ -94,6 +141,6 @@ impl RowSink for RowFile {
 
     fn finish(&mut self) -> PolarsResult<()> {
         self.put_waiting()?;
-        self.put(&self.footer.ending()?)
+        Ok(self.file.write_all(&self.footer.ending()?)?)
     }
 }

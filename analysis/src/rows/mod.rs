@@ -1,5 +1,6 @@
 //! The raw rows, one for each run, on their way to a file or a DataFrame.
 
+mod buffer;
 mod csv;
 mod file;
 mod palette;
@@ -12,12 +13,9 @@ use rayon::prelude::*;
 
 use crate::frames::{metric_column, point_columns};
 use crate::study::Study;
+pub(crate) use buffer::{LooseRows, RowBuffer};
+pub(crate) use file::RowMark;
 pub use file::{RawFormat, RowFile};
-
-/// Frames end at multiples of this, whatever the threads did, so Parquet's row groups do too.
-const FRAME_ROWS: usize = 1 << 16;
-/// Each takes some megabytes while it waits to be encoded beside the others.
-const MOST_FRAMES: usize = 16;
 
 pub trait RowSink: Send {
     /// Takes the next rows. It is called at least once.
@@ -35,7 +33,25 @@ impl RowSink for DataFrame {
     }
 }
 
+impl RowSink for Vec<Rows> {
+    fn write(&mut self, _: &Study, frames: &[Rows]) -> PolarsResult<()> {
+        self.extend_from_slice(frames);
+        Ok(())
+    }
+}
+
+impl<Sink: RowSink + ?Sized> RowSink for &mut Sink {
+    fn write(&mut self, study: &Study, frames: &[Rows]) -> PolarsResult<()> {
+        (**self).write(study, frames)
+    }
+
+    fn finish(&mut self) -> PolarsResult<()> {
+        (**self).finish()
+    }
+}
+
 /// The rows of at most one frame.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Rows {
     /// The seeds of each point.
     stretches: Vec<(usize, Range<u64>)>,
@@ -43,11 +59,25 @@ pub struct Rows {
 }
 
 impl Rows {
-    fn new(study: &Study) -> Self {
+    pub(crate) fn new(study: &Study) -> Self {
         Self { stretches: Vec::new(), metrics: vec![Vec::new(); study.schema().metrics.len()] }
     }
 
-    fn len(&self) -> usize {
+    /// Adds some seeds of a point, whose values are in `columns` from row `first` on.
+    pub(crate) fn add(
+        &mut self,
+        point: usize,
+        seeds: Range<u64>,
+        columns: &[Vec<f64>],
+        first: usize,
+    ) {
+        for (own, column) in self.metrics.iter_mut().zip(columns) {
+            own.extend_from_slice(&column[first..][..(seeds.end - seeds.start) as usize]);
+        }
+        self.stretches.push((point, seeds));
+    }
+
+    pub(crate) fn len(&self) -> usize {
         self.metrics[0].len()
     }
 
@@ -75,60 +105,5 @@ impl Rows {
     fn clear(&mut self) {
         self.stretches.clear();
         self.metrics.iter_mut().for_each(Vec::clear);
-    }
-}
-
-/// Gathers the rows of tasks into frames of a fixed size.
-pub(crate) struct RowBuffer<'a> {
-    study: &'a Study,
-    sink: &'a mut dyn RowSink,
-    /// The first `full` are ready, and the next is being filled. They are used again and again,
-    /// since fresh memory costs more than the copy.
-    frames: Vec<Rows>,
-    full: usize,
-}
-
-impl<'a> RowBuffer<'a> {
-    pub fn new(study: &'a Study, sink: &'a mut dyn RowSink) -> Self {
-        let count = rayon::current_num_threads().min(MOST_FRAMES);
-        Self { study, sink, frames: (0..count).map(|_| Rows::new(study)).collect(), full: 0 }
-    }
-
-    pub fn add(
-        &mut self,
-        point: usize,
-        seeds: Range<u64>,
-        columns: &[Vec<f64>],
-    ) -> PolarsResult<()> {
-        let (mut done, runs) = (0, (seeds.end - seeds.start) as usize);
-        while done < runs {
-            let open = &mut self.frames[self.full];
-            let rows = done..runs.min(done + FRAME_ROWS - open.len());
-            open.stretches.push((point, seeds.start + done as u64..seeds.start + rows.end as u64));
-            for (buffer, column) in open.metrics.iter_mut().zip(columns) {
-                buffer.extend_from_slice(&column[rows.clone()]);
-            }
-            done = rows.end;
-            self.full += usize::from(open.len() == FRAME_ROWS);
-            if self.full == self.frames.len() {
-                self.flush()?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Writes the full frames.
-    fn flush(&mut self) -> PolarsResult<()> {
-        let full = std::mem::take(&mut self.full);
-        self.sink.write(self.study, &self.frames[..full])?;
-        self.frames[..full].iter_mut().for_each(Rows::clear);
-        self.frames.rotate_left(full);
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> PolarsResult<()> {
-        self.full += 1;
-        self.flush()?;
-        self.sink.finish()
     }
 }

@@ -8,7 +8,7 @@ use polars_parquet::write::{
     CompressionOptions, Encoding, FileWriter, Version, WriteOptions, row_group_iter,
 };
 use polars_parquet_format::FileMetaData;
-use polars_parquet_format::thrift::protocol::TCompactOutputProtocol;
+use polars_parquet_format::thrift::protocol::{TCompactInputProtocol, TCompactOutputProtocol};
 
 use starbalance_sim::Metric;
 
@@ -21,7 +21,7 @@ pub(super) const MAGIC: &[u8; 4] = b"PAR1";
 
 /// Empty for a file that is not Parquet.
 #[derive(Clone, Default)]
-pub(super) struct Footer(Option<FileMetaData>);
+pub(crate) struct Footer(Option<FileMetaData>);
 
 fn damaged(error: impl ToString) -> PolarsError {
     PolarsError::ComputeError(error.to_string().into())
@@ -125,12 +125,26 @@ impl Footer {
         }
     }
 
-    /// What follows the last group.
-    pub fn ending(&self) -> PolarsResult<Vec<u8>> {
+    pub fn to_bytes(&self) -> PolarsResult<Vec<u8>> {
         let mut bytes = Vec::new();
         if let Some(file) = &self.0 {
             file.write_to_out_protocol(&mut TCompactOutputProtocol::new(&mut bytes))
                 .map_err(damaged)?;
+        }
+        Ok(bytes)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> PolarsResult<Self> {
+        let read = || {
+            FileMetaData::read_from_in_protocol(&mut TCompactInputProtocol::new(bytes, usize::MAX))
+        };
+        Ok(Self((!bytes.is_empty()).then(read).transpose().map_err(damaged)?))
+    }
+
+    /// What follows the last group.
+    pub fn ending(&self) -> PolarsResult<Vec<u8>> {
+        let mut bytes = self.to_bytes()?;
+        if !bytes.is_empty() {
             bytes.extend(u32::try_from(bytes.len()).map_err(damaged)?.to_le_bytes());
             bytes.extend(MAGIC);
         }

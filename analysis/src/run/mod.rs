@@ -1,7 +1,10 @@
 //! Playing a study, and summarising it as the runs stream by.
 
+pub mod checkpoint;
+mod forecast;
 mod piece;
 mod progress;
+pub mod shard;
 
 use std::sync::OnceLock;
 
@@ -15,8 +18,11 @@ use crate::rows::{RowBuffer, RowSink};
 use crate::steps::Feature;
 use crate::study::Study;
 use crate::summary::{Distribution, Sample, Summary, rank};
+use checkpoint::Checkpoint;
+pub use forecast::{Cost, Forecast};
 pub(crate) use piece::checked_moments;
 use progress::Progress;
+pub use shard::Shard;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
@@ -30,6 +36,8 @@ pub enum RunError {
     Stopped,
     #[error("cannot write the runs: {0}")]
     Rows(#[from] PolarsError),
+    #[error("cannot save the work: {0}")]
+    Save(#[from] std::io::Error),
 }
 
 #[derive(Clone)]
@@ -101,9 +109,9 @@ pub fn run_with(
     control: &Control,
     rows: Option<&mut dyn RowSink>,
 ) -> Result<RunResult, RunError> {
-    let mut progress = Progress::new(study);
+    let mut progress = Progress::new(study, Shard::WHOLE);
     let mut rows = rows.map(|sink| RowBuffer::new(study, sink));
-    progress.advance(study, control, rows.as_mut())?;
+    progress.advance(study, control, rows.as_mut(), |_, _| Ok(()))?;
     rows.map(RowBuffer::finish).transpose()?;
     Ok(progress.into_result(study))
 }

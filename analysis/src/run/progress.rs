@@ -7,15 +7,21 @@ use serde::{Deserialize, Serialize};
 use starbalance_sim::runner::{Job, Task};
 
 use super::piece::Piece;
-use super::{PointResult, RunError, RunResult};
+use super::{PointResult, RunError, RunResult, Shard};
 use crate::control::Control;
-use crate::rows::RowBuffer;
+use crate::input::BadInput;
+use crate::rows::{RowBuffer, RowSink};
 use crate::study::Study;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Progress {
-    /// The batches still to play, numbered through all points.
-    left: Range<u128>,
+#[derive(Serialize, Deserialize)]
+pub(super) struct Progress {
+    /// Batches, numbered through all points.
+    played: Range<u128>,
+    end: u128,
+    /// The last seeds of a point that an earlier shard began.
+    head: Option<Piece>,
+    /// They are many, and are stored one by one as they come.
+    #[serde(skip)]
     pub points: Vec<PointResult>,
     /// The point whose seeds are still coming in.
     open: Option<Piece>,
@@ -27,7 +33,7 @@ enum Played {
     Piece(Piece),
 }
 
-fn job(study: &Study, keeps_rows: bool) -> Job {
+pub(super) fn job(study: &Study, keeps_rows: bool) -> Job {
     Job {
         points: study.points(),
         seeds: study.seeds.clone(),
@@ -37,19 +43,30 @@ fn job(study: &Study, keeps_rows: bool) -> Job {
 }
 
 impl Progress {
-    pub fn new(study: &Study) -> Self {
-        Self { left: 0..job(study, false).batches(), points: Vec::new(), open: None }
+    pub fn new(study: &Study, shard: Shard) -> Self {
+        let Range { start, end } = shard.batches(study);
+        Self { played: start..start, end, head: None, points: Vec::new(), open: None }
     }
 
-    /// Plays what is left, or until `control` stops it.
-    pub fn advance(
+    pub fn batches_left(&self) -> Range<u128> {
+        self.played.end..self.end
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.batches_left().is_empty()
+    }
+
+    /// Plays what is left, or until `control` stops it, and calls `after_each` step.
+    pub fn advance<'a, Sink: RowSink>(
         &mut self,
         study: &Study,
         control: &Control,
-        mut rows: Option<&mut RowBuffer>,
+        mut rows: Option<&mut RowBuffer<'a, Sink>>,
+        mut after_each: impl FnMut(&Self, Option<&mut RowBuffer<'a, Sink>>) -> Result<(), RunError>
+        + Send,
     ) -> Result<(), RunError> {
         let width = if rows.is_some() { study.schema().metrics.len() } else { 0 };
-        let (job, left) = (job(study, rows.is_some()), self.left.clone());
+        let (job, left) = (job(study, rows.is_some()), self.batches_left());
         let play = |task: &Task| {
             let runs = (task.seeds.end - task.seeds.start) as usize;
             let mut columns: Vec<_> = (0..width).map(|_| Vec::with_capacity(runs)).collect();
@@ -64,13 +81,14 @@ impl Progress {
         let mut take = |task: &Task, outcome: Result<(Range<u64>, Played, Vec<_>), RunError>| {
             let (seeds, played, columns) = outcome?;
             if let Some(rows) = &mut rows {
-                rows.add(task.point, seeds.clone(), &columns)?;
+                rows.add(task.point, seeds.clone(), &columns, 0)?;
             }
             match played {
                 Played::Point(point) => self.points.push(point),
                 Played::Piece(piece) => self.add(study, piece),
             }
-            self.left.start += u128::from((seeds.end - seeds.start).div_ceil(job.batch_seeds));
+            self.played.end += u128::from((seeds.end - seeds.start).div_ceil(job.batch_seeds));
+            after_each(self, rows.as_deref_mut())?;
             Ok(seeds == task.seeds)
         };
         let flow = job.run_part(left, play, |task, outcome| match take(task, outcome) {
@@ -85,9 +103,23 @@ impl Progress {
             Some(open) => open.append(piece),
             None => self.open = Some(piece).filter(|piece| !piece.seeds.is_empty()),
         }
-        if let Some(whole) = self.open.take_if(|open| open.seeds.end == study.seeds.end) {
-            self.points.push(whole.summarise(study));
+        match self.open.take_if(|open| open.seeds.end == study.seeds.end) {
+            Some(whole) if whole.seeds == study.seeds => self.points.push(whole.summarise(study)),
+            Some(head) => self.head = Some(head),
+            None => {}
         }
+    }
+
+    /// Adds the finished shard that starts where this has got to.
+    pub fn append(&mut self, study: &Study, later: Self) -> Result<(), BadInput> {
+        if later.played.start != self.played.end || !later.is_done() {
+            return Err(BadInput("this shard does not hold the runs that it should.".to_owned()));
+        }
+        self.played.end = later.played.end;
+        later.head.into_iter().for_each(|head| self.add(study, head));
+        self.points.extend(later.points);
+        later.open.into_iter().for_each(|open| self.add(study, open));
+        Ok(())
     }
 
     pub fn into_result(mut self, study: &Study) -> RunResult {

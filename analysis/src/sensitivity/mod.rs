@@ -170,6 +170,10 @@ pub fn sensitivity(
     options: &SensitivityOptions,
     control: &Control,
 ) -> Result<Sensitivity, RunError> {
+    if study.has_listed_points {
+        let why = "`sensitivity` chooses its own points, and takes no sheet of them. Give ranges with --vary.";
+        return Err(crate::BadInput(why.to_owned()).into());
+    }
     let study = study.unsampled();
     let metrics = study.or_headline(&options.metrics);
     let budget = options.budget.unwrap_or(study.default_budget());

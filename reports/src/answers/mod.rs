@@ -13,6 +13,7 @@ pub(crate) mod verdict;
 use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
+use starbalance_analysis::frames::as_text;
 use starbalance_analysis::{Estimate, Study};
 
 use crate::charts::Figure;
@@ -69,11 +70,7 @@ pub trait Answer: Sync {
         let cell = |value: &Value| match value {
             Value::Null => String::new(),
             Value::Bool(flag) => u8::from(*flag).to_string(),
-            // A spreadsheet would take it for a formula.
-            Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
-                format!("'{text}")
-            }
-            Value::String(text) => text.clone(),
+            Value::String(text) => as_text(text).into_owned(),
             other => other.to_string(),
         };
         document::write_csv(

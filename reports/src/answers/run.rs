@@ -2,6 +2,7 @@
 
 use starbalance_analysis::histogram::Bars;
 use starbalance_analysis::run::Examples;
+use starbalance_analysis::study::LABEL;
 use starbalance_analysis::summary::{Distribution, Sample};
 use starbalance_analysis::target::Stat;
 use starbalance_analysis::{PointResult, RunResult, Study, Summary, grouped};
@@ -197,7 +198,7 @@ fn metric_by_point(study: &Study, index: usize, shown: &[(usize, &PointResult)])
         let summary = &point.summaries[index];
         let Rounded { mean, interval } = Rounded::of(metric, summary);
         let mut cells: Vec<String> =
-            study.swept(number).map(|(_, value)| value.to_string()).collect();
+            study.place(number).map(|(_, value)| value.to_string()).collect();
         cells.extend([mean, interval]);
         cells.extend(quantiles(metric, summary).into_iter().filter(|_| has_quantiles));
         cells.push(
@@ -213,7 +214,7 @@ fn metric_by_point(study: &Study, index: usize, shown: &[(usize, &PointResult)])
     let table = study
         .axes
         .iter()
-        .fold(Table::default(), add_axis)
+        .fold(Table::default().words(study.labels.as_ref().map_or(&[], |_| &[LABEL])), add_axis)
         .numbers(&["mean"])
         .words(&["95% interval"]);
     let table = if has_quantiles {

@@ -7,6 +7,8 @@ use super::scale::{Scale, Ticks, extent};
 use super::{HEIGHT, Plot, Subject, Sweep};
 use crate::numbers::Rounded;
 
+pub(super) const MOST_BARS: usize = 40;
+
 pub(super) struct Bars<'a> {
     subject: &'a Subject<'a>,
     sweep: Sweep<'a>,
@@ -17,7 +19,7 @@ impl<'a> Bars<'a> {
     pub fn new(subject: &'a Subject<'a>, mut sweep: Sweep<'a>) -> Self {
         // The first category goes on top.
         sweep.stops.reverse();
-        Self { subject, left_out: sweep.thin(40), sweep }
+        Self { subject, left_out: sweep.thin(MOST_BARS), sweep }
     }
 }
 

@@ -80,7 +80,7 @@ impl Figure {
     pub const MOST_ROWS: usize = 40;
     const SIZE: f64 = 17.0;
 
-    pub fn render(&self) -> Result<Chart, ChartError> {
+    pub fn render(&self, wanted: super::Wanted) -> Result<Chart, ChartError> {
         let mut notes = self.notes.clone();
         if self.rows.len() > Self::MOST_ROWS {
             notes[1] = format!(
@@ -90,7 +90,12 @@ impl Figure {
                 notes[1]
             );
         }
-        render(&self.title, &notes.map(|note| note.trim_end_matches([' ', '·']).to_owned()), self)
+        render(
+            &self.title,
+            &notes.map(|note| note.trim_end_matches([' ', '·']).to_owned()),
+            self,
+            wanted,
+        )
     }
 
     fn shown(&self) -> &[Row] {

@@ -38,7 +38,7 @@ impl<'a> HeatMap<'a> {
         let panel = |mut setting: usize| {
             let mut chosen = Vec::new();
             for sweep in sweeps.iter().rev() {
-                chosen.insert(0, (sweep.parameter, sweep.stops[setting % sweep.stops.len()]));
+                chosen.insert(0, (&*sweep.parameter, sweep.stops[setting % sweep.stops.len()]));
                 setting /= sweep.stops.len();
             }
             let pairs = chosen

@@ -11,18 +11,19 @@ mod scale;
 mod scatter;
 mod timeline;
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
-use starbalance_analysis::study::{equations, spread};
+use starbalance_analysis::study::{LABEL, equations, spread};
 use starbalance_analysis::target::Stat;
-use starbalance_analysis::{RunResult, Summary, grouped};
-use starbalance_sim::{Metric, MetricKind, Parameter, Schema};
+use starbalance_analysis::{RunResult, Study, Summary, grouped};
+use starbalance_sim::{Metric, MetricKind, Parameter, Schema, ValueType};
 
 use crate::answers::run::{label, labelled};
 use canvas::{Area, Drawn};
 pub use figure::{Figure, Hue, Mark, Row};
 use render::render;
-pub use render::{Chart, Picture};
+pub use render::{Chart, Picture, Wanted};
 pub use scale::Ticks;
 
 pub type ChartError = Box<dyn std::error::Error + Send + Sync>;
@@ -82,8 +83,13 @@ impl Subject<'_> {
         value_label(self.metric)
     }
 
-    fn render(&self, title: &str, plot: &dyn Plot) -> Result<Chart, ChartError> {
-        render(title, &[format!("{} {}", self.metric.doc, plot.key()), setting(self.result)], plot)
+    fn render(&self, title: &str, plot: &dyn Plot, wanted: Wanted) -> Result<Chart, ChartError> {
+        render(
+            title,
+            &[format!("{} {}", self.metric.doc, plot.key()), setting(self.result)],
+            plot,
+            wanted,
+        )
     }
 }
 
@@ -98,7 +104,7 @@ pub(crate) fn value_label(metric: &Metric) -> String {
 /// An axis of the sweep that has more than one value, as a chart lays it out.
 #[derive(Clone)]
 struct Sweep<'a> {
-    parameter: &'a Parameter,
+    parameter: Cow<'a, Parameter>,
     /// Each value, numbers from low to high, with what it adds to the number of the point.
     stops: Vec<(f64, usize)>,
     is_numeric: bool,
@@ -107,7 +113,10 @@ struct Sweep<'a> {
 impl<'a> Sweep<'a> {
     fn all(result: &'a RunResult) -> Vec<Self> {
         let study = &result.study;
-        let varying = study.axes.iter().enumerate().filter(|(_, axis)| axis.values.len() > 1);
+        let labelled = Self::of_labels(result);
+        let is_own = |axis: &starbalance_analysis::Axis| !axis.is_sampled || labelled.is_none();
+        let varying =
+            study.axes.iter().enumerate().filter(|(_, axis)| axis.values.len() > 1 && is_own(axis));
         let lay_out = |(index, axis): (usize, &starbalance_analysis::Axis)| {
             let (parameter, stride) = (study.parameter(axis), study.stride(index));
             let mut stops: Vec<_> =
@@ -117,9 +126,26 @@ impl<'a> Sweep<'a> {
             }
             let is_numeric = parameter.value_type.is_numeric()
                 && !axis.values.iter().any(|value| value.is_nan());
-            Self { parameter, stops, is_numeric }
+            Self { parameter: Cow::Borrowed(parameter), stops, is_numeric }
         };
-        varying.map(lay_out).collect()
+        varying.map(lay_out).chain(labelled.clone()).collect()
+    }
+
+    /// The rows of a sheet of points as one category, if they have labels and are few enough to name.
+    fn of_labels(result: &RunResult) -> Option<Self> {
+        let study = &result.study;
+        let labels = study.labels.as_ref().filter(|labels| labels.len() <= bars::MOST_BARS)?;
+        let name = |(row, label): (usize, &String)| {
+            if label.is_empty() { format!("point {row}") } else { label.clone() }
+        };
+        let parameter = Parameter {
+            name: LABEL.to_owned(),
+            unit: String::new(),
+            value_type: ValueType::Choice(labels.iter().enumerate().map(name).collect()),
+            ..study.parameter(study.axes.last()?).clone()
+        };
+        let stops = (0..labels.len()).map(|row| (row as f64, row)).collect();
+        Some(Self { parameter: Cow::Owned(parameter), stops, is_numeric: false })
     }
 
     /// Keeps what a picture can resolve, and says so if that leaves values out.
@@ -163,7 +189,7 @@ pub fn names(schema: &Schema) -> Vec<String> {
 }
 
 /// The chart at `index` among [`names`].
-pub fn draw(result: &RunResult, index: usize) -> Result<Chart, ChartError> {
+pub fn draw(result: &RunResult, index: usize, wanted: Wanted) -> Result<Chart, ChartError> {
     let study = &result.study;
     if let (Some(index), Some(timeline)) =
         (index.checked_sub(study.schema().metrics.len()), &study.schema().timeline)
@@ -171,8 +197,11 @@ pub fn draw(result: &RunResult, index: usize) -> Result<Chart, ChartError> {
         let subject = Subject { result, index, metric: &timeline.series[index] };
         let title =
             format!("{}: {} by {}", study.schema().name, subject.metric.name, timeline.unit);
-        return subject
-            .render(&title, &timeline::Course { subject: &subject, unit: &timeline.unit });
+        return subject.render(
+            &title,
+            &timeline::Course { subject: &subject, unit: &timeline.unit },
+            wanted,
+        );
     }
     let subject = Subject { result, index, metric: &study.schema().metrics[index] };
     let mut sweeps = Sweep::all(result);
@@ -187,13 +216,29 @@ pub fn draw(result: &RunResult, index: usize) -> Result<Chart, ChartError> {
         _ if (0..result.points.len()).all(|point| subject.mean(point).is_none()) => {
             Box::new(Nothing)
         }
-        1.. if study.samples().is_some() => Box::new(scatter::Scatter(&subject)),
+        1.. if is_scattered(study, &sweeps) => Box::new(scatter::Scatter(&subject)),
         0 => Box::new(distribution::Distribution(&subject)),
         1 if sweeps[0].is_numeric => Box::new(line::Line::new(&subject, sweeps.remove(0))),
         1 => Box::new(bars::Bars::new(&subject, sweeps.remove(0))),
         _ => Box::new(heat_map::HeatMap::new(&subject, sweeps)),
     };
-    subject.render(&title, &*plot)
+    subject.render(&title, &*plot, wanted)
+}
+
+/// Whether the points make no grid, as those of a sheet do if it has labels, or one column of distinct values.
+fn is_scattered(study: &Study, sweeps: &[Sweep]) -> bool {
+    let together: Vec<_> =
+        study.axes.iter().filter(|axis| axis.is_sampled && axis.values.len() > 1).collect();
+    let is_distinct = |values: &[f64]| {
+        values.iter().map(|value| value.to_bits()).collect::<HashSet<_>>().len() == values.len()
+    };
+    match together[..] {
+        _ if !study.has_listed_points => study.samples().is_some(),
+        _ if sweeps.iter().any(|sweep| sweep.parameter.name == LABEL) => false,
+        [] => false,
+        [only] => !is_distinct(&only.values),
+        _ => true,
+    }
 }
 
 /// The study's title, its size and what was changed.

@@ -13,9 +13,16 @@ use super::canvas::{self, Area, Drawn, FONT, NARROW, WIDTH};
 use super::{ChartError, Plot};
 
 pub struct Chart {
-    pub svg: String,
-    pub png: Vec<u8>,
     pub picture: Picture,
+    /// As SVG and as PNG, if they were wanted.
+    pub files: Option<[Vec<u8>; 2]>,
+}
+
+/// Files take ten times as long to make as a picture.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Picture,
+    FilesToo,
 }
 
 /// A chart in a report: its caption, and SVG for a desk and for a phone.
@@ -30,19 +37,13 @@ pub struct Picture {
 /// What a heading takes of a plot's height.
 const HEADING: u32 = 130;
 
-pub(super) fn render(title: &str, notes: &[String], plot: &dyn Plot) -> Result<Chart, ChartError> {
-    let fonts = &*FONTS;
-    let height = plot.height(false);
-    let svg = drawn((WIDTH, height), |page| plot.draw(&canvas::headed(page, title, notes)?))?;
-    let resolvers = usvg::Resolvers { font: fonts, ..Default::default() };
-    let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &resolvers)?;
-    let mut pixels = tiny_skia::Pixmap::new(WIDTH, height).ok_or("the chart has no size")?;
-    resvg::render(&tree, tiny_skia::Transform::default(), &mut pixels.as_mut());
-    let options = usvg::WriteOptions {
-        coordinates_precision: 2,
-        indent: usvg::Indent::None,
-        ..Default::default()
-    };
+pub(super) fn render(
+    title: &str,
+    notes: &[String],
+    plot: &dyn Plot,
+    wanted: Wanted,
+) -> Result<Chart, ChartError> {
+    LazyLock::force(&FONTS);
     let inline = |width: u32| {
         let svg = drawn((width, plot.height(width == NARROW) - HEADING), |page| {
             plot.draw(&page.margin(12, 8, 6, 10))
@@ -52,8 +53,7 @@ pub(super) fn render(title: &str, notes: &[String], plot: &dyn Plot) -> Result<C
         )
     };
     Ok(Chart {
-        svg: titled(&tree.to_string(&options), title, &notes.join(" "), height),
-        png: pixels.encode_png()?,
+        files: (wanted == Wanted::FilesToo).then(|| files(title, notes, plot)).transpose()?,
         picture: Picture {
             title: title.to_owned(),
             notes: notes.to_vec(),
@@ -61,6 +61,22 @@ pub(super) fn render(title: &str, notes: &[String], plot: &dyn Plot) -> Result<C
             narrow: inline(NARROW)?,
         },
     })
+}
+
+fn files(title: &str, notes: &[String], plot: &dyn Plot) -> Result<[Vec<u8>; 2], ChartError> {
+    let height = plot.height(false);
+    let svg = drawn((WIDTH, height), |page| plot.draw(&canvas::headed(page, title, notes)?))?;
+    let resolvers = usvg::Resolvers { font: &*FONTS, ..Default::default() };
+    let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &resolvers)?;
+    let mut pixels = tiny_skia::Pixmap::new(WIDTH, height).ok_or("the chart has no size")?;
+    resvg::render(&tree, tiny_skia::Transform::default(), &mut pixels.as_mut());
+    let options = usvg::WriteOptions {
+        coordinates_precision: 2,
+        indent: usvg::Indent::None,
+        ..Default::default()
+    };
+    let outlined = titled(&tree.to_string(&options), title, &notes.join(" "), height);
+    Ok([outlined.into_bytes(), pixels.encode_png()?])
 }
 
 fn drawn(size: (u32, u32), draw: impl FnOnce(&Area) -> Drawn) -> Result<String, ChartError> {

@@ -1,7 +1,7 @@
 //! One series over time: a fan of quantiles, or for a flag its share as a curve.
 
 use plotters::prelude::*;
-use starbalance_analysis::study::{equations, spread};
+use starbalance_analysis::study::spread;
 
 use super::canvas::{ACCENT, Area, Drawn, INK, LABEL_SIZE, MAIN, MUTED, frame, under_legend};
 use super::line::{Slice, fill};
@@ -91,7 +91,7 @@ impl Plot for Course<'_> {
         let names = points
             .iter()
             .filter(|_| points.len() > 1)
-            .map(|&point| equations(self.subject.result.study.swept(point)));
+            .map(|&point| self.subject.result.study.short_place(point));
         let area = &under_legend(area, COLOURS.into_iter().zip(names))?;
         let mut frame = frame(area, (x, self.unit), (y, &self.subject.value_label()), LABEL_SIZE)?;
         for (&point, colour) in points.iter().zip(COLOURS) {

@@ -1,6 +1,5 @@
 //! The files of each kind of result.
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -13,9 +12,9 @@ use starbalance_analysis::rows::{RawFormat, RowFile};
 use starbalance_analysis::{BadInput, RunResult};
 use starbalance_sim::Schema;
 
-use super::{CHARTS, ResultFolder};
+use super::{CHARTS, ResultFolder, WORKSHOP};
 use crate::answers::{Answer, check, joined};
-use crate::charts::{Chart, ChartError, Picture};
+use crate::charts::{Chart, ChartError, Picture, Wanted};
 use crate::invocation::Invocation;
 use crate::page::Page;
 use crate::{charts, json, junit, manifest};
@@ -31,7 +30,7 @@ const JUNIT: &str = "junit.xml";
 /// A comment on GitHub takes 65,536 characters, and a job summary more.
 const COMMENT_BYTES: usize = 60_000;
 
-fn raw_file(format: RawFormat) -> &'static str {
+pub(crate) fn raw_file(format: RawFormat) -> &'static str {
     match format {
         RawFormat::Csv => "runs.csv",
         RawFormat::Parquet => "runs.parquet",
@@ -74,6 +73,11 @@ impl ResultFolder {
         Ok(RowFile::new(self.create(raw_file(format))?, format))
     }
 
+    /// The `summary.csv` that is there now, if any.
+    pub fn summary(&self) -> String {
+        std::fs::read_to_string(self.path.join(SUMMARY)).unwrap_or_default()
+    }
+
     /// `within` is empty, or a folder with its slash.
     fn put_chart(
         &self,
@@ -81,9 +85,10 @@ impl ResultFolder {
         name: &str,
         chart: Result<Chart, ChartError>,
     ) -> io::Result<Picture> {
-        let (chart, [svg, png]) = (chart.map_err(io::Error::other)?, chart_files(name));
-        self.put(&format!("{within}{svg}"), chart.svg)?;
-        self.put(&format!("{within}{png}"), chart.png)?;
+        let chart = chart.map_err(io::Error::other)?;
+        for (file, bytes) in chart_files(name).iter().zip(chart.files.into_iter().flatten()) {
+            self.put(&format!("{within}{file}"), bytes)?;
+        }
         Ok(chart.picture)
     }
 
@@ -100,20 +105,19 @@ impl ResultFolder {
         invocation: &Invocation,
     ) -> io::Result<(Page, serde_json::Value)> {
         write_csv(
-            &mut result.summary().map_err(into_io_error)?,
+            &result.summary().map_err(into_io_error)?,
             self.create(&format!("{within}{SUMMARY}"))?,
         )?;
         if let Some(timeline) = result.timeline() {
             write_csv(
-                &mut timeline.map_err(into_io_error)?,
+                &timeline.map_err(into_io_error)?,
                 self.create(&format!("{within}{TIMELINE}"))?,
             )?;
         }
         let names = charts::names(result.study.schema());
-        let pictures = names
-            .par_iter()
-            .enumerate()
-            .map(|(index, name)| self.put_chart(within, name, charts::draw(result, index)));
+        let pictures = names.par_iter().enumerate().map(|(index, name)| {
+            self.put_chart(within, name, charts::draw(result, index, Wanted::FilesToo))
+        });
         let page = Page::of_run(result, invocation, pictures.collect::<io::Result<_>>()?);
         Ok((
             page,
@@ -133,7 +137,7 @@ impl ResultFolder {
         answer
             .figures()
             .par_iter()
-            .map(|(name, figure)| self.put_chart("", name, figure.render()))
+            .map(|(name, figure)| self.put_chart("", name, figure.render(Wanted::FilesToo)))
             .collect()
     }
 
@@ -189,19 +193,34 @@ impl ResultFolder {
     }
 }
 
+/// The manifest of a result that this version can read, whole or stopped early, and its files.
+fn stored_manifest(folder: &Path) -> Result<(serde_json::Value, Vec<String>), BadInput> {
+    let stored = manifest::read(&folder.join(manifest::FILE)).zip(manifest::owned_files(folder));
+    let why = match stored {
+        None if folder.join(WORKSHOP).exists() => "the job in this folder is not finished.",
+        None => "this folder holds no result of starbalance: it has no manifest.json of ours.",
+        Some((stored, _)) if stored["format_version"].as_u64() > Some(manifest::FORMAT_VERSION) => {
+            "a later version of starbalance wrote this result."
+        }
+        Some((stored, _)) if !stored["shard"].is_null() => {
+            "this is one shard of a run. `starbalance merge` makes a result of them all."
+        }
+        Some(stored) => return Ok(stored),
+    };
+    Err(Origin(folder.display().to_string()).fault(why))
+}
+
+pub fn finished_manifest(folder: &Path) -> Result<serde_json::Value, BadInput> {
+    let unfinished = || Origin(folder.display().to_string()).fault("this result is not complete.");
+    Some(stored_manifest(folder)?.0)
+        .filter(|stored| stored["complete"] == true)
+        .ok_or_else(unfinished)
+}
+
 /// The pages of a result, made anew, each with the path that it goes to. The main page comes first.
 pub fn rebuilt_pages(folder: &Path) -> Result<Vec<(PathBuf, String)>, BadInput> {
     let origin = Origin(folder.display().to_string());
-    let files = manifest::owned_files(folder).ok_or_else(|| {
-        origin.fault("this folder holds no result of starbalance: it has no manifest.json of ours.")
-    })?;
-    let manifest: serde_json::Value = File::open(folder.join(manifest::FILE))
-        .ok()
-        .and_then(|file| serde_json::from_reader(io::BufReader::new(file)).ok())
-        .unwrap_or_default();
-    if manifest["format_version"].as_u64() > Some(manifest::FORMAT_VERSION) {
-        return Err(origin.fault("a later version of starbalance wrote this result."));
-    }
+    let (manifest, files) = stored_manifest(folder)?;
     let has = |name: &str| files.iter().any(|file| file == name);
     if !has(REPORT)
         && folder.join(REPORT).exists()

@@ -2,17 +2,26 @@
 //! ours is replaced, and nothing else is touched.
 
 mod contents;
+mod shards;
+mod work;
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use starbalance_analysis::BadInput;
 use starbalance_analysis::input::Origin;
+use starbalance_analysis::run::checkpoint::{DURABLE, PROGRESS};
 
+pub use crate::manifest::Order;
 use crate::{json, manifest};
-pub(crate) use contents::{PAGE, REPORT, SUMMARY};
-pub use contents::{files_of_answer, files_of_check, files_of_run, rebuilt_pages};
+pub(crate) use contents::{PAGE, REPORT, SUMMARY, raw_file};
+pub use contents::{
+    files_of_answer, files_of_check, files_of_run, finished_manifest, rebuilt_pages,
+};
+pub use shards::Shards;
+pub use work::{Earlier, chosen_seeds, files_of_shard};
 
 const WORKSHOP: &str = ".starbalance-work";
 const LOCK: &str = "lock";
@@ -25,6 +34,8 @@ pub struct ResultFolder {
     files: Vec<String>,
     /// Keeps a second job out of the folder; the system frees it if we are killed.
     _lock: File,
+    /// Those on its path that were not there before.
+    new_folders: Vec<PathBuf>,
 }
 
 /// The folders that a file is in, innermost first.
@@ -55,25 +66,57 @@ fn check_free(folder: &Path, files: &[String]) -> Result<(), String> {
     }
 }
 
+fn origin(path: &Path) -> Origin {
+    Origin(format!("--out {}", path.display()))
+}
+
 impl ResultFolder {
-    /// Makes sure, before any run, that the result can go to `path`.
+    /// Makes sure, before any run, that the result can go to `path`, and that no long work is lost by it.
     pub fn claim(path: &Path, files: Vec<String>) -> Result<Self, BadInput> {
-        let origin = Origin(format!("--out {}", path.display()));
+        let folder = Self::claim_to_resume(path, files)?;
+        if folder.aside(DURABLE).exists() {
+            return Err(origin(path).fault(format!(
+                "this folder holds over a minute of unfinished work. Go on with `run --resume`, or delete {} to drop it.",
+                path.join(WORKSHOP).display()
+            )));
+        }
+        Ok(folder)
+    }
+
+    pub fn claim_to_resume(path: &Path, files: Vec<String>) -> Result<Self, BadInput> {
+        let origin = origin(path);
         if path.exists() && !path.is_dir() {
             return Err(origin.fault("this is a file, and a result needs a folder."));
         }
         check_free(path, &files).map_err(|why| origin.fault(why))?;
-        let workshop = path.join(WORKSHOP);
+        let is_new = |folder: &&Path| !folder.exists();
+        let new_folders = path.ancestors().take_while(is_new).map(Path::to_owned).collect();
+        let lock_path = path.join(WORKSHOP).join(LOCK);
         let cannot_write = |error: io::Error| origin.fault(format!("cannot write there: {error}"));
-        fs::create_dir_all(&workshop).map_err(cannot_write)?;
-        let lock = File::create(workshop.join(LOCK)).map_err(cannot_write)?;
+        fs::create_dir_all(path.join(WORKSHOP)).map_err(cannot_write)?;
+        let lock = File::create(&lock_path).map_err(cannot_write)?;
+        // A job that ends removes its lock, and the hold on a removed file keeps nobody out.
+        let is_current = || {
+            let ours = lock.try_clone().and_then(Handle::from_file).ok();
+            ours.is_some_and(|ours| Handle::from_path(&lock_path).is_ok_and(|there| there == ours))
+        };
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), files, _lock: lock }),
-            Err(TryLockError::WouldBlock) => {
+            Ok(()) if is_current() => {
+                Ok(Self { path: path.to_owned(), files, _lock: lock, new_folders })
+            }
+            Ok(()) | Err(TryLockError::WouldBlock) => {
                 Err(origin.fault("another job is writing to this folder."))
             }
             Err(TryLockError::Error(error)) => Err(cannot_write(error)),
         }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn cannot_write(&self, error: io::Error) -> BadInput {
+        origin(&self.path).fault(format!("cannot write there: {error}"))
     }
 
     fn aside(&self, file: &str) -> PathBuf {
@@ -97,7 +140,7 @@ impl ResultFolder {
 
     /// Moves the files in, and returns the folder that holds them.
     fn publish(self, about: serde_json::Value) -> io::Result<PathBuf> {
-        let is_complete = about["complete"] == true;
+        let is_complete = about["complete"] == true || !about["shard"].is_null();
         let target = if is_complete { self.path.clone() } else { self.path.join(UNFINISHED) };
         check_free(&target, &self.files).map_err(io::Error::other)?;
         fs::create_dir_all(&target)?;
@@ -115,6 +158,7 @@ impl ResultFolder {
         self.place_manifest(&target, &manifest::manifest(about, &self.files))?;
         if is_complete {
             clear_result(&self.path.join(UNFINISHED))?;
+            self.forget_work()?;
         }
         Ok(target)
     }
@@ -147,7 +191,19 @@ fn remove(folder: &Path, files: &[String]) -> io::Result<()> {
 
 impl Drop for ResultFolder {
     fn drop(&mut self) {
-        // Whatever cannot be cleared away now, the next job in this folder clears.
-        let _ = fs::remove_dir_all(self.path.join(WORKSHOP));
+        if [PROGRESS, DURABLE].iter().any(|save| self.aside(save).exists()) {
+            return;
+        }
+        // Whatever cannot be cleared away now, the next job in this folder clears. The lock goes last.
+        for entry in fs::read_dir(self.path.join(WORKSHOP)).into_iter().flatten().flatten() {
+            if entry.file_name() != LOCK {
+                let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+            }
+        }
+        let _ = fs::remove_file(self.aside(LOCK));
+        for folder in [&self.path.join(WORKSHOP)].into_iter().chain(&self.new_folders) {
+            // This fails, as it should, for a folder that holds something.
+            let _ = fs::remove_dir(folder);
+        }
     }
 }

@@ -11,6 +11,8 @@ use crate::folder::REPORT;
 use crate::invocation::Invocation;
 use crate::phrases::{self, listed};
 
+const SUITE_TITLE: &str = "Balance report";
+
 /// The parameters that differ from the defaults, and the command.
 fn provenance<'a>(
     page: &mut Document,
@@ -102,7 +104,7 @@ impl Page {
         answer.details(&mut body, invocation);
         answer.study().into_iter().for_each(|study| body.text(phrases::assumptions(study)));
         provenance(&mut body, answer.study().into_iter(), false, &invocation.line);
-        let title = answer.study().map(run::title).unwrap_or_default();
+        let title = answer.study().map_or_else(|| SUITE_TITLE.to_owned(), run::title);
         Self { title, lead: answer.sentence(), opening: Document::default(), pictures, body }
     }
 
@@ -124,7 +126,7 @@ impl Page {
         }));
         provenance(&mut body, sound().map(|(_, study)| study), true, &invocation.line);
         Self {
-            title: "Balance report".to_owned(),
+            title: SUITE_TITLE.to_owned(),
             lead: suite.sentence(),
             opening: Document::default(),
             pictures,

@@ -3,17 +3,23 @@
 mod compose;
 mod stored;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
-use serde::{Deserialize, Serialize};
+use std::io;
 
-use crate::charts::Picture;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use starbalance_analysis::RunResult;
+
+use crate::answers::Answer;
+use crate::charts::{self, Picture, Wanted};
 use crate::document::{Block, Document, Table};
+use crate::invocation::Invocation;
 
 /// Nothing in a page may run or load, whatever a stored result holds.
 pub(crate) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Page {
+pub(crate) struct Page {
     pub title: String,
     /// The conclusion.
     pub lead: String,
@@ -21,6 +27,32 @@ pub struct Page {
     pub opening: Document,
     pub pictures: Vec<Picture>,
     pub body: Document,
+}
+
+/// The report of a run, without a folder.
+pub fn of_run(result: &RunResult, invocation: &Invocation) -> io::Result<String> {
+    let schema = result.study.schema();
+    let count = if result.study.wants_timelines {
+        charts::names(schema).len()
+    } else {
+        schema.metrics.len()
+    };
+    let picture =
+        |index| Ok(charts::draw(result, index, Wanted::Picture).map_err(io::Error::other)?.picture);
+    let pictures: io::Result<_> = (0..count).into_par_iter().map(picture).collect();
+    Ok(Page::of_run(result, invocation, pictures?).html())
+}
+
+pub fn of_answer(answer: &dyn Answer, invocation: &Invocation) -> io::Result<String> {
+    let picture = |(_, figure): &(_, charts::Figure)| {
+        Ok(figure.render(Wanted::Picture).map_err(io::Error::other)?.picture)
+    };
+    let pictures: io::Result<_> = answer.figures().par_iter().map(picture).collect();
+    Ok(Page::of_answer(answer, invocation, pictures?).html())
+}
+
+pub fn of_document(body: Document) -> String {
+    Page { title: "starbalance".to_owned(), body, ..Page::default() }.html()
 }
 
 impl Page {

@@ -1,0 +1,156 @@
+//! A rules file of either kind: TOML, or a sheet of names and values.
+
+use std::path::Path;
+
+use starbalance_sim::{Catalog, Parameter, names};
+
+use super::files::{MAX_FILE_BYTES, read_toml_rules};
+use super::resolve::{Seen, guess};
+use super::sheet::{Row, Sheet, Table, is_named_as_sheet};
+use super::{BadInput, Entry, Origin};
+use crate::grouped;
+
+const MAX_RULES: usize = 100_000;
+
+/// The constants that a rules file changes.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub entries: Vec<Entry>,
+    /// The `default` column of a sheet that `describe` wrote. Only what was edited in it counts.
+    pub described: Vec<Entry>,
+}
+
+fn column(header: &Row, name: &str) -> Option<u32> {
+    header.cells.iter().find(|cell| names::normalise(&cell.text) == name).map(|cell| cell.column)
+}
+
+fn rules_table(path: &Path) -> Result<Option<Table>, BadInput> {
+    let is_header = |row: &Row| {
+        column(row, "name").is_some() && column(row, "value").or(column(row, "default")).is_some()
+    };
+    if is_named_as_sheet(path) {
+        let no_header = "a sheet of rules needs a header with the columns `name` and `value`.";
+        let table = Sheet::read(path)?.table(|row| is_header(row).into())?;
+        return table.map(Some).ok_or_else(|| Origin(path.display().to_string()).fault(no_header));
+    }
+    // Excel saves tabs as .txt. A pipe can be read only once, so it is taken for TOML.
+    let may_be_either = path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("toml"))
+        && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
+    if may_be_either { Sheet::read(path)?.table(|row| is_header(row).into()) } else { Ok(None) }
+}
+
+pub fn is_rules_sheet(path: &Path) -> bool {
+    is_named_as_sheet(path) || rules_table(path).is_ok_and(|table| table.is_some())
+}
+
+impl Rules {
+    pub fn read(path: &Path) -> Result<Self, BadInput> {
+        match rules_table(path)? {
+            Some(table) => Self::of_table(table),
+            None => Ok(Self { entries: read_toml_rules(path)?, described: Vec::new() }),
+        }
+    }
+
+    fn of_table(mut table: Table) -> Result<Self, BadInput> {
+        let header = table.rows[0].clone();
+        let wanted = ["name", "kind", "value", "default"];
+        let [name, kind, value, default] = wanted.map(|name| column(&header, name));
+        let is_repeat = |cell: &&super::sheet::Cell| {
+            let name = names::normalise(&cell.text);
+            wanted.contains(&name.as_str()) && column(&header, &name) != Some(cell.column)
+        };
+        if let Some(repeat) = header.cells.iter().find(is_repeat) {
+            return Err(table
+                .origin(&header, repeat.column)
+                .fault(format!("there are two columns `{}`.", repeat.text)));
+        }
+        if table.rows.len() > MAX_RULES {
+            return Err(table
+                .whole()
+                .fault(format!("a sheet of rules has at most {} rows.", grouped(MAX_RULES))));
+        }
+        let sources: Vec<u32> = value.into_iter().chain(default).collect();
+        table.learn_marks(&sources);
+        let (name, mut rules) = (name.expect("the header has it"), Self::default());
+        for row in &table.rows[1..] {
+            let is_metric = kind
+                .and_then(|kind| row.cell(kind))
+                .is_some_and(|cell| names::normalise(&cell.text) == "metric");
+            let (named, given) =
+                match (row.cell(name), sources.iter().find_map(|&source| row.cell(source))) {
+                    (None, None) => continue,
+                    (Some(named), _) if is_metric || named.text.starts_with('#') => continue,
+                    (Some(named), Some(given)) => (named, given),
+                    (None, Some(_)) => {
+                        return Err(table.origin(row, name).fault("the name is missing."));
+                    }
+                    (Some(named), None) => {
+                        return Err(table
+                            .origin(row, sources[0])
+                            .fault(format!("the value of `{}` is missing.", named.text)));
+                    }
+                };
+            let origin = table.origin(row, given.column);
+            // An unquoted comma in a number pushes its end into the next cell.
+            let is_digits = |text: &str| text.trim_end_matches(['%', ' ']).parse::<f64>().is_ok();
+            let is_too_long = row.cells.iter().any(|cell| header.cell(cell.column).is_none());
+            if let Some(next) =
+                row.cell(given.column + 1).filter(|next| is_too_long && is_digits(&next.text))
+            {
+                return Err(origin.fault(format!(
+                    "`{}` is followed by `{}`, and the row has more cells than the header. Write decimals with a point and thousands without a comma.",
+                    given.text, next.text
+                )));
+            }
+            let text = table.value(given).map_err(|why| origin.fault(why))?;
+            let list =
+                if Some(given.column) == value { &mut rules.entries } else { &mut rules.described };
+            list.push(Entry::new(&named.text, text, &origin.0));
+        }
+        Ok(rules)
+    }
+
+    /// Each constant with its value. A rules file may hold any game's, and each is checked.
+    pub fn values(&self, catalog: &Catalog) -> Result<Vec<(String, f64)>, BadInput> {
+        let named = |entry: &Entry| names::normalise(&entry.name);
+        // Models share the names of inputs, but not their defaults.
+        let inputs: Vec<String> =
+            self.described.iter().map(named).filter(|name| !name.contains('.')).collect();
+        let described: Vec<_> = catalog
+            .schemas()
+            .filter(|schema| inputs.iter().all(|name| schema.parameter_index(name).is_some()))
+            .collect();
+        let is_unedited = |entry: &Entry, parameter: &Parameter| {
+            entry
+                .parse(|typed| parameter.parse(typed))
+                .is_ok_and(|value| parameter.is_default(value))
+        };
+        let is_edited = |entry: &&Entry| {
+            let name = named(entry);
+            let mut own = described.iter().flat_map(|schema| &schema.parameters);
+            let constant =
+                catalog.parameters().find(|known| known.is_constant() && known.name == name);
+            !constant.is_some_and(|constant| is_unedited(entry, constant))
+                && !own.any(|known| known.name == name && is_unedited(entry, known))
+        };
+        let (mut seen, mut values) = (Seen::default(), Vec::new());
+        for entry in self.entries.iter().chain(self.described.iter().filter(is_edited)) {
+            let name = named(entry);
+            let Some(parameter) = catalog.parameters().find(|known| known.name == name) else {
+                let constants = catalog.parameters().filter(|known| known.is_constant());
+                let guess = guess(entry, constants.map(|known| known.name.as_str()));
+                return Err(entry
+                    .origin
+                    .fault(format!("there is no constant `{}`.{guess}", entry.name)));
+            };
+            if !parameter.is_constant() {
+                return Err(entry.origin.fault(format!(
+                    "`{name}` is an input, and a rules file holds only constants. Give it with --set, or under a scenario's [set]."
+                )));
+            }
+            seen.once(entry, "set")?;
+            values.push((name, entry.parse(|typed| parameter.parse(typed))?));
+        }
+        Ok(values)
+    }
+}

@@ -1,0 +1,205 @@
+//! Tables as people save them: CSV in its dialects, and workbooks.
+
+mod delimited;
+mod numbers;
+mod workbook;
+
+use std::path::{Path, PathBuf};
+
+use super::files::{decode, read_bytes};
+use super::{BadInput, Origin};
+use crate::grouped;
+use numbers::Marks;
+
+pub const MAX_SHEET_BYTES: u64 = 128 << 20;
+pub const MAX_CELLS: usize = 20_000_000;
+/// The header is looked for in this many rows that are not empty.
+const HEADER_REACH: usize = 100;
+
+/// A table that a user gave, whose header is still to be found.
+#[derive(Clone, Debug)]
+pub struct Sheet {
+    name: String,
+    content: Content,
+}
+
+#[derive(Clone, Debug)]
+enum Content {
+    Text(String),
+    Tables(Vec<Table>),
+}
+
+/// One worksheet, or one reading of a text file.
+#[derive(Clone, Debug)]
+pub(super) struct Table {
+    name: String,
+    /// Only those that are not empty.
+    pub rows: Vec<Row>,
+    marks: Marks,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    /// From 1, as a spreadsheet shows it.
+    pub number: usize,
+    /// Only those that are not empty, from left to right.
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Cell {
+    /// From 0.
+    pub column: u32,
+    pub text: Box<str>,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    /// As somebody typed it, with whichever decimal mark.
+    Typed,
+    /// A number that a workbook or a program holds as one.
+    Exact,
+}
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The file and the worksheet of `book.xlsx#Ships`.
+fn split_worksheet(path: &Path) -> (PathBuf, Option<&str>) {
+    let parts = path.to_str().filter(|_| !path.exists()).and_then(|text| text.rsplit_once('#'));
+    match parts.filter(|(file, _)| is_workbook(file.as_ref())) {
+        Some((file, worksheet)) => (file.into(), Some(worksheet)),
+        None => (path.to_owned(), None),
+    }
+}
+
+fn is_workbook(path: &Path) -> bool {
+    ["xlsx", "xlsm", "xls", "xlsb", "ods", "numbers"].contains(&ending(path).as_str())
+}
+
+/// Whether a file's name says that it is a sheet.
+pub fn is_named_as_sheet(path: &Path) -> bool {
+    is_workbook(&split_worksheet(path).0) || ["csv", "tsv", "tab"].contains(&ending(path).as_str())
+}
+
+impl Sheet {
+    pub fn read(path: &Path) -> Result<Self, BadInput> {
+        let (file, worksheet) = split_worksheet(path);
+        let origin = Origin(file.display().to_string());
+        let bytes = read_bytes(&file, MAX_SHEET_BYTES)?;
+        let content = match ending(&file).as_str() {
+            "xlsx" | "xlsm" => Content::Tables(workbook::tables(&bytes, &origin, worksheet)?),
+            _ if is_workbook(&file) => {
+                return Err(origin.fault("save this workbook as .xlsx or CSV."));
+            }
+            _ => Content::Text(decode(&bytes, &origin)?),
+        };
+        Ok(Self { name: origin.0, content })
+    }
+
+    /// From a program: the header, then the rows, with numbers written as on the command line.
+    pub fn of_rows(name: &str, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        let row = |(number, texts): (usize, Vec<String>)| Row {
+            number,
+            cells: (0..)
+                .zip(texts)
+                .map(|(column, text)| Cell { column, text: text.into(), kind: Kind::Exact })
+                .collect(),
+        };
+        // The header is row 0, so that the first row of data is row 1.
+        let rows = rows.into_iter().enumerate().map(row).collect();
+        let table = Table { name: name.to_owned(), rows, marks: Marks::default() };
+        Self { name: name.to_owned(), content: Content::Tables(vec![table]) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The table from its header on: the row with the highest `score`, which is 0 for no header at all.
+    /// None if there is no header.
+    pub(super) fn table(&self, score: impl Fn(&Row) -> usize) -> Result<Option<Table>, BadInput> {
+        let header = |rows: &[Row]| {
+            let scored = rows.iter().take(HEADER_REACH).map(&score).enumerate().rev();
+            scored.max_by_key(|&(_, score)| score).filter(|&(_, score)| score > 0)
+        };
+        let mut table = match &self.content {
+            Content::Text(text) => {
+                delimited::table(&self.name, text, |rows| header(rows).map(|(_, score)| score))?
+            }
+            Content::Tables(tables) => {
+                let headed: Vec<_> =
+                    tables.iter().filter(|table| header(&table.rows).is_some()).collect();
+                match headed[..] {
+                    [] => return Ok(None),
+                    [only] => only.clone(),
+                    [first, second, ..] => {
+                        return Err(Origin(self.name.clone()).fault(format!(
+                            "more than one worksheet could be meant. Choose one, as in `{}` or `{}`.",
+                            first.name, second.name
+                        )));
+                    }
+                }
+            }
+        };
+        let Some((place, _)) = header(&table.rows) else { return Ok(None) };
+        table.rows.drain(..place);
+        Ok(Some(table))
+    }
+}
+
+impl Row {
+    pub fn cell(&self, column: u32) -> Option<&Cell> {
+        let place = self.cells.binary_search_by_key(&column, |cell| cell.column).ok()?;
+        Some(&self.cells[place]).filter(|cell| !cell.text.is_empty())
+    }
+}
+
+impl Cell {
+    fn typed(column: u32, text: &str) -> Option<Self> {
+        // A byte-order mark is left inside a file that was joined from two.
+        let text = text.trim_matches(|letter: char| {
+            letter.is_whitespace() || ['\u{feff}', '\u{200b}'].contains(&letter)
+        });
+        (!text.is_empty()).then(|| Self { column, text: text.into(), kind: Kind::Typed })
+    }
+}
+
+impl Table {
+    pub fn origin(&self, row: &Row, column: u32) -> Origin {
+        let (mut letters, mut rest) = (String::new(), column + 1);
+        while rest > 0 {
+            letters.insert(0, char::from(b'A' + ((rest - 1) % 26) as u8));
+            rest = (rest - 1) / 26;
+        }
+        Origin(format!("{}, row {}, column {letters}", self.name, row.number))
+    }
+
+    pub fn whole(&self) -> Origin {
+        Origin(self.name.clone())
+    }
+
+    /// Learns from the values in some columns which decimal mark the file uses.
+    pub fn learn_marks(&mut self, columns: &[u32]) {
+        let values = self.rows[1..]
+            .iter()
+            .flat_map(|row| columns.iter().filter_map(|&column| row.cell(column)));
+        values
+            .filter(|cell| cell.kind == Kind::Typed)
+            .for_each(|cell| self.marks.learn(&cell.text));
+    }
+
+    /// A cell as it would be typed on the command line.
+    pub fn value(&self, cell: &Cell) -> Result<String, String> {
+        match cell.kind {
+            Kind::Typed => self.marks.plain(&cell.text),
+            Kind::Exact => Ok(cell.text.to_string()),
+        }
+    }
+}
+
+fn too_many_cells(origin: &Origin) -> BadInput {
+    origin.fault(format!("the sheet is over the limit of {} cells.", grouped(MAX_CELLS)))
+}

@@ -1,0 +1,100 @@
+//! What a job will take, judged from a few of its batches.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::piece::Piece;
+use super::progress::job;
+use super::{Checkpoint, RunError, Shard};
+use crate::control::Control;
+use crate::rows::{RawFormat, Rows};
+use crate::study::Study;
+
+/// The trial is at most one part in this many of the job.
+const SMALLNESS: u128 = 200;
+const MOST_BATCHES: u128 = 64;
+const PATIENCE: Duration = Duration::from_millis(300);
+/// In `summary.csv`, and once more while the job runs.
+const BYTES_PER_SUMMARY: f64 = 300.0;
+
+pub struct Forecast {
+    pub runs: u64,
+    /// None for a job of too few batches to try some.
+    pub cost: Option<Cost>,
+}
+
+pub struct Cost {
+    pub seconds: f64,
+    /// Of a result folder.
+    pub bytes: f64,
+}
+
+impl Forecast {
+    /// Of what is left of a shard after a checkpoint, on rayon's current pool.
+    pub fn of(
+        study: &Study,
+        shard: Shard,
+        after: Option<&Checkpoint>,
+        raw: Option<RawFormat>,
+    ) -> Result<Self, RunError> {
+        let left =
+            after.map_or_else(|| shard.batches(study), |saved| saved.progress().batches_left());
+        let [first, end] = [left.start, left.end].map(|batch| job(study, false).runs_before(batch));
+        let runs = u64::try_from(end - first).unwrap_or(u64::MAX);
+        let trials = ((left.end - left.start) / SMALLNESS).min(MOST_BATCHES);
+        Ok(Self {
+            runs,
+            cost: (trials > 0)
+                .then(|| cost(study, left, trials, (end - first) as f64, raw))
+                .transpose()?,
+        })
+    }
+}
+
+fn cost(
+    study: &Study,
+    left: Range<u128>,
+    trials: u128,
+    runs: f64,
+    raw: Option<RawFormat>,
+) -> Result<Cost, RunError> {
+    let (job, start) = (job(study, false), Instant::now());
+    // Steps of the golden ratio fall in with no axis of a grid, and are spread out however few are taken.
+    let batch_of = |trial: u64| {
+        let share = ((trial as f64 + 0.5) * 0.618_033_988_749_895).fract();
+        (left.start + (share * (left.end - left.start) as f64) as u128).min(left.end - 1)
+    };
+    let play = |trial: u64| {
+        let (task, begun) = (job.task(batch_of(trial), 1), Instant::now());
+        let mut columns = vec![Vec::new(); study.schema().metrics.len()];
+        Piece::play(study, &task, &Control::default(), &mut columns)?.summarise(study);
+        Ok((task, columns, begun.elapsed()))
+    };
+    let in_time = |&trial: &u64| trial == 0 || start.elapsed() < PATIENCE;
+    let played: Vec<_> = (0..trials as u64)
+        .into_par_iter()
+        .filter(in_time)
+        .map(play)
+        .collect::<Result<_, RunError>>()?;
+    let (mut rows, mut busy) = (Rows::new(study), Duration::ZERO);
+    for (task, columns, taken) in played {
+        rows.add(task.point, task.seeds, &columns, 0);
+        busy += taken;
+    }
+    let begun = Instant::now();
+    let row_bytes = raw
+        .map(|format| format.encode(study, &rows))
+        .transpose()?
+        .map_or(0, |(bytes, _)| bytes.len());
+    busy += begun.elapsed();
+    let (times, threads) = (runs / rows.len() as f64, rayon::current_num_threads());
+    let cores =
+        std::thread::available_parallelism().map_or(threads, |cores| threads.min(cores.get()));
+    let summaries = runs / study.seed_count() as f64 * study.schema().metrics.len() as f64;
+    Ok(Cost {
+        seconds: busy.as_secs_f64() * times / cores as f64,
+        bytes: row_bytes as f64 * times + summaries * BYTES_PER_SUMMARY,
+    })
+}

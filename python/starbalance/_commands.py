@@ -1,0 +1,162 @@
+"""The commands. `docs/usage.md` and `docs/questions.md` describe their flags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
+
+from ._cluster import play_shards
+from ._folder import Folder, load
+from ._results import Answer, Replay, Run, read_table
+from ._words import Count, File, Names, Points, Ranges, Settings, Sweeps, call, several
+
+if TYPE_CHECKING:
+    import polars as pl
+    from distributed import Client
+
+
+def keywords(given: dict[str, Any], *others: str) -> dict[str, Any]:
+    """Of a command's `locals()`, those that are flags."""
+    return {name: value for name, value in given.items() if name not in ("study", *others)}
+
+
+def run(
+    study: File,
+    *,
+    set: Settings | None = None,
+    sweep: Sweeps | None = None,
+    points: Points | None = None,
+    vary: Ranges | None = None,
+    samples: Count | None = None,
+    rules: File | None = None,
+    derive: Mapping[str, str] | None = None,
+    seeds: Count | None = None,
+    first_seed: Count | None = None,
+    precision: Settings | None = None,
+    budget: Count | None = None,
+    threads: Count | None = None,
+    out: File | None = None,
+    raw: Literal["csv", "parquet", "none"] | None = None,
+    resume: bool = False,
+    keep_runs: bool = False,
+    client: Client | None = None,
+) -> Run | Folder:
+    """Plays a model or a scenario file over many seeds.
+
+    `keep_runs` keeps the rows at once, which saves playing again for `.runs`. With a Dask `client`
+    its workers play. A job that `resume` finds finished comes back as its `Folder`.
+    """
+    options = keywords(locals(), "keep_runs", "client")
+    on_cluster = None if client is None else partial(play_shards, client)
+    outcome = call("run", [study], options, keep_runs, on_cluster)
+    return Run(outcome, on_cluster) if outcome.has_result or out is None else load(out)
+
+
+def merge(shards: Iterable[File], *, out: File | None = None, threads: Count | None = None) -> Run:
+    """Joins the folders that `starbalance run --shard` wrote."""
+    return Run(call("merge", several(shards), {"out": out, "threads": threads}), None)
+
+
+def compare(
+    study: File,
+    other: File | None = None,
+    *,
+    change: Settings | None = None,
+    over: Names | Mapping[str, str | Iterable[Any] | None] | None = None,
+    metric: Names | None = None,
+    tolerance: str | None = None,
+    set: Settings | None = None,
+    sweep: Sweeps | None = None,
+    points: Points | None = None,
+    rules: File | None = None,
+    derive: Mapping[str, str] | None = None,
+    seeds: Count | None = None,
+    first_seed: Count | None = None,
+    budget: Count | None = None,
+    threads: Count | None = None,
+    out: File | None = None,
+) -> Answer:
+    """Shows what a `change` or an `other` file does, or ranks the options of `over`."""
+    options = keywords(locals(), "other")
+    return Answer(call("compare", [study] if other is None else [study, other], options))
+
+
+def sensitivity(
+    study: File,
+    *,
+    vary: Ranges | None = None,
+    metric: Names | None = None,
+    around: str | None = None,
+    set: Settings | None = None,
+    sweep: Sweeps | None = None,
+    rules: File | None = None,
+    derive: Mapping[str, str] | None = None,
+    first_seed: Count | None = None,
+    budget: Count | None = None,
+    threads: Count | None = None,
+    out: File | None = None,
+) -> Answer:
+    """Finds the parameters that matter most."""
+    return Answer(call("sensitivity", [study], keywords(locals())))
+
+
+def tune(
+    study: File,
+    *,
+    vary: Ranges | None = None,
+    target: Names | Mapping[str, str | tuple[Any, Any]] | None = None,
+    write: File | None = None,
+    set: Settings | None = None,
+    sweep: Sweeps | None = None,
+    points: Points | None = None,
+    rules: File | None = None,
+    derive: Mapping[str, str] | None = None,
+    first_seed: Count | None = None,
+    budget: Count | None = None,
+    threads: Count | None = None,
+    out: File | None = None,
+) -> Answer:
+    """Finds values that meet targets, such as `{"completed.mean": (0.79, 0.81)}`.
+
+    They are in `.data["parameters"]`, and `.ok` tells whether every target is met.
+    """
+    return Answer(call("tune", [study], keywords(locals())))
+
+
+def check(
+    paths: File | Iterable[File],
+    *,
+    rules: File | None = None,
+    baseline: File | None = None,
+    assumed: str | None = None,
+    first_seed: Count | None = None,
+    budget: Count | None = None,
+    threads: Count | None = None,
+    out: File | None = None,
+) -> Answer:
+    """Judges the targets of scenario files, or folders of them. `.ok` is the verdict."""
+    return Answer(call("check", several(paths), keywords(locals(), "paths")))
+
+
+def replay(
+    study: File,
+    *,
+    seed: Count,
+    point: Count | None = None,
+    set: Settings | None = None,
+    sweep: Sweeps | None = None,
+    points: Points | None = None,
+    vary: Ranges | None = None,
+    samples: Count | None = None,
+    rules: File | None = None,
+    derive: Mapping[str, str] | None = None,
+) -> Replay:
+    """Tells the story of one run."""
+    return Replay(call("replay", [study], keywords(locals())))
+
+
+def describe(model: str | None = None) -> pl.DataFrame:
+    """A model's inputs, constants and metrics; without one, the models."""
+    outcome = call("list", [], {}) if model is None else call("describe", [model], {})
+    return read_table(outcome.csv().encode())

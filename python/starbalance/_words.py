@@ -1,0 +1,90 @@
+"""From Python's values to the words of a command, which the program then reads as it reads any."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex, TypeAlias
+
+from . import _native
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+File: TypeAlias = "str | os.PathLike[str]"
+Count: TypeAlias = "SupportsIndex | float"
+Value: TypeAlias = "str | bool | SupportsFloat"
+Settings: TypeAlias = "Mapping[str, Value]"
+# Text as on the command line, such as "0:250:25" or "all", or the values themselves.
+Sweeps: TypeAlias = "Mapping[str, Value | Iterable[Value]]"
+# A tuple is (low, high); None is the usual range.
+Ranges: TypeAlias = "Mapping[str, str | Iterable[Value | None] | None] | Iterable[str]"
+Names: TypeAlias = "str | Iterable[str]"
+Points: TypeAlias = "File | pl.DataFrame | pd.DataFrame"
+
+LOG = logging.getLogger("starbalance")
+
+
+def text(value: object) -> str:
+    # A NumPy number prints its shortest digits too, so float32(0.07) is 0.07.
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def several(value: Any) -> list[Any]:
+    is_one = isinstance(value, str | os.PathLike) or not isinstance(value, Iterable)
+    return [value] if is_one or getattr(value, "ndim", 1) == 0 else list(value)
+
+
+def pair(flag: str, name: str, value: object) -> str:
+    if flag in ("--vary", "--target") and isinstance(value, tuple):
+        return f"{name}={':'.join('' if end is None else text(end) for end in value)}"
+    if value is None and flag in ("--vary", "--over"):
+        return name
+    return f"{name}={','.join(map(text, several(value)))}"
+
+
+def flags(options: Mapping[str, object]) -> list[str]:
+    words = []
+    for name, given in options.items():
+        flag = "--" + name.replace("_", "-")
+        if isinstance(given, Mapping):
+            values = [pair(flag, name, value) for name, value in given.items()]
+        elif isinstance(given, bool):
+            values, words = [], words + [flag] * given
+        else:
+            values = [] if given is None else [text(value) for value in several(given)]
+        for value in values:
+            words += [f"{flag}={value}"] if value.startswith("-") else [flag, value]
+    return words
+
+
+def cells(frame: Any) -> list[list[str]]:
+    """The header and rows of a polars or pandas frame, with nothing for a missing value."""
+    if hasattr(frame, "iter_rows"):
+        import polars as pl
+
+        rows = frame.fill_nan(None).select(pl.all().cast(pl.String).fill_null("")).iter_rows()
+    else:
+        rows = frame.astype(str).where(frame.notna(), "").itertuples(index=False)
+    return [[str(name) for name in frame.columns], *map(list, rows)]
+
+
+def call(
+    command: str,
+    paths: Iterable[object],
+    options: dict[str, Any],
+    keeps_runs: bool = False,
+    play_shards: _native._PlayShards | None = None,
+) -> _native.Outcome:
+    points = None
+    if hasattr(options.get("points"), "columns"):
+        points, options = cells(options["points"]), options | {"points": "points.csv"}
+    # With a dash in front, a path would be taken for a flag.
+    names = [f"./{name}" if name.startswith("-") else name for name in map(text, paths)]
+    words = [command, *names, *flags(options)]
+    outcome = _native.call(words, points, keeps_runs, play_shards, LOG.warning)
+    for note in outcome.notes:
+        LOG.info(note)
+    return outcome

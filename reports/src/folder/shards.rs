@@ -1,0 +1,86 @@
+//! The folders that `merge` is given.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use starbalance_analysis::input::Origin;
+use starbalance_analysis::rows::RawFormat;
+use starbalance_analysis::run::Shard;
+use starbalance_analysis::{BadInput, Study};
+use starbalance_sim::Catalog;
+
+use super::WORKSHOP;
+use super::work::{COMMAND, ROWS, STUDY};
+use crate::invocation::Invocation;
+use crate::manifest::{self, differences};
+use crate::phrases::listed;
+
+/// Every shard of one study, once.
+pub struct Shards {
+    pub study: Study,
+    pub raw: Option<RawFormat>,
+    pub invocation: Invocation,
+    /// In order, each folder with its file of rows.
+    pub parts: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Shards {
+    pub fn gather(catalog: &Catalog, folders: &[PathBuf]) -> Result<Self, BadInput> {
+        let (mut found, mut first) = (BTreeMap::new(), None);
+        for folder in folders {
+            let origin = Origin(folder.display().to_string());
+            let stored = manifest::read(&folder.join(manifest::FILE));
+            let shard =
+                stored.as_ref().and_then(|stored| Shard::deserialize(&stored["shard"]).ok());
+            let Some((mut stored, shard)) = stored.zip(shard) else {
+                return Err(origin.fault(match folder.join(WORKSHOP).exists() {
+                    _ if !folder.is_dir() => "there is no such folder.",
+                    true => "the job in this folder is not finished. Let it end, or run it again with --resume.",
+                    false => "this is not a shard. Give the folders that `run --shard I/N --out DIR` wrote.",
+                }));
+            };
+            stored["shard"] = shard.count.into();
+            let (model, model_folder, _) =
+                first.get_or_insert_with(|| (stored.clone(), folder, shard.count));
+            let changes = differences(model, &stored);
+            if !changes.is_empty() {
+                return Err(origin.fault(format!(
+                    "this shard is of another study than {}: {changes}.",
+                    model_folder.display()
+                )));
+            }
+            if let Some(other) = found.insert(shard.index, folder) {
+                return Err(origin.fault(format!(
+                    "shard {shard} is repeated: {} holds it too.",
+                    other.display()
+                )));
+            }
+        }
+        let (stored, _, count) =
+            first.ok_or_else(|| BadInput("there are no shards to merge.".to_owned()))?;
+        let missing: Vec<u64> = (1..=count).filter(|index| !found.contains_key(index)).collect();
+        if !missing.is_empty() {
+            let (noun, verb) = if missing.len() == 1 { ("shard", "is") } else { ("shards", "are") };
+            return Err(BadInput(format!(
+                "{noun} {} of {count} {verb} missing.",
+                listed(missing, 20)
+            )));
+        }
+        let read = |file: &str| {
+            let path = found[&1].join(file);
+            std::fs::read(&path).map_err(|error| {
+                Origin(path.display().to_string())
+                    .fault(format!("cannot read the file: {}.", error.kind()))
+            })
+        };
+        let origin = Origin(found[&1].display().to_string());
+        Ok(Self {
+            study: Study::of_recipe(catalog, &read(STUDY)?).map_err(|why| origin.fault(why))?,
+            raw: Option::deserialize(&stored["raw"]).map_err(|error| origin.fault(error))?,
+            invocation: serde_json::from_slice(&read(COMMAND)?)
+                .map_err(|error| origin.fault(format!("{COMMAND} is damaged: {error}.")))?,
+            parts: found.into_values().map(|folder| (folder.clone(), folder.join(ROWS))).collect(),
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! The `merge` command.
+
+use starbalance_analysis::run::checkpoint::merge;
+use starbalance_reports::folder::{ResultFolder, Shards, files_of_run};
+
+use super::args::MergeArgs;
+use super::run::published;
+use super::{Done, Failure, Session, cannot_write};
+
+pub(super) fn run(session: &Session, args: &MergeArgs) -> Result<Done, Failure> {
+    let Shards { study, raw, invocation, parts } = Shards::gather(session.catalog, &args.shards)?;
+    let claim = |path| ResultFolder::claim(path, files_of_run(study.schema(), raw));
+    let folder = args.out.as_deref().map(claim).transpose()?;
+    let open_rows = |(folder, raw): (&ResultFolder, _)| folder.open_rows(raw);
+    let mut rows = folder.as_ref().zip(raw).map(open_rows).transpose().map_err(cannot_write)?;
+    let result = merge(&study, &parts, rows.as_mut(), session.control)?;
+    let late_columns = rows.map(|rows| rows.late_columns().to_vec()).unwrap_or_default();
+    published(result, &late_columns, invocation, folder)
+}
