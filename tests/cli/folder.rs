@@ -147,7 +147,7 @@ fn ctrl_c_keeps_what_was_finished_beside_the_earlier_result() {
     desk.run("run towing --seeds 10 --out out");
     let earlier = desk.read("out/summary.csv");
     let mut job = desk
-        .command("run towing --seeds 1e12 --out out")
+        .command("run combat --seeds 2e7 --out out")
         .stdout(std::process::Stdio::null())
         .spawn()
         .unwrap();

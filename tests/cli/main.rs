@@ -7,5 +7,8 @@ mod check;
 mod conformance;
 mod docs;
 mod folder;
+mod long_jobs;
 mod settings;
+mod shards;
+mod sheets;
 mod support;

@@ -5,7 +5,8 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-DEBUG = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug" / "starbalance"
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
+DEBUG = TARGET / "debug" / "starbalance"
 PROGRAM = Path(os.environ.get("STARBALANCE_BIN", DEBUG)).resolve()
 
 
@@ -13,3 +14,10 @@ def starbalance(*words, status=0, cwd=None):
     done = subprocess.run([PROGRAM, *words], check=False, capture_output=True, text=True, cwd=cwd)
     assert done.returncode == status, done.stderr + done.stdout
     return done.stdout
+
+
+def refusal(*words):
+    """The message with which the program refuses bad input."""
+    done = subprocess.run([PROGRAM, *words], check=False, capture_output=True, text=True)
+    assert done.returncode == 2, done.stderr + done.stdout
+    return done.stderr.removeprefix("error: ").strip()

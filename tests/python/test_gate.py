@@ -3,9 +3,9 @@
 import json
 import shutil
 import subprocess
-import tomllib
 
 import pytest
+import tomllib
 import yaml
 from jsonschema import Draft7Validator
 from junitparser import Error, Failure, JUnitXml, Skipped

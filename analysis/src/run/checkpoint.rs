@@ -47,7 +47,9 @@ impl Checkpoint {
         {
             match Self::read_one(folder, save, rows) {
                 Ok(found) => {
-                    return Ok((found.0.order == crc32fast::hash(order.as_bytes())).then_some(found));
+                    return Ok(
+                        (found.0.order == crc32fast::hash(order.as_bytes())).then_some(found)
+                    );
                 }
                 Err(why) => fault = fault.or(Some(why)),
             }

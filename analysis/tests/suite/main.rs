@@ -2,6 +2,7 @@ mod check;
 mod compare;
 mod coverage;
 mod derived;
+mod parsers;
 mod rows;
 mod sensitivity;
 mod steps;

@@ -89,15 +89,17 @@ impl Marks {
             Reading::Either(mark) => Err(format!(
                 "`{typed}` is ambiguous: its mark may set off thousands or decimals. Write {} or {}.",
                 typed.replace(mark, ""),
-                with_fourth_decimal(typed)
+                clear_decimal(&typed.replace(mark, "."))
             )),
         }
     }
 }
 
-fn with_fourth_decimal(typed: &str) -> String {
-    let digits = typed.trim_end_matches(|letter: char| !letter.is_ascii_digit());
-    format!("{digits}0{}", &typed[digits.len()..])
+/// The same number with fewer than three decimals, or else with four.
+fn clear_decimal(number: &str) -> String {
+    let digits = number.trim_end_matches(|letter: char| !letter.is_ascii_digit());
+    let short = digits.trim_end_matches('0').trim_end_matches('.');
+    format!("{short}{}{}", if short == digits { "0" } else { "" }, &number[digits.len()..])
 }
 
 #[cfg(test)]

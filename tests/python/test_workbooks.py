@@ -1,0 +1,69 @@
+"""Points and rules from workbooks, as openpyxl writes them."""
+
+import datetime
+import zipfile
+
+import openpyxl
+import pytest
+from program import refusal, starbalance
+
+RUN = ["run", "repair", "--seeds", "50", "--format", "csv"]
+HEADER = ["label", "damage", "repair.mineral_chance", "inoperative"]
+
+
+def workbook(path, sheets, formats=()):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    for cell, code in formats:
+        sheet[cell].number_format = code
+    book.save(path)
+    return path
+
+
+def test_a_workbook_gives_what_its_csv_gives(tmp_path):
+    (tmp_path / "clean.csv").write_text(",".join(HEADER) + "\n1,60,0.07,true\nb,1,0.3,false\n")
+    rows = [["Repairs"], [], [None, *HEADER], [None, 1, 0.6, 0.07, True], []]
+    rows += [[None, "b", 1, 0.1 + 0.2, False]]
+    formats = [("C4", "0%"), ("D4", "0.0%"), ("C6", '0"%"')]
+    book = workbook(tmp_path / "Book.XLSX", {"Notes": [["Hello"]], "Points": rows}, formats)
+    clean = starbalance(*RUN, "--points", tmp_path / "clean.csv")
+    assert starbalance(*RUN, "--points", book) == clean
+
+
+def test_one_workbook_holds_points_and_rules(tmp_path):
+    sheets = {"A": [["damage"], [10]], "B": [["damage"], [90]]}
+    sheets["Rules"] = [["Name", "Value"], ["repair.mineral_chance", "20%"]]
+    book = workbook(tmp_path / "game.xlsx", sheets)
+    assert "game.xlsx#A" in refusal(*RUN, "--points", book)
+    assert "A, B, Rules" in refusal(*RUN, "--points", f"{book}#C")
+    expected = starbalance(*RUN, "--sweep", "damage=90", "--set", "repair.mineral_chance=0.2")
+    assert starbalance(*RUN, "--points", f"{book}#b", "--rules", book) == expected
+
+
+@pytest.mark.parametrize(
+    "value", [None, "=A1", "#DIV/0!", "1,000", datetime.date(2024, 1, 2)], ids=str
+)
+def test_a_cell_without_a_clear_number_is_named(value, tmp_path):
+    rows = [["damage", "mineral_stock"], [1, 1], [2, value]]
+    book = workbook(tmp_path / "book.xlsx", {"Ships": rows})
+    assert "book.xlsx#Ships, row 3, column B" in refusal(*RUN, "--points", book)
+
+
+def test_a_far_cell_a_packed_giant_and_another_format_are_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "damage", 1
+    book.save(tmp_path / "far.xlsx")
+    assert "row 1048576, column XFD" in refusal(*RUN, "--points", tmp_path / "far.xlsx")
+    with (
+        zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as big,
+        big.open("xl/sharedStrings.xml", "w") as strings,
+    ):
+        for _ in range(1025):
+            strings.write(bytes(1 << 20))
+    assert "limit of 1 GiB" in refusal(*RUN, "--points", tmp_path / "big.xlsx")
+    (tmp_path / "old.xls").write_text("")
+    assert "as .xlsx or CSV" in refusal(*RUN, "--points", tmp_path / "old.xls")
