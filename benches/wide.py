@@ -8,7 +8,6 @@ import argparse
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -105,6 +104,11 @@ def points() -> None:
     print(f"\n`{few}` is {one / all_cores:.2f} times as fast as on one thread.")
 
 
+def write(frame: pl.DataFrame, raw: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        getattr(frame, f"write_{raw}")(Path(folder) / "runs")
+
+
 def raw_rows() -> None:
     head("10,000,000 rows", "Ours, with the runs", "Polars, writing alone", "Share of its speed")
     for model in ["duel", "repair", "barter"]:
@@ -112,13 +116,9 @@ def raw_rows() -> None:
             starbalance(f"run {model} --seeds 1e7 --out {folder} --raw parquet")
             frame = pl.read_parquet(Path(folder) / "runs.parquet")
 
-        def write(writer: Callable[[Path], None]) -> None:
-            with tempfile.TemporaryDirectory() as folder:
-                writer(Path(folder) / "runs")
-
-        for raw, writer in [("csv", frame.write_csv), ("parquet", frame.write_parquet)]:
+        for raw in ["csv", "parquet"]:
             job = partial(starbalance, f"run {model} --seeds 1e7 --out DIR --raw {raw}")
-            ours, theirs = best_seconds_in_turns([job, partial(write, writer)])
+            ours, theirs = best_seconds_in_turns([job, partial(write, frame, raw)])
             row(f"{model}, {raw}", f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.0%}")
 
 

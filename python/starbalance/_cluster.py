@@ -23,12 +23,12 @@ def play_shard(index: int, count: int, recipe: bytes, keeps_rows: bool) -> bytes
 
 
 def play_shards(client: Client, recipe: bytes, keeps_rows: bool, most: int) -> Iterator[bytes]:
-    import dask
+    from dask.delayed import delayed
 
     count = min(most, max(FEWEST_SHARDS, SHARDS_PER_THREAD * sum(client.nthreads().values())))
     # As a task of its own, the study is sent once, and outlives any worker that holds it.
-    shared = dask.delayed(recipe, name=f"starbalance-study-{uuid4().hex}", traverse=False)
-    play = dask.delayed(play_shard)
+    shared = delayed(recipe, name=f"starbalance-study-{uuid4().hex}", traverse=False)
+    play = delayed(play_shard)
     tasks = [play(index, count, shared, keeps_rows) for index in range(1, count + 1)]
     futures = deque(client.compute(tasks, optimize_graph=False))
     try:

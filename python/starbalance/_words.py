@@ -46,7 +46,7 @@ def pair(flag: str, name: str, value: object) -> str:
 
 
 def flags(options: Mapping[str, object]) -> list[str]:
-    words = []
+    words: list[str] = []
     for name, given in options.items():
         flag = "--" + name.replace("_", "-")
         if isinstance(given, Mapping):

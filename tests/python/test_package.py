@@ -73,11 +73,11 @@ def test_points_come_from_a_frame_and_a_folder_loads_as_it_was_run(frame, raw, t
             ),
         ),
         (
-            "tune towing --vary towing.cost_factor --target cost.mean=:9e4 --budget 99999",
+            "tune towing --vary towing.cost_factor --target cost.mean=:2e5 --budget 99999",
             lambda: sb.tune(
                 "towing",
                 vary=["towing.cost_factor"],
-                target={"cost.mean": (None, 9e4)},
+                target={"cost.mean": (None, 2e5)},
                 budget=99999,
             ),
         ),
