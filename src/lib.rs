@@ -15,6 +15,7 @@
 
 pub mod cli;
 pub mod scenarios;
+mod serve;
 
 pub use starbalance_analysis::frames::run_to_frame;
 pub use starbalance_analysis::input::Sheet;

@@ -27,6 +27,11 @@ impl Control {
         self.stopped.load(Relaxed)
     }
 
+    /// An error once the job is stopped.
+    pub fn go_on(&self) -> Result<(), RunError> {
+        if self.is_stopped() { Err(RunError::Stopped) } else { Ok(()) }
+    }
+
     pub(crate) fn count(&self, runs: u64) {
         self.played.fetch_add(runs, Relaxed);
     }
@@ -38,9 +43,7 @@ impl Control {
         seeds: Range<u64>,
         batch: &mut Batch,
     ) -> Result<(), RunError> {
-        if self.is_stopped() {
-            return Err(RunError::Stopped);
-        }
+        self.go_on()?;
         self.count(seeds.end - seeds.start);
         model.play(seeds, batch);
         Ok(())

@@ -50,12 +50,14 @@ def run(
     options = keywords(locals(), "keep_runs", "client")
     on_cluster = None if client is None else partial(play_shards, client)
     outcome = call("run", [study], options, keep_runs, on_cluster)
-    return Run(outcome, on_cluster) if outcome.has_result or out is None else load(out)
+    if not outcome.has_result and out is not None:
+        return load(out)
+    return Run(outcome, lambda: on_cluster if client and client.status == "running" else None)
 
 
 def merge(shards: Iterable[File], *, out: File | None = None, threads: Count | None = None) -> Run:
     """Joins the folders that `starbalance run --shard` wrote."""
-    return Run(call("merge", several(shards), {"out": out, "threads": threads}), None)
+    return Run(call("merge", several(shards), {"out": out, "threads": threads}), lambda: None)
 
 
 def compare(
@@ -105,7 +107,7 @@ def tune(
     study: File,
     *,
     vary: Ranges | None = None,
-    target: Names | Mapping[str, str | tuple[Any, Any]] | None = None,
+    target: Names | Mapping[str, str | Iterable[Any]] | None = None,
     write: File | None = None,
     set: Settings | None = None,
     sweep: Sweeps | None = None,

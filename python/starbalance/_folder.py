@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._results import framed, read_table, with_labels
-from ._words import File
+from ._words import File, text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,11 +19,14 @@ class Folder:
     """What `out` or `--out` wrote. Each file is read when it is first asked for."""
 
     def __init__(self, path: File) -> None:
-        self.folder = Path(path)
-        self.manifest: dict[str, Any] = json.loads(_native.finished_manifest(self.folder))
+        self.folder = Path(text(path))
+        self._stored = _native.finished_manifest(self.folder)
+        self.manifest: dict[str, Any] = json.loads(self._stored)
         self._labels: list[str] | None = self.manifest.get("listed", {}).get("label")
 
     def _file(self, *names: str) -> Path:
+        if _native.finished_manifest(self.folder) != self._stored:
+            raise _native.BadInput(f"{self.folder}: another result is there now. Load it again.")
         for name in names:
             if name in self.manifest["files"]:
                 return self.folder / name

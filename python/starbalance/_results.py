@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -67,9 +68,12 @@ class Result:
 
 
 class Run(Result):
-    def __init__(self, outcome: _native.Outcome, play_shards: _native._PlayShards | None) -> None:
+    def __init__(
+        self, outcome: _native.Outcome, cluster: Callable[[], _native._PlayShards | None]
+    ) -> None:
+        """`cluster` says where to play again: nowhere else, once its client is closed."""
         super().__init__(outcome)
-        self._play_shards = play_shards
+        self._cluster = cluster
 
     @cached_property
     def summary(self) -> pl.DataFrame:
@@ -83,7 +87,7 @@ class Run(Result):
         """A row for each run, as in runs.csv. Unless they were kept, the seeds are played again."""
         import polars as pl
 
-        return pl.DataFrame(self._outcome.runs(self._play_shards))
+        return pl.DataFrame(self._outcome.runs(self._cluster()))
 
 
 class Answer(Result):

@@ -22,14 +22,16 @@ Sweeps: TypeAlias = "Mapping[str, Value | Iterable[Value]]"
 # A tuple is (low, high); None is the usual range.
 Ranges: TypeAlias = "Mapping[str, str | Iterable[Value | None] | None] | Iterable[str]"
 Names: TypeAlias = "str | Iterable[str]"
-Points: TypeAlias = "File | pl.DataFrame | pd.DataFrame"
+Points: TypeAlias = "File | pl.DataFrame | pl.LazyFrame | pd.DataFrame | Mapping[str, Any]"
 
 LOG = logging.getLogger("starbalance")
 
 
 def text(value: object) -> str:
     # A NumPy number prints its shortest digits too, so float32(0.07) is 0.07.
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    words = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    # Here no shell has done this.
+    return os.path.expanduser(words) if words.startswith("~/") else words
 
 
 def several(value: Any) -> list[Any]:
@@ -38,11 +40,18 @@ def several(value: Any) -> list[Any]:
 
 
 def pair(flag: str, name: str, value: object) -> str:
-    if flag in ("--vary", "--target") and isinstance(value, tuple):
-        return f"{name}={':'.join('' if end is None else text(end) for end in value)}"
+    values = several(value)
+    are_two_numbers = len(values) == 2 and not any(isinstance(end, str | bool) for end in values)
+    if flag == "--vary" and are_two_numbers and not isinstance(value, tuple):
+        low, high = values
+        raise _native.BadInput(
+            f"vary {name}: write ({low}, {high}) for the range, or '{low},{high}' for just those two."
+        )
+    if (flag == "--vary" and isinstance(value, tuple)) or (flag == "--target" and len(values) == 2):
+        return f"{name}={':'.join('' if end is None else text(end) for end in values)}"
     if value is None and flag in ("--vary", "--over"):
         return name
-    return f"{name}={','.join(map(text, several(value)))}"
+    return f"{name}={','.join(map(text, values))}"
 
 
 def flags(options: Mapping[str, object]) -> list[str]:
@@ -60,15 +69,21 @@ def flags(options: Mapping[str, object]) -> list[str]:
     return words
 
 
-def cells(frame: Any) -> list[list[str]]:
-    """The header and rows of a polars or pandas frame, with nothing for a missing value."""
-    if hasattr(frame, "iter_rows"):
-        import polars as pl
+def cells(points: Any) -> list[list[str]]:
+    """The header and rows of a frame, with nothing for a missing value."""
+    import polars as pl
 
-        rows = frame.fill_nan(None).select(pl.all().cast(pl.String).fill_null("")).iter_rows()
-    else:
+    if hasattr(points, "itertuples"):
+        frame = points.reset_index() if any(points.index.names) else points
         rows = frame.astype(str).where(frame.notna(), "").itertuples(index=False)
+    else:
+        frame = points.collect() if isinstance(points, pl.LazyFrame) else pl.DataFrame(points)
+        rows = frame.fill_nan(None).select(pl.all().cast(pl.String).fill_null("")).iter_rows()
     return [[str(name) for name in frame.columns], *map(list, rows)]
+
+
+def is_file(given: object) -> bool:
+    return given is None or isinstance(given, str | os.PathLike)
 
 
 def call(
@@ -79,7 +94,9 @@ def call(
     play_shards: _native._PlayShards | None = None,
 ) -> _native.Outcome:
     points = None
-    if hasattr(options.get("points"), "columns"):
+    if not is_file(options.get("rules")):
+        raise _native.BadInput("`rules` takes the path of a file. Give constants with `set`.")
+    if not is_file(options.get("points")):
         points, options = cells(options["points"]), options | {"points": "points.csv"}
     # With a dash in front, a path would be taken for a flag.
     names = [f"./{name}" if name.startswith("-") else name for name in map(text, paths)]

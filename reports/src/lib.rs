@@ -4,6 +4,7 @@
 pub mod answers;
 pub mod charts;
 pub mod document;
+pub mod export;
 pub mod folder;
 pub mod invocation;
 pub mod json;

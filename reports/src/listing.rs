@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use starbalance_analysis::Study;
+use starbalance_analysis::input::DESCRIBED;
 use starbalance_sim::{Better, Catalog, Metric, Parameter, Schema};
 
 use crate::document::{Document, Table};
@@ -148,15 +149,13 @@ fn metrics(metrics: &[Metric]) -> Table {
 
 /// The items of [`description_json`], in the columns that all of them share.
 pub fn description_table(schema: &Schema) -> Table {
-    const COLUMNS: [&str; 9] =
-        ["name", "kind", "type", "default", "min", "max", "unit", "source", "doc"];
     let cell = |value: &Value| match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         other => other.to_string(),
     };
-    let rows = items(schema).map(|item| COLUMNS.map(|column| cell(&item[column])).to_vec());
-    Table::default().words(&COLUMNS).rows(rows)
+    let rows = items(schema).map(|item| DESCRIBED.map(|column| cell(&item[column])).to_vec());
+    Table::default().words(&DESCRIBED).rows(rows)
 }
 
 pub fn description_json(schema: &Schema) -> Value {

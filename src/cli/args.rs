@@ -14,7 +14,7 @@ fn parse_threads(typed: &str) -> Result<u64, String> {
     parse_whole(typed, 1, MAX_THREADS)
 }
 
-fn parse_budget(typed: &str) -> Result<u64, String> {
+pub fn parse_budget(typed: &str) -> Result<u64, String> {
     parse_whole(typed, 1, SEED_LIMIT / 1000)
 }
 
@@ -110,6 +110,10 @@ Examples:
   starbalance check scenarios --rules rules.toml --baseline last-week --out balance-report
   starbalance check scenarios/towing.toml --assumed 30%")]
     Check(CheckArgs),
+
+    /// Open the workbench, where results follow sliders, and its HTTP service
+    #[command(after_help = "Examples:\n  starbalance serve\n  starbalance serve my-game --port 0")]
+    Serve(ServeArgs),
 
     /// Start a project: scenarios, a rules file, CI workflows and schemas for editors
     #[command(after_help = "Examples:\n  starbalance init my-game")]
@@ -232,6 +236,29 @@ pub struct RunArgs {
     /// Go on with the interrupted job in --out; without one, start it
     #[arg(long, requires = "out")]
     pub resume: bool,
+}
+
+#[derive(Args)]
+pub struct ServeArgs {
+    /// Its scenarios and rules files are offered; none is changed
+    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
+    pub folder: PathBuf,
+
+    /// 0 picks a free one
+    #[arg(long, default_value_t = 7827)]
+    pub port: u16,
+
+    /// The address to listen at; any but a loopback address needs a token
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+    pub host: std::net::IpAddr,
+
+    /// What every client must then show; other users of the machine can read a flag, but not the variable
+    #[arg(long, env = "STARBALANCE_TOKEN", hide_env_values = true)]
+    pub token: Option<String>,
+
+    /// Threads for each job [default: all cores]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = parse_threads)]
+    pub threads: Option<u64>,
 }
 
 #[derive(Args)]

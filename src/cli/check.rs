@@ -35,6 +35,7 @@ pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> 
         budget: args.budget,
         assumed: args.assumed,
         baseline,
+        skips_remedies: false,
         wants_results: args.job.out.is_some(),
     };
     let folder = args.job.claim(|| files_of_check(&cases))?;

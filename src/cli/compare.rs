@@ -13,21 +13,20 @@ use super::study::{entries, flag_entry, metrics, names_or_entries};
 use super::{Done, Failure, Session};
 
 pub(super) fn run(session: &Session, args: &CompareArgs) -> Result<Done, Failure> {
-    let mut more = args
+    let more = args
         .job
         .settings(Settings { seeds: flag_entry("--seeds", &args.seeds), ..Settings::default() });
-    let mut a = args.study.study(session, more.clone())?;
+    let a = args.study.study(session, more.clone())?;
     let options = CompareOptions {
-        metrics: metrics(a.schema(), &args.metric)?,
+        metrics: metrics(a.schema(), "--metric", &args.metric)?,
         tolerance: args.tolerance,
         budget: args.budget,
     };
     let invocation = args.study.invocation(session);
     if args.other.is_none() && args.change.is_empty() {
         let over = names_or_entries("--over", &args.over)?;
-        more.sweep = over.iter().filter_map(|entry| as_sweep(&a, entry)).collect();
-        a = args.study.study(session, more)?;
-        let ranked = ranked_parameters(&a, &over)?;
+        let swept = |sweep| args.study.study(session, Settings { sweep, ..more });
+        let (a, ranked) = ranked(&a, &over, swept)?;
         let folder =
             args.job.claim(|| files_of_answer("ranking", &a.metric_names(&options.metrics)))?;
         let ranking = session.watched(planned_runs(&a, &options, 1)?, |control| {
@@ -47,6 +46,17 @@ pub(super) fn run(session: &Session, args: &CompareArgs) -> Result<Done, Failure
     let comparison = session
         .watched(planned_runs(&a, &options, 2)?, |control| compare(&a, &b, &options, control))?;
     delivered(comparison, invocation, folder)
+}
+
+/// The study that `swept` makes with the axes of `over`, and the parameters to rank in it.
+pub(crate) fn ranked(
+    study: &Study,
+    over: &[Entry],
+    swept: impl FnOnce(Vec<Entry>) -> Result<Study, BadInput>,
+) -> Result<(Study, Vec<usize>), BadInput> {
+    let study = swept(over.iter().filter_map(|entry| as_sweep(study, entry)).collect())?;
+    let parameters = ranked_parameters(&study, over)?;
+    Ok((study, parameters))
 }
 
 /// A bare name means the values that the study sweeps, or else every option.

@@ -1,5 +1,6 @@
 //! The `merge` command.
 
+use starbalance_analysis::BadInput;
 use starbalance_analysis::run::checkpoint::merge;
 use starbalance_reports::folder::{ResultFolder, Shards, files_of_run};
 
@@ -9,6 +10,16 @@ use super::{Done, Failure, Session, cannot_write};
 
 pub(super) fn run(session: &Session, args: &MergeArgs) -> Result<Done, Failure> {
     let Shards { study, raw, invocation, parts } = Shards::gather(session.catalog, &args.shards)?;
+    let out = args.out.as_ref().and_then(|out| out.canonicalize().ok());
+    if let Some(shard) =
+        args.shards.iter().find(|shard| out.is_some() && shard.canonicalize().ok() == out)
+    {
+        return Err(BadInput(format!(
+            "--out {}: the result would replace this shard. Choose another folder.",
+            shard.display()
+        ))
+        .into());
+    }
     let claim = |path| ResultFolder::claim(path, files_of_run(study.schema(), raw));
     let folder = args.out.as_deref().map(claim).transpose()?;
     let open_rows = |(folder, raw): (&ResultFolder, _)| folder.open_rows(raw);

@@ -1,18 +1,18 @@
 //! The command line: flags in, one call to the library, text out.
 
-mod args;
+pub(crate) mod args;
 mod check;
-mod compare;
+pub(crate) mod compare;
 mod files;
 mod forecast;
 mod merge;
 mod progress;
-mod replay;
+pub(crate) mod replay;
 mod reply;
 mod run;
 mod sensitivity;
 mod session;
-mod study;
+pub(crate) mod study;
 mod tune;
 
 use std::ffi::OsString;

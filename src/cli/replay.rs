@@ -1,6 +1,6 @@
 //! The `replay` command.
 
-use starbalance_analysis::{BadInput, grouped};
+use starbalance_analysis::{BadInput, Study, grouped};
 use starbalance_reports::story::Story;
 
 use super::args::ReplayArgs;
@@ -8,8 +8,12 @@ use super::{Done, Failure, Reply, Session};
 
 pub(super) fn run(session: &Session, args: &ReplayArgs) -> Result<Done, Failure> {
     let study = args.study.study(session, args.design.settings()?)?;
+    Ok(Reply::Story(Box::new(story(study, args.point, args.seed)?)).into())
+}
+
+pub(crate) fn story(study: Study, point: Option<u64>, seed: u64) -> Result<Story, BadInput> {
     let last = study.points() - 1;
-    let point = match args.point.map(|point| point as usize) {
+    let point = match point.map(|point| point as usize) {
         Some(point) if point > last => Err(format!("--point {point}: the points of this study go from 0 to {last}.")),
         None if last > 0 => {
             let pins: Vec<String> = study.swept(0).map(|(name, value)| format!("--set {name}={value}")).collect();
@@ -25,6 +29,6 @@ pub(super) fn run(session: &Session, args: &ReplayArgs) -> Result<Done, Failure>
         point => Ok(point.unwrap_or(0)),
     }
     .map_err(BadInput)?;
-    let replay = study.prepare(point)?.replay(args.seed);
-    Ok(Reply::Story(Box::new(Story { study, point, seed: args.seed, replay })).into())
+    let replay = study.prepare(point)?.replay(seed);
+    Ok(Story { study, point, seed, replay })
 }

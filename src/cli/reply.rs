@@ -19,8 +19,8 @@ use crate::scenarios;
 pub enum Reply {
     /// With its rows, if the session keeps them.
     Run(Box<RunResult>, Option<DataFrame>),
-    /// A run that `--resume` found finished: its `summary.csv`.
-    Finished(String),
+    /// A run that `--resume` found finished: its `summary.csv`, and the text of its report.
+    Finished(String, Document),
     Answer(Box<dyn Answer + Send>),
     Story(Box<Story>),
     Model(Arc<dyn Simulator>),
@@ -54,7 +54,7 @@ impl Done {
     /// `width` is that of the terminal, if there is one.
     pub fn write(&self, format: Format, width: Option<u16>, mut out: impl Write) -> io::Result<()> {
         match (&self.reply, format) {
-            (Reply::Text(text), _) | (Reply::Finished(text), Format::Csv) => {
+            (Reply::Text(text), _) | (Reply::Finished(text, _), Format::Csv) => {
                 out.write_all(text.as_bytes())
             }
             (Reply::Run(result, _), Format::Csv) => {
@@ -75,7 +75,9 @@ impl Done {
             (Reply::Models(catalog), Format::Json) => {
                 json::write(&listing::models_json(catalog), out)
             }
-            (Reply::Finished(_), _) => Ok(()),
+            (Reply::Finished(..), Format::Json) => {
+                Err(io::Error::other("the folder holds no JSON"))
+            }
             (_, Format::Markdown) => out.write_all(self.document().for_markdown().as_bytes()),
             (_, Format::Table) => out.write_all(self.document().for_terminal(width).as_bytes()),
         }
@@ -98,7 +100,8 @@ impl Done {
                     &scenarios::shipped().filter_map(study).collect::<Vec<_>>(),
                 )
             }
-            Reply::Finished(_) | Reply::Text(_) => Document::default(),
+            Reply::Finished(_, report) => report.clone(),
+            Reply::Text(_) => Document::default(),
         }
     }
 

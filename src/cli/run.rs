@@ -4,7 +4,7 @@ use starbalance_analysis::frames::check_fits_memory;
 use starbalance_analysis::polars::frame::DataFrame;
 use starbalance_analysis::precision::{Precision, run_to_precision};
 use starbalance_analysis::rows::{RawFormat, RowSink};
-use starbalance_analysis::run::checkpoint::SavedRun;
+use starbalance_analysis::run::checkpoint::{Checkpoint, SavedRun};
 use starbalance_analysis::run::shard::run_on;
 use starbalance_analysis::run::{Forecast, Shard};
 use starbalance_analysis::{BadInput, RunError, RunResult, Settings, Study, grouped, run_with};
@@ -13,12 +13,12 @@ use starbalance_reports::folder::{
 };
 use starbalance_reports::invocation::Invocation;
 
-use super::args::{Raw, RunArgs};
+use super::args::{Format, Raw, RunArgs};
 use super::forecast::announce;
 use super::study::{entries, flag_entry};
 use super::{Done, Failure, INTERRUPTED, MISSED, Reply, Session, cannot_write};
 
-pub(super) fn run(session: &Session, args: &RunArgs) -> Result<Done, Failure> {
+pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<Done, Failure> {
     let more = Settings {
         seeds: flag_entry("--seeds", &args.seeds),
         ..args.job.settings(args.design.settings()?)
@@ -66,16 +66,18 @@ pub(super) fn run(session: &Session, args: &RunArgs) -> Result<Done, Failure> {
                 run_to_precision(&study, &precisions, budget, control)
             })?;
             study.seeds = result.study.seeds.clone();
-            found = Some(result).filter(|result| {
-                (folder.is_none() && !session.keeps_runs) || !result.is_complete()
-            });
+            found = Some(result);
         }
     }
     study.wants_timelines = folder.is_some();
     let mut done = match (found, folder) {
-        (Some(result), _) => published(result, &[], invocation, None)?,
-        (None, None) => in_memory(session, &study, invocation)?,
-        (None, Some(folder)) if session.cluster.is_some() => {
+        (Some(result), folder)
+            if !result.is_complete() || (folder.is_none() && !session.keeps_runs) =>
+        {
+            published(result, &[], invocation, None)?
+        }
+        (_, None) => in_memory(session, &study, invocation)?,
+        (_, Some(folder)) if session.cluster.is_some() => {
             let mut rows =
                 raw.map(|raw| folder.open_rows(raw)).transpose().map_err(cannot_write)?;
             let result = session.play(&study, rows.as_mut().map(|rows| rows as _))?;
@@ -86,9 +88,33 @@ pub(super) fn run(session: &Session, args: &RunArgs) -> Result<Done, Failure> {
                 Some(folder),
             )?
         }
-        (None, Some(folder)) => {
+        (found, Some(folder)) => {
             let order = Order { study: &study, raw, shard: args.shard, precision: asked };
-            in_folder(session, &order, args.resume, invocation, folder)?
+            match if args.resume { folder.earlier(&order)? } else { Earlier::Nothing } {
+                Earlier::Nothing => in_folder(session, &order, None, invocation, folder)?,
+                Earlier::Work(checkpoint) => {
+                    in_folder(session, &order, Some(*checkpoint), invocation, folder)?
+                }
+                Earlier::Finished => {
+                    (session.tell)(&format!(
+                        "This job is finished already, and is in {}.",
+                        folder.path().display()
+                    ));
+                    match found {
+                        _ if args.shard.is_some() => Reply::Text(String::new()).into(),
+                        Some(result) => published(result, &[], invocation, None)?,
+                        // The folder lacks some of what the JSON holds, and a precision is judged on.
+                        None if format == Format::Json || !precisions.is_empty() => {
+                            in_memory(session, &study, invocation)?
+                        }
+                        None => folder
+                            .stored_run()
+                            .map(|(summary, report)| Reply::Finished(summary, report))
+                            .map_err(cannot_write)?
+                            .into(),
+                    }
+                }
+            }
         }
     };
     if let (Reply::Run(result, _), 0) = (&done.reply, done.status) {
@@ -133,20 +159,11 @@ fn in_memory(session: &Session, study: &Study, invocation: Invocation) -> Result
 fn in_folder(
     session: &Session,
     order: &Order,
-    resumes: bool,
+    checkpoint: Option<Checkpoint>,
     invocation: Invocation,
     folder: ResultFolder,
 ) -> Result<Done, Failure> {
     let (study, path) = (order.study, folder.path().to_owned());
-    let checkpoint = match if resumes { folder.earlier(order)? } else { Earlier::Nothing } {
-        Earlier::Nothing => None,
-        Earlier::Work(checkpoint) => Some(*checkpoint),
-        Earlier::Finished => {
-            let notes =
-                vec![format!("This job is finished already, and is in {}.", path.display())];
-            return Ok(Done { notes, ..Reply::Finished(folder.summary()).into() });
-        }
-    };
     let forecast =
         Forecast::of(study, order.shard.unwrap_or(Shard::WHOLE), checkpoint.as_ref(), order.raw)?;
     if checkpoint.is_some() {

@@ -16,7 +16,7 @@ pub(super) fn run(session: &Session, args: &SensitivityArgs) -> Result<Done, Fai
         study.varied.clear();
     }
     let options = SensitivityOptions {
-        metrics: metrics(study.schema(), &args.metric)?,
+        metrics: metrics(study.schema(), "--metric", &args.metric)?,
         budget: args.budget,
         around: args.around,
     };

@@ -1,5 +1,6 @@
 //! A command as a call, for the command line and for other hosts such as Python.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use clap::Parser;
@@ -11,11 +12,12 @@ use starbalance_reports::folder::ResultFolder;
 use starbalance_reports::invocation::{Invocation, shell_line};
 use starbalance_sim::Catalog;
 
-use super::args::{Cli, Command, JobArgs};
+use super::args::{Cli, Command, JobArgs, ServeArgs};
 use super::reply::{Done, Reply};
 use super::{
     Failure, cannot_write, check, compare, files, merge, progress, replay, run, sensitivity, tune,
 };
+use crate::serve;
 
 /// What a command has of its host.
 #[derive(Clone)]
@@ -86,13 +88,28 @@ impl<'a> Session<'a> {
     /// Works on rayon's current pool.
     pub fn answer(&self, call: &Call) -> Result<Done, Failure> {
         match &call.0.command {
-            Command::Run(args) => run::run(self, args),
+            Command::Run(args) => run::run(self, args, call.0.format),
             Command::Merge(args) => merge::run(self, args),
             Command::Compare(args) => compare::run(self, args),
             Command::Sensitivity(args) => sensitivity::run(self, args),
             Command::Tune(args) => tune::run(self, args),
             Command::Check(args) => check::run(self, args),
             Command::Replay(args) => replay::run(self, args),
+            Command::Serve(ServeArgs { folder, port, host, token, threads }) => {
+                let (address, threads) = ((*host, *port).into(), threads.unwrap_or(0) as usize);
+                let options = serve::Options {
+                    folder: folder.clone(),
+                    address,
+                    token: token.clone(),
+                    threads,
+                };
+                let announce = |url: &str| {
+                    // With standard output closed, the service is still of use.
+                    let _ = writeln!(std::io::stdout(), "{url}");
+                    (self.tell)("Open this address in a browser. Ctrl-C ends the service.");
+                };
+                match serve::serve(self.catalog, options, announce)? {}
+            }
             Command::Init { folder } => files::init(self.catalog, folder),
             Command::Report { folder } => files::report(folder),
             Command::Completions { shell } => Ok(files::completions(self.catalog, *shell)),

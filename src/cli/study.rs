@@ -20,7 +20,7 @@ pub(super) fn entries(flag: &str, texts: &[String]) -> Result<Vec<Entry>, BadInp
 }
 
 /// As [`entries`], where a name without a value is allowed.
-pub(super) fn names_or_entries(flag: &str, texts: &[String]) -> Result<Vec<Entry>, BadInput> {
+pub(crate) fn names_or_entries(flag: &str, texts: &[String]) -> Result<Vec<Entry>, BadInput> {
     let read = |text: &String| match text.contains('=') {
         true => Entry::from_flag(flag, text),
         false => Ok(Entry::new(text.trim(), "", &format!("{flag} {text}"))),
@@ -33,11 +33,15 @@ pub(super) fn flag_entry(flag: &str, text: &Option<String>) -> Option<Entry> {
 }
 
 /// Each once, in the order given.
-pub(super) fn metrics(schema: &Schema, names: &[String]) -> Result<Vec<usize>, BadInput> {
+pub(crate) fn metrics(
+    schema: &Schema,
+    flag: &str,
+    names: &[String],
+) -> Result<Vec<usize>, BadInput> {
     let mut found = Vec::new();
     for name in names {
         let metric =
-            schema.metric_index(name).map_err(|why| BadInput(format!("--metric {name}: {why}")))?;
+            schema.metric_index(name).map_err(|why| BadInput(format!("{flag} {name}: {why}")))?;
         found.extend(Some(metric).filter(|metric| !found.contains(metric)));
     }
     Ok(found)

@@ -141,3 +141,18 @@ fn a_large_job_says_what_it_will_take_and_one_that_cannot_fit_is_refused() {
     job.wait().unwrap();
     assert!(first.starts_with("100,000,000,000,000 runs will take about "), "{first}");
 }
+
+#[test]
+fn resuming_a_finished_job_gives_its_answer_and_its_status_again() {
+    let desk = Desk::new();
+    for line in [
+        "run duel --seeds 100 --format json --out a --resume",
+        "run duel --seeds 100 --format csv --out b --resume",
+        "run duel --precision a_wins=0.0001 --budget 5000 --out c --resume",
+    ] {
+        let [first, second] = [(); 2].map(|()| desk.output(line));
+        assert!(String::from_utf8_lossy(&second.stderr).contains("finished already"));
+        assert_eq!((first.status, first.stdout), (second.status, second.stdout), "{line}");
+    }
+    assert!(desk.run("run duel --seeds 100 --out a --resume").contains("Runs to replay"));
+}

@@ -45,6 +45,7 @@ fn merge_refuses_missing_repeated_foreign_and_damaged_shards() {
     play_shards(&desk, study, 3);
     desk.refuses("merge part-1 part-3 --out all", &["shard 2 of 3 is missing"]);
     desk.refuses("merge part-1 part-2 part-3 ./part-2 --out all", &["2/3 is repeated"]);
+    desk.refuses("merge part-1 part-2 part-3 --out part-1/", &["would replace this shard"]);
     for (other, cause) in [
         ("--shard 3/3 --set engine_class=4", "engine_class from 1 to 4"),
         ("--shard 3/3 --first-seed 1", "first_seed from 0 to 1"),

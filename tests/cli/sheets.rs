@@ -31,7 +31,7 @@ fn a_sheet_as_people_save_it_gives_what_the_clean_one_gives() {
     let semicolons = "label;damage;repair.mineral_chance;inoperative;system\r\nLight;20;0,07;TRUE;hull\r\nHeavy, old;80;0,125;FALSE;engines\r\n";
     let tabs = semicolons.replace(';', "\t").replace("0,", "0.");
     let utf16 = format!("\u{feff}{tabs}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let typed = "Repairs, damage by ship\n\n,,,,,\n, Label ,Damage (percent), Repair.Mineral Chance,INOPERATIVE,System\n,Light, 20% ,7%,Yes,Hull\n\n,,,,,\n,\"Heavy, old\",80.0,12.5 %,0,ENGINES,\n";
+    let typed = "Repairs, damage by ship\n\n,,,,,\n, Label ,Damage (percent), Repair.Mineral Chance,INOPERATIVE,System,Remarks\n,Light, 20% ,7%,Yes,Hull,new\n\n,,,,,\n,\"Heavy, old\",80.0,12.5 %,0,ENGINES,\n";
     let texts = [
         semicolons,
         &tabs,
@@ -59,6 +59,10 @@ fn what_is_ambiguous_unknown_or_missing_is_named_by_row_and_column() {
         ("damage,Damage\n1,2", ["row 1, column B", "twice"]),
         ("repair.mineral_chance (%)\n7", ["row 1, column A", "unit"]),
         ("60,1\n70,2", ["row 1, column A", "no parameter"]),
+        ("damage,label\n10,\"Big\n20,b\n30,\"c\n", ["row 2", "not closed"]),
+        ("price.hull,label\n12,000", ["row 2, column A", "ambiguous"]),
+        ("price.hull\tlabel\n12.000\ta", ["row 2, column A", "ambiguous"]),
+        ("damage\n1\n\ndamage,mineral_stock\n1,2", ["rows 1 and 4", "header"]),
         ("damage\n", ["points.csv", "a row for each point"]),
         ("", ["points.csv", "empty"]),
     ] {
@@ -118,10 +122,13 @@ fn a_sheet_of_rules_is_a_rules_file() {
         assert_eq!(run(file), run("rules.toml"), "{file}");
     }
     for (sheet, causes) in [
-        ("name,value\nfuel.price,1,500", ["row 2, column B", "more cells"]),
+        ("name,value\nfuel.price,1,500", ["row 2, column B", "ambiguous"]),
+        ("name,value,note\nfuel.price,1,5", ["row 2, column B", "ambiguous"]),
+        ("name,value,why\nfuel.price,1,500,", ["row 2, column B", "ambiguous"]),
+        ("name,default,new value\nfuel.price,1000,1", ["row 1, column C", "`value`"]),
         ("name;value\nfuel.price;1,500", ["row 2, column B", "ambiguous"]),
         ("name,value\nfuel.price,", ["row 2, column B", "missing"]),
-        ("name,value\n\nfuel.prize,1", ["row 3", "`fuel.price`?"]),
+        ("name,value\n\nfuel.prize,1", ["row 3, column A", "`fuel.price`?"]),
         ("fuel.price,1", ["bad.csv", "`name` and `value`"]),
         (
             &described.replace("damage,input,whole,60", "damage,input,whole,50"),

@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+from playwright.sync_api import sync_playwright
 from program import starbalance
 
 HOSTILE = '</title></svg><script>document.title=1</script><img src=x> & ]]> "it\'s"'
@@ -63,3 +66,13 @@ def checked(tmp_path_factory):
         *check, *["--baseline", "old", "--assumed", "30%", "--out", "new"], status=1, cwd=home
     )
     return home / "new"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "these tests need chromium on PATH"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        yield browser
+        browser.close()

@@ -1,5 +1,6 @@
 """The program under test. Set STARBALANCE_BIN to test another build than the debug one."""
 
+import contextlib
 import os
 import subprocess
 from pathlib import Path
@@ -21,3 +22,16 @@ def refusal(*words):
     done = subprocess.run([PROGRAM, *words], check=False, capture_output=True, text=True)
     assert done.returncode == 2, done.stderr + done.stdout
     return done.stderr.removeprefix("error: ").strip()
+
+
+@contextlib.contextmanager
+def serving(folder, *words, env=None):
+    """Yields the service's URL and its process."""
+    line = [PROGRAM, "serve", "--port", "0", *words]
+    environment = os.environ | (env or {})
+    with subprocess.Popen(line, cwd=folder, env=environment, stdout=subprocess.PIPE) as service:
+        try:
+            yield service.stdout.readline().decode().strip(), service
+            assert service.poll() is None, "the service has crashed"
+        finally:
+            service.kill()

@@ -167,3 +167,19 @@ def test_a_notebook_shows_the_report_in_a_frame_that_runs_nothing(hostile):
     shown = sb.run("towing", points=points, seeds=9)._repr_html_()
     assert shown.startswith("<iframe sandbox ") and shown.count("<") == 2
     assert "&lt;svg" in shown and "&lt;script" not in shown
+
+
+def test_what_could_be_misread_is_read_rightly_or_refused(tmp_path):
+    ships = pd.DataFrame({"label": ["a", "b"], "engine_class": [1, 5], "distance": [9, 9]})
+    expected = sb.run("towing", points=ships, seeds=9, out=tmp_path).summary
+    indexed = ships.set_index(["label", "engine_class"])
+    for points in (indexed, ships.to_dict("list"), pl.from_pandas(ships).lazy()):
+        assert_same(sb.run("towing", points=points, seeds=9).summary, expected)
+    loaded = sb.load(tmp_path)
+    sb.run("towing", points=ships[::-1], seeds=9, out=tmp_path)
+    with pytest.raises(sb.BadInput, match="another result"):
+        _ = loaded.summary
+    with pytest.raises(sb.BadInput, match=r"\(10, 90\) for the range"):
+        sb.run("repair", vary={"damage": [10, 90]})
+    with pytest.raises(sb.BadInput, match="no parameter `dmg`"):
+        sb.run("repair", points={"dmg": ["damage", "5"]})

@@ -6,12 +6,10 @@ Set STARBALANCE_SCREENSHOTS to a folder to keep a picture of each page.
 import functools
 import itertools
 import os
-import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pytest
-from playwright.sync_api import sync_playwright
 from program import starbalance
 
 MEASURE = Path(__file__).with_name("measure.js").read_text()
@@ -48,13 +46,8 @@ SLACK = 1  # Pixels by which boxes may cross.
 
 
 @pytest.fixture(scope="module")
-def tab():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "these tests need chromium on PATH"
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-        yield browser.new_page(offline=True)
-        browser.close()
+def tab(browser):
+    return browser.new_page(offline=True)
 
 
 @pytest.fixture(scope="module")

@@ -53,6 +53,11 @@ def test_a_cell_without_a_clear_number_is_named(value, tmp_path):
     assert "book.xlsx#Ships, row 3, column B" in refusal(*RUN, "--points", book)
 
 
+def test_a_row_of_formulas_without_values_is_not_passed_over(tmp_path):
+    book = workbook(tmp_path / "book.xlsx", {"Ships": [["damage"], [10], ["=A2+10"], [30]]})
+    assert "row 3, column A: the formula `=A2+10`" in refusal(*RUN, "--points", book)
+
+
 def test_a_far_cell_a_packed_giant_and_another_format_are_refused(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "damage", 1

@@ -39,6 +39,8 @@ pub struct CheckOptions {
     pub baseline: Option<Baseline>,
     /// Whether to play each scenario as `run` does too. A baseline needs that anyway.
     pub wants_results: bool,
+    /// Whether to spare the runs that find a constant to tune for a failure.
+    pub skips_remedies: bool,
 }
 
 pub struct Suite {
@@ -139,6 +141,14 @@ impl Suite {
         })
     }
 
+    /// The first fault as an error, for a caller that has only one scenario.
+    pub fn unbroken(mut self) -> Result<Self, RunError> {
+        match self.scenarios.iter().position(|scenario| scenario.findings.is_err()) {
+            Some(broken) => self.scenarios.swap_remove(broken).findings.map(|_| self),
+            None => Ok(self),
+        }
+    }
+
     pub fn passes(&self) -> bool {
         let mut judgements = self.judgements().peekable();
         self.faults().next().is_none()
@@ -184,9 +194,7 @@ pub fn check(cases: &[Case], options: &CheckOptions, control: &Control) -> Resul
                 .and_then(|(baseline, result)| baseline.drift(&case.folder, result, figures));
             Ok(Findings { drift, study, judgements, result })
         });
-        if control.is_stopped() {
-            return Err(RunError::Stopped);
-        }
+        control.go_on()?;
         scenarios.push(Checked { path: case.path.clone(), folder: case.folder.clone(), findings });
     }
     let earlier = options.baseline.as_ref().map(|baseline| baseline.verdicts().to_vec());
@@ -206,7 +214,7 @@ fn judge(
         (0..study.targets.len()).map(|target| judgement(plan, &trial, target)).collect();
     let failed =
         judgements.iter_mut().zip(&study.targets).filter(|(each, _)| each.status == Status::Fail);
-    for (judgement, target) in failed.take(MOST_REMEDIES) {
+    for (judgement, target) in failed.take(if options.skips_remedies { 0 } else { MOST_REMEDIES }) {
         judgement.remedy = remedy::remedy(study, judgement.evidence[0].point, target, control)?;
     }
     if let Some(around) = options.assumed.filter(|_| !plan.claims.is_empty()) {

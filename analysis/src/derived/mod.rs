@@ -36,6 +36,14 @@ pub struct Derivation {
     pub origin: Origin,
 }
 
+/// As `--derive` takes it.
+impl std::fmt::Display for Derivation {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}={}", self.name, self.formula)?;
+        self.when.iter().try_for_each(|when| write!(out, " when {when}"))
+    }
+}
+
 impl Derivation {
     /// From `NAME = FORMULA` or `NAME = FORMULA when CONDITION`.
     pub fn of(entry: &Entry) -> Result<Self, BadInput> {
@@ -48,6 +56,15 @@ impl Derivation {
             origin: entry.origin.clone(),
             ..Self::default()
         })
+    }
+
+    /// With one more condition, if there is one.
+    pub fn only_when(self, condition: Option<String>) -> Self {
+        let when = match (self.when, condition) {
+            (Some(first), Some(second)) => Some(format!("({first}) and ({second})")),
+            (first, second) => first.or(second),
+        };
+        Self { when, ..self }
     }
 
     fn metric(&self, schema: &Schema, is_flag: bool) -> Result<Metric, BadInput> {

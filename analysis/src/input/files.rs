@@ -98,6 +98,7 @@ impl Scenario {
                     .unwrap_or_default(),
                 targets: targets.map(|list| source.targets(list)).transpose()?.unwrap_or_default(),
                 points: None,
+                most_points: None,
             },
         })
     }
@@ -270,13 +271,8 @@ impl<'text> Source<'text> {
             let formula = self
                 .entry(name, formula)?
                 .ok_or_else(|| origin.fault(format!("`{name}` needs a `formula`.")))?;
-            let short = Derivation::of(&formula)?;
-            let when = match (short.when.clone(), text("when", when)?) {
-                (Some(first), Some(second)) => Some(format!("({first}) and ({second})")),
-                (first, second) => first.or(second),
-            };
+            let short = Derivation::of(&formula)?.only_when(text("when", when)?);
             Ok(Derivation {
-                when,
                 unit: text("unit", unit)?.unwrap_or_default(),
                 doc: text("doc", doc)?,
                 better: self.entry("better", better)?,

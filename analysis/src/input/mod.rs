@@ -16,7 +16,7 @@ use crate::derived::Derivation;
 pub use files::{MAX_FILE_BYTES, is_scenario};
 pub use resolve::{parse_seed, parse_whole};
 pub use rewrite::RulesFile;
-pub use rules::{Rules, is_rules_sheet};
+pub use rules::{DESCRIBED, Rules, is_rules_sheet};
 pub use sheet::Sheet;
 pub use targets::TargetText;
 
@@ -51,6 +51,16 @@ pub struct Entry {
 pub enum Given {
     One(String),
     List(Vec<String>),
+}
+
+/// As on the command line.
+impl fmt::Display for Given {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::One(text) => out.write_str(text),
+            Self::List(items) => out.write_str(&items.join(",")),
+        }
+    }
 }
 
 impl Entry {
@@ -102,6 +112,8 @@ pub struct Settings {
     pub targets: Vec<TargetText>,
     pub seeds: Option<Entry>,
     pub first_seed: Option<Entry>,
+    /// A lower limit than that of every study.
+    pub most_points: Option<usize>,
 }
 
 impl Settings {

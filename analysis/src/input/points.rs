@@ -3,7 +3,7 @@
 use starbalance_sim::{Catalog, Schema, names};
 
 use super::resolve::find_parameter;
-use super::sheet::{Cell, Row, Sheet, Table};
+use super::sheet::{Cell, Row, Sheet, Table, is_for_notes};
 use super::sweep::too_many;
 use super::{BadInput, Entry, Origin};
 use crate::study::{Axis, LABEL, MAX_POINTS};
@@ -40,7 +40,9 @@ impl Points {
             table.ok_or_else(|| Origin(sheet.name().to_owned()).fault("the sheet is empty."))?;
         let header = table.rows[0].clone();
         let (mut axes, mut label_column) = (Vec::new(), None);
-        for Cell { column, text, .. } in &header.cells {
+        for Cell { column, text, .. } in
+            header.cells.iter().filter(|cell| is_known(cell) || !is_for_notes(&cell.text))
+        {
             let (origin, (name, unit)) = (table.origin(&header, *column), name_and_unit(text));
             if names::normalise(name) == LABEL {
                 if label_column.replace(*column).is_some() {
@@ -77,6 +79,10 @@ impl Points {
             }
             for (column, _, axis) in &mut axes {
                 let parameter = &schema.parameters[axis.parameter];
+                let is_suspect = |next: &Cell| &*next.text == "000";
+                row.cell(*column)
+                    .map(|cell| table.check_unsplit(row, cell, is_suspect))
+                    .transpose()?;
                 let missing = || format!("the value of `{}` is missing.", parameter.name);
                 let value = row
                     .cell(*column)

@@ -69,7 +69,16 @@ impl Study {
             }
             study.sample(samples)?;
         }
-        study.checked()
+        study.checked(overrides.most_points)
+    }
+
+    /// This study with the values and axes of one more level.
+    pub fn under(&self, catalog: &Catalog, level: &Settings) -> Result<Self, BadInput> {
+        let mut study = self.clone();
+        study.apply_settings(catalog, level)?;
+        // The axes that move together stay last.
+        study.axes.sort_by_key(|axis| axis.is_sampled);
+        study.checked(level.most_points)
     }
 
     /// This study after some changes, at the same points.
@@ -93,11 +102,17 @@ impl Study {
                     format!(" Pin it with --set {}=VALUE.", self.parameter(axis).name)
                 }
             ))),
-            None => study.checked(),
+            None => study.checked(None),
         }
     }
 
-    fn checked(self) -> Result<Self, BadInput> {
+    fn checked(self, most_points: Option<usize>) -> Result<Self, BadInput> {
+        if let Some(most) = most_points.filter(|&most| self.points() > most) {
+            let (points, most) = (grouped(self.points()), grouped(most));
+            return Err(BadInput(format!(
+                "the sweep has {points} points, and the limit here is {most}."
+            )));
+        }
         // One point needs no threads, and a replay should not start any.
         let fault = match self.points() {
             1 => self.prepare(0).err(),

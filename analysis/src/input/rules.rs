@@ -1,16 +1,20 @@
 //! A rules file of either kind: TOML, or a sheet of names and values.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use starbalance_sim::{Catalog, Parameter, names};
 
 use super::files::{MAX_FILE_BYTES, read_toml_rules};
 use super::resolve::{Seen, guess};
-use super::sheet::{Row, Sheet, Table, is_named_as_sheet};
+use super::sheet::{Cell, Row, Sheet, Table, is_for_notes, is_named_as_sheet};
 use super::{BadInput, Entry, Origin};
 use crate::grouped;
 
 const MAX_RULES: usize = 100_000;
+/// The columns of `describe --format csv`.
+pub const DESCRIBED: [&str; 9] =
+    ["name", "kind", "type", "default", "min", "max", "unit", "source", "doc"];
 
 /// The constants that a rules file changes.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +22,8 @@ pub struct Rules {
     pub entries: Vec<Entry>,
     /// The `default` column of a sheet that `describe` wrote. Only what was edited in it counts.
     pub described: Vec<Entry>,
+    /// Where a sheet has each name; an entry's own origin is that of its value.
+    name_places: HashMap<String, Origin>,
 }
 
 fn column(header: &Row, name: &str) -> Option<u32> {
@@ -47,15 +53,19 @@ impl Rules {
     pub fn read(path: &Path) -> Result<Self, BadInput> {
         match rules_table(path)? {
             Some(table) => Self::of_table(table),
-            None => Ok(Self { entries: read_toml_rules(path)?, described: Vec::new() }),
+            None => read_toml_rules(path).map(Self::of_entries),
         }
+    }
+
+    pub fn of_entries(entries: Vec<Entry>) -> Self {
+        Self { entries, ..Self::default() }
     }
 
     fn of_table(mut table: Table) -> Result<Self, BadInput> {
         let header = table.rows[0].clone();
         let wanted = ["name", "kind", "value", "default"];
         let [name, kind, value, default] = wanted.map(|name| column(&header, name));
-        let is_repeat = |cell: &&super::sheet::Cell| {
+        let is_repeat = |cell: &&Cell| {
             let name = names::normalise(&cell.text);
             wanted.contains(&name.as_str()) && column(&header, &name) != Some(cell.column)
         };
@@ -63,6 +73,16 @@ impl Rules {
             return Err(table
                 .origin(&header, repeat.column)
                 .fault(format!("there are two columns `{}`.", repeat.text)));
+        }
+        // Beside `default`, a column of another name may well hold the values that are meant.
+        let is_strange = |cell: &&Cell| {
+            !DESCRIBED.contains(&names::normalise(&cell.text).as_str()) && !is_for_notes(&cell.text)
+        };
+        if let Some(strange) = header.cells.iter().find(is_strange).filter(|_| value.is_none()) {
+            return Err(table.origin(&header, strange.column).fault(format!(
+                "the column `{}` would be passed over. Call it `value` if it holds your values, and else `notes`.",
+                strange.text
+            )));
         }
         if table.rows.len() > MAX_RULES {
             return Err(table
@@ -91,17 +111,14 @@ impl Rules {
                     }
                 };
             let origin = table.origin(row, given.column);
-            // An unquoted comma in a number pushes its end into the next cell.
-            let is_digits = |text: &str| text.trim_end_matches(['%', ' ']).parse::<f64>().is_ok();
-            let is_too_long = row.cells.iter().any(|cell| header.cell(cell.column).is_none());
-            if let Some(next) =
-                row.cell(given.column + 1).filter(|next| is_too_long && is_digits(&next.text))
-            {
-                return Err(origin.fault(format!(
-                    "`{}` is followed by `{}`, and the row has more cells than the header. Write decimals with a point and thousands without a comma.",
-                    given.text, next.text
-                )));
-            }
+            let is_suspect = |next: &Cell| {
+                let is_padded = next.text.len() > 1 && next.text.starts_with('0');
+                is_padded
+                    || row.width > header.width
+                    || header.cell(next.column).is_none_or(|heading| is_for_notes(&heading.text))
+            };
+            table.check_unsplit(row, given, is_suspect)?;
+            rules.name_places.insert(named.text.to_string(), table.origin(row, name));
             let text = table.value(given).map_err(|why| origin.fault(why))?;
             let list =
                 if Some(given.column) == value { &mut rules.entries } else { &mut rules.described };
@@ -139,9 +156,8 @@ impl Rules {
             let Some(parameter) = catalog.parameters().find(|known| known.name == name) else {
                 let constants = catalog.parameters().filter(|known| known.is_constant());
                 let guess = guess(entry, constants.map(|known| known.name.as_str()));
-                return Err(entry
-                    .origin
-                    .fault(format!("there is no constant `{}`.{guess}", entry.name)));
+                let origin = self.name_places.get(&entry.name).unwrap_or(&entry.origin);
+                return Err(origin.fault(format!("there is no constant `{}`.{guess}", entry.name)));
             };
             if !parameter.is_constant() {
                 return Err(entry.origin.fault(format!(

@@ -251,9 +251,7 @@ pub fn merge(
     let mut progress = Progress::new(study, Shard::WHOLE);
     let mut rows = rows.map(|file| RowBuffer::new(study, file));
     for (folder, rows_file) in shards {
-        if control.is_stopped() {
-            return Err(RunError::Stopped);
-        }
+        control.go_on()?;
         let Checkpoint(save) = Checkpoint::read_one(folder, &folder.join(PROGRESS), None)?;
         progress
             .append(study, save.progress)

@@ -19,6 +19,9 @@ const PATIENCE: Duration = Duration::from_millis(300);
 /// In `summary.csv`, and once more while the job runs.
 const BYTES_PER_SUMMARY: f64 = 300.0;
 
+/// Its two files, and its place in the report.
+const BYTES_PER_CHART: f64 = 180_000.0;
+
 pub struct Forecast {
     pub runs: u64,
     /// None for a job of too few batches to try some.
@@ -95,6 +98,8 @@ fn cost(
     let summaries = runs / study.seed_count() as f64 * study.schema().metrics.len() as f64;
     Ok(Cost {
         seconds: busy.as_secs_f64() * times / cores as f64,
-        bytes: row_bytes as f64 * times + summaries * BYTES_PER_SUMMARY,
+        bytes: row_bytes as f64 * times
+            + summaries * BYTES_PER_SUMMARY
+            + study.schema().metrics.len() as f64 * BYTES_PER_CHART,
     })
 }

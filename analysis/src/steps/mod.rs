@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use crate::control::Control;
 use crate::run::RunResult;
 use crate::summary::Summary;
 use zoom::Zoom;
@@ -136,8 +137,13 @@ fn suspects(curve: &[(f64, &Summary)]) -> Vec<Suspect> {
 impl RunResult {
     /// By axis, metric and place. The first call plays the few runs that bisection needs.
     pub fn features(&self) -> &[Feature] {
+        self.find_features(&Control::default())
+    }
+
+    /// If `control` stops it, some are missing for good.
+    pub fn find_features(&self, control: &Control) -> &[Feature] {
         self.features.get_or_init(|| {
-            let mut zoom = Zoom::new(&self.study);
+            let mut zoom = Zoom::new(&self.study, control);
             let confirm = |(feature, edges): (Feature, [Option<f64>; 2])| match feature.shape {
                 Shape::Cliff => zoom.cliff(feature),
                 Shape::DeadZone => zoom.dead_zone(feature, edges),

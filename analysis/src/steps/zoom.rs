@@ -16,13 +16,14 @@ const SPARE_SETTINGS: usize = 100;
 
 pub(super) struct Zoom<'a> {
     study: &'a Study,
+    control: &'a Control,
     /// By point, axis and value.
     seen: HashMap<(usize, usize, u64), Vec<Moments>>,
 }
 
 impl<'a> Zoom<'a> {
-    pub fn new(study: &'a Study) -> Self {
-        Self { study, seen: HashMap::new() }
+    pub fn new(study: &'a Study, control: &'a Control) -> Self {
+        Self { study, control, seen: HashMap::new() }
     }
 
     /// A feature's metric elsewhere on its curve. None if that cannot be played, or would take too long.
@@ -35,7 +36,7 @@ impl<'a> Zoom<'a> {
             let blocks = Blocks::whole(
                 study.seeds.start..study.seeds.end.min(study.seeds.start + 2 * DEFAULT_SEEDS),
             );
-            let measured = measure(study, &[values], blocks, &gauges, &Control::default()).ok()?;
+            let measured = measure(study, &[values], blocks, &gauges, self.control).ok()?;
             self.seen.insert(
                 key,
                 measured.into_iter().flatten().flatten().map(|each| each.moments).collect(),

@@ -207,6 +207,16 @@ fn offer_replays(comparison: &Comparison, page: &mut Document, invocation: &Invo
     ]);
 }
 
+pub(crate) fn differences(comparison: &Comparison, page: &mut Document) {
+    page.table(table(shown(comparison, MOST_ROWS).into_iter()));
+    if comparison.rows.len() > MOST_ROWS {
+        page.text(format!(
+            "These are the {MOST_ROWS} largest changes of {}. --format csv gives them all.",
+            grouped(comparison.rows.len())
+        ));
+    }
+}
+
 impl Answer for Comparison {
     fn name(&self) -> &'static str {
         "compare"
@@ -284,13 +294,7 @@ impl Answer for Comparison {
     }
 
     fn details(&self, page: &mut Document, invocation: &Invocation) {
-        page.table(table(shown(self, MOST_ROWS).into_iter()));
-        if self.rows.len() > MOST_ROWS {
-            page.text(format!(
-                "These are the {MOST_ROWS} largest changes of {}. --format csv gives them all.",
-                grouped(self.rows.len())
-            ));
-        }
+        differences(self, page);
         offer_replays(self, page, invocation);
         page.text(format!(
             "{} of {}: {}, before and after.",

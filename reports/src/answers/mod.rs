@@ -1,7 +1,7 @@
 //! The answer to each command: a document for people, records for programs, and charts.
 
 pub(crate) mod check;
-mod compare;
+pub(crate) mod compare;
 mod drift;
 pub(crate) mod features;
 mod ranking;

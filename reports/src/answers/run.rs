@@ -129,8 +129,17 @@ fn one_point(study: &Study, point: &PointResult) -> Table {
         .rows(study.schema().metrics.iter().enumerate().map(row))
 }
 
-fn sweep(page: &mut Document, result: &RunResult) {
-    let schema = result.study.schema();
+/// All metrics of a single point, or one metric over a sweep.
+pub(crate) fn table_of(page: &mut Document, result: &RunResult, metric: usize) {
+    page.heading("With these rules");
+    let table = match &result.points[..] {
+        [point] if result.study.axes.is_empty() => one_point(&result.study, point),
+        _ => metric_by_point(&result.study, metric, &shown_points(page, result)),
+    };
+    page.table(table);
+}
+
+fn shown_points<'a>(page: &mut Document, result: &'a RunResult) -> Vec<(usize, &'a PointResult)> {
     let shown: Vec<(usize, &PointResult)> = result
         .points
         .iter()
@@ -143,6 +152,11 @@ fn sweep(page: &mut Document, result: &RunResult) {
             shown.len()
         ));
     }
+    shown
+}
+
+fn sweep(page: &mut Document, result: &RunResult) {
+    let (schema, shown) = (result.study.schema(), shown_points(page, result));
     let mut order: Vec<usize> = (0..schema.metrics.len()).collect();
     order.sort_by_key(|&index| index != schema.headline());
     let mut constants = Vec::new();
@@ -270,7 +284,17 @@ fn histogram(
     format!("{blocks:HISTOGRAM_BARS$}")
 }
 
-fn offer_replays(page: &mut Document, result: &RunResult, invocation: &Invocation) {
+/// A run worth a replay.
+pub struct Example {
+    pub rank: &'static str,
+    /// Its headline metric, with the unit.
+    pub value: String,
+    pub point: usize,
+    pub seed: u64,
+}
+
+/// The worst, median and best; none if the headline metric applies to no run.
+pub fn examples(result: &RunResult) -> Vec<Example> {
     let schema = result.study.schema();
     let metric = &schema.metrics[schema.headline()];
     let mut candidates: Vec<(usize, Examples)> = result
@@ -280,9 +304,7 @@ fn offer_replays(page: &mut Document, result: &RunResult, invocation: &Invocatio
         .filter_map(|(number, point)| Some((number, point.examples?)))
         .collect();
     if candidates.is_empty() {
-        page.heading(format!("No run has a {} to rank it by. To see why:", metric.name));
-        page.verbatim([invocation.replay(result.study.swept(0), result.study.seeds.start)]);
-        return;
+        return Vec::new();
     }
     let sign = if metric.better == Better::Lower { -1.0 } else { 1.0 };
     let mut pick = |run: fn(&Examples) -> Sample, share: f64| {
@@ -297,13 +319,25 @@ fn offer_replays(page: &mut Document, result: &RunResult, invocation: &Invocatio
         ("median", pick(|runs| runs.median, 0.5)),
         ("best", pick(|runs| runs.best, 1.0)),
     ];
-    let values = picks.map(|(_, (_, run))| with_unit(exactly(metric, run.value), metric));
-    let width = values.iter().map(|value| value.chars().count()).max().unwrap_or(0);
-    page.heading(format!("Runs to replay, by {}:", metric.name));
-    page.verbatim(picks.iter().zip(&values).map(|(&(rank, (point, run)), value)| {
-        format!(
-            "{rank:6}  {value:>width$}  {}",
-            invocation.replay(result.study.swept(point), run.seed)
-        )
+    let example = |(rank, (point, Sample { seed, value }))| Example {
+        rank,
+        value: with_unit(exactly(metric, value), metric),
+        point,
+        seed,
+    };
+    picks.map(example).into()
+}
+
+fn offer_replays(page: &mut Document, result: &RunResult, invocation: &Invocation) {
+    let (study, examples) = (&result.study, examples(result));
+    let name = &study.schema().metrics[study.schema().headline()].name;
+    let Some(width) = examples.iter().map(|run| run.value.chars().count()).max() else {
+        page.heading(format!("No run has a {name} to rank it by. To see why:"));
+        page.verbatim([invocation.replay(study.swept(0), study.seeds.start)]);
+        return;
+    };
+    page.heading(format!("Runs to replay, by {name}:"));
+    page.verbatim(examples.iter().map(|Example { rank, value, point, seed }| {
+        format!("{rank:6}  {value:>width$}  {}", invocation.replay(study.swept(*point), *seed))
     }));
 }

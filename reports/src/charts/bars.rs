@@ -2,7 +2,9 @@
 
 use plotters::prelude::*;
 
-use super::canvas::{Area, BAND, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, is_narrow, text};
+use super::canvas::{
+    ACCENT, Area, BAND, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, is_narrow, text,
+};
 use super::scale::{Scale, Ticks, extent};
 use super::{HEIGHT, Plot, Subject, Sweep};
 use crate::numbers::Rounded;
@@ -27,7 +29,8 @@ impl Plot for Bars<'_> {
     fn key(&self) -> String {
         let what = if self.subject.is_flag() { "share of runs" } else { "mean" };
         format!(
-            "Bar: {what}. Whisker: its 95% interval.{}{}",
+            "Bar: {what}. Whisker: its 95% interval.{}{}{}",
+            self.subject.start_key("Orange bar"),
             self.subject.wanted_key(),
             self.left_out
         )
@@ -39,6 +42,10 @@ impl Plot for Bars<'_> {
             .max(240 + 26 * self.sweep.stops.len() as u32)
     }
 
+    fn shows_start(&self) -> bool {
+        true
+    }
+
     fn draw(&self, area: &Area) -> Drawn {
         let subject = self.subject;
         let summaries: Vec<_> =
@@ -47,7 +54,10 @@ impl Plot for Bars<'_> {
             .iter()
             .flatten()
             .flat_map(|summary| ["mean", "ci_low", "ci_high"].map(|name| summary.get(name)));
-        let [low, high] = extent(ends.flatten().chain([0.0]).chain(subject.wanted_ends()));
+        let start: Vec<_> =
+            self.sweep.stops.iter().map(|&(_, point)| subject.start_mean(point)).collect();
+        let [low, high] =
+            extent(ends.chain(start.clone()).flatten().chain([0.0]).chain(subject.wanted_ends()));
         // The figures stand to the right of the bars.
         let mut x = Scale::between(
             [low, high + (high - low) * if is_narrow(area) { 0.7 } else { 0.16 }],
@@ -80,6 +90,9 @@ impl Plot for Bars<'_> {
                 frame.draw_series([low, high].into_iter().filter(|_| low < high).map(cap))?;
                 (figure, right_end) = (Rounded::of(subject.metric, summary).mean, high.max(0.0));
             }
+            frame.draw_series(start[slot].map(|mean| {
+                Rectangle::new([(0.0, y - 0.46), (mean, y - 0.35)], ACCENT.filled())
+            }))?;
             let label = Text::new(figure, (10, 0), flush_left(text(LABEL_SIZE, INK)));
             frame.draw_series([EmptyElement::at((right_end, y)) + label])?;
         }

@@ -1,10 +1,11 @@
 //! One point: how the runs are spread.
 
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use starbalance_analysis::histogram::Bars;
 use starbalance_sim::MetricKind;
 
-use super::canvas::{ACCENT, Area, BAND, Drawn, LABEL_SIZE, MAIN, frame};
+use super::canvas::{ACCENT, Area, BAND, Drawn, INK, LABEL_SIZE, MAIN, frame};
 use super::scale::{Scale, Ticks, extent};
 use super::{Plot, Subject};
 use crate::answers::run::labelled;
@@ -25,19 +26,32 @@ impl Plot for Distribution<'_> {
             String::new()
         };
         let what = if self.0.is_flag() { "Yes:" } else { "The line marks the mean," };
-        format!("{what} {}{of} ({interval}).{}", with_unit(mean, metric), self.0.wanted_key())
+        let start =
+            self.0.start_key(if self.0.is_flag() { "Outline" } else { "Outline and dashed line" });
+        format!(
+            "{what} {}{of} ({interval}).{start}{}",
+            with_unit(mean, metric),
+            self.0.wanted_key()
+        )
+    }
+
+    fn shows_start(&self) -> bool {
+        true
     }
 
     fn draw(&self, area: &Area) -> Drawn {
         let subject = self.0;
         let distribution = &subject.result.points[0].distributions[subject.index];
+        let start = subject.start.map(|start| &start.points[0].distributions[subject.index]);
         let mean = subject.mean(0).ok_or("no runs to draw")?;
         let (x, bars, shares) = if subject.is_flag() {
             let bars =
                 Bars { start: -0.5, width: 1.0, count: 2, end: 1.5, lowest: 0.0, highest: 1.0 };
             (Scale::slots(vec!["no".into(), "yes".into()], 1), bars, bars.shares(distribution))
         } else {
-            let bars = Bars::covering(&[distribution], 36).ok_or("no runs to draw")?;
+            let bars =
+                Bars::covering(&[distribution].into_iter().chain(start).collect::<Vec<_>>(), 36)
+                    .ok_or("no runs to draw")?;
             let ticks =
                 if subject.metric.kind == MetricKind::Count { Ticks::Whole } else { Ticks::Any };
             // A few bars would be huge if they filled the page.
@@ -56,8 +70,13 @@ impl Plot for Distribution<'_> {
                 bars.shares(distribution),
             )
         };
+        let start_shares = start.map(|start| bars.shares(start)).unwrap_or_default();
         let [_, tallest] = extent(
-            shares.iter().copied().chain(subject.wanted_ends().filter(|_| subject.is_flag())),
+            shares
+                .iter()
+                .chain(&start_shares)
+                .copied()
+                .chain(subject.wanted_ends().filter(|_| subject.is_flag())),
         );
         let y = Scale::around([0.0, tallest.min(1.0)], Ticks::Percent);
         let top = y.end;
@@ -78,7 +97,16 @@ impl Plot for Distribution<'_> {
                 [(bars.edge(bar) + gap, 0.0), (bars.edge(bar + 1) - gap, share.max(top / 300.0))];
             Rectangle::new(corners, MAIN.filled())
         }))?;
+        let outline = |(bar, &share): (usize, &f64)| {
+            let corners = [(bars.edge(bar) + gap, 0.0), (bars.edge(bar + 1) - gap, share)];
+            (share > 0.0).then(|| Rectangle::new(corners, INK.stroke_width(2)))
+        };
+        frame.draw_series(start_shares.iter().enumerate().filter_map(outline))?;
         if !subject.is_flag() {
+            let dashed = |mean| {
+                DashedPathElement::new([(mean, 0.0), (mean, top)], 8, 6, INK.stroke_width(2))
+            };
+            frame.draw_series(subject.start_mean(0).map(dashed))?;
             frame.draw_series([PathElement::new(
                 [(mean, 0.0), (mean, top)],
                 ACCENT.stroke_width(3),

@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 use starbalance_sim::ValueType;
 
-use super::canvas::{Area, BAND, Drawn, Frame, INK, LABEL_SIZE, MAIN, frame};
+use super::canvas::{ACCENT, Area, BAND, Drawn, Frame, INK, LABEL_SIZE, MAIN, frame};
 use super::scale::{Scale, Ticks, extent};
 use super::{Plot, Subject, Sweep};
 
@@ -58,15 +58,29 @@ impl Plot for Line<'_> {
         } else {
             "Line: mean. Strong band: its 95% interval. Faint band: the middle 90% of runs."
         };
-        format!("{marks}{}{}", self.subject.wanted_key(), self.left_out)
+        format!(
+            "{marks}{}{}{}",
+            self.subject.start_key("Orange"),
+            self.subject.wanted_key(),
+            self.left_out
+        )
+    }
+
+    fn shows_start(&self) -> bool {
+        true
     }
 
     fn draw(&self, area: &Area) -> Drawn {
         let is_flag = self.subject.is_flag();
         let (means, interval) = (self.band("mean", "mean"), self.band("ci_low", "ci_high"));
         let runs = if is_flag { Vec::new() } else { self.band("p05", "p95") };
-        let drawn =
-            [&means, &interval, &runs].into_iter().flatten().flatten().flat_map(|&(_, ends)| ends);
+        let start_at = |&(x, point): &(f64, usize)| Some((x, [self.subject.start_mean(point)?; 2]));
+        let start: Vec<Slice> = self.sweep.stops.iter().map(start_at).collect();
+        let drawn = [&means, &interval, &runs, &start]
+            .into_iter()
+            .flatten()
+            .flatten()
+            .flat_map(|&(_, ends)| ends);
         let y = Scale::around(
             extent(drawn.chain(self.subject.wanted_ends())),
             Ticks::of(self.subject.metric),
@@ -91,11 +105,14 @@ impl Plot for Line<'_> {
         }
         fill(&mut frame, &runs, MAIN.mix(0.13))?;
         fill(&mut frame, &interval, MAIN.mix(0.45))?;
-        for stretch in stretches(&means) {
-            let points = stretch.iter().map(|&(x, [mean, _])| (x, mean));
-            frame.draw_series(LineSeries::new(points.clone(), INK.stroke_width(2)))?;
-            if means.len() <= 60 || stretch.len() == 1 {
-                frame.draw_series(points.map(|point| Circle::new(point, 3, INK.filled())))?;
+        for (line, colour) in [(&start, ACCENT), (&means, INK)] {
+            for stretch in stretches(line) {
+                let points = stretch.iter().map(|&(x, [mean, _])| (x, mean));
+                frame.draw_series(LineSeries::new(points.clone(), colour.stroke_width(2)))?;
+                if line.len() <= 60 || stretch.len() == 1 {
+                    frame
+                        .draw_series(points.map(|point| Circle::new(point, 3, colour.filled())))?;
+                }
             }
         }
         Ok(())

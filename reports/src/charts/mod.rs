@@ -33,6 +33,8 @@ const HEIGHT: u32 = 660;
 /// One metric of one result.
 struct Subject<'a> {
     result: &'a RunResult,
+    /// That of the starting rules, at the same points.
+    start: Option<&'a RunResult>,
     index: usize,
     metric: &'a Metric,
 }
@@ -41,6 +43,14 @@ impl Subject<'_> {
     /// None for a point that a stopped run did not reach.
     fn summary(&self, point: usize) -> Option<&Summary> {
         self.result.points.get(point).map(|point| &point.summaries[self.index])
+    }
+
+    fn start_mean(&self, point: usize) -> Option<f64> {
+        self.start?.points.get(point)?.summaries[self.index].mean()
+    }
+
+    fn start_key(&self, mark: &str) -> String {
+        self.start.map(|_| format!(" {mark}: the starting rules.")).unwrap_or_default()
     }
 
     fn mean(&self, point: usize) -> Option<f64> {
@@ -179,6 +189,10 @@ trait Plot {
     }
 
     fn draw(&self, area: &Area) -> Drawn;
+
+    fn shows_start(&self) -> bool {
+        false
+    }
 }
 
 /// The names of a model's charts: one for each metric, then one for each series of its timeline.
@@ -194,7 +208,7 @@ pub fn draw(result: &RunResult, index: usize, wanted: Wanted) -> Result<Chart, C
     if let (Some(index), Some(timeline)) =
         (index.checked_sub(study.schema().metrics.len()), &study.schema().timeline)
     {
-        let subject = Subject { result, index, metric: &timeline.series[index] };
+        let subject = Subject { result, start: None, index, metric: &timeline.series[index] };
         let title =
             format!("{}: {} by {}", study.schema().name, subject.metric.name, timeline.unit);
         return subject.render(
@@ -203,7 +217,36 @@ pub fn draw(result: &RunResult, index: usize, wanted: Wanted) -> Result<Chart, C
             wanted,
         );
     }
-    let subject = Subject { result, index, metric: &study.schema().metrics[index] };
+    Ok(of_metric(result, None, index, wanted)?.0)
+}
+
+/// A metric's chart with the starting rules on it or, if it has no room for them, after it.
+pub fn against(
+    result: &RunResult,
+    start: Option<&RunResult>,
+    index: usize,
+) -> Result<Vec<Picture>, ChartError> {
+    let (chart, shows_start) = of_metric(result, start, index, Wanted::Picture)?;
+    let mut pictures = vec![chart.picture];
+    if let Some(start) = start.filter(|_| !shows_start) {
+        let picture = draw(start, index, Wanted::Picture)?.picture;
+        pictures.push(Picture {
+            title: format!("{}, with the starting rules", picture.title),
+            ..picture
+        });
+    }
+    Ok(pictures)
+}
+
+/// Tells whether it shows the starting rules.
+fn of_metric(
+    result: &RunResult,
+    start: Option<&RunResult>,
+    index: usize,
+    wanted: Wanted,
+) -> Result<(Chart, bool), ChartError> {
+    let study = &result.study;
+    let subject = Subject { result, start, index, metric: &study.schema().metrics[index] };
     let mut sweeps = Sweep::all(result);
     let names: Vec<&str> = sweeps.iter().map(|sweep| sweep.parameter.name.as_str()).collect();
     let by = if names.is_empty() {
@@ -222,7 +265,7 @@ pub fn draw(result: &RunResult, index: usize, wanted: Wanted) -> Result<Chart, C
         1 => Box::new(bars::Bars::new(&subject, sweeps.remove(0))),
         _ => Box::new(heat_map::HeatMap::new(&subject, sweeps)),
     };
-    subject.render(&title, &*plot, wanted)
+    Ok((subject.render(&title, &*plot, wanted)?, plot.shows_start()))
 }
 
 /// Whether the points make no grid, as those of a sheet do if it has labels, or one column of distinct values.

@@ -17,7 +17,7 @@ use crate::answers::{Answer, check, joined};
 use crate::charts::{Chart, ChartError, Picture, Wanted};
 use crate::invocation::Invocation;
 use crate::page::Page;
-use crate::{charts, json, junit, manifest};
+use crate::{Document, charts, json, junit, manifest};
 
 pub(crate) const SUMMARY: &str = "summary.csv";
 const TIMELINE: &str = "timeline.csv";
@@ -73,9 +73,13 @@ impl ResultFolder {
         Ok(RowFile::new(self.create(raw_file(format))?, format))
     }
 
-    /// The `summary.csv` that is there now, if any.
-    pub fn summary(&self) -> String {
-        std::fs::read_to_string(self.path.join(SUMMARY)).unwrap_or_default()
+    /// The `summary.csv` and the text of the report that are there now.
+    pub fn stored_run(&self) -> io::Result<(String, Document)> {
+        let page: Page = serde_json::from_slice(&std::fs::read(self.path.join(PAGE))?)?;
+        let mut report = Document::default();
+        report.heading(page.title);
+        report.blocks.extend(page.opening.blocks.into_iter().chain(page.body.blocks));
+        Ok((std::fs::read_to_string(self.path.join(SUMMARY))?, report))
     }
 
     /// `within` is empty, or a folder with its slash.

@@ -1,6 +1,7 @@
 //! The report: one HTML file that needs no script and no network.
 
 mod compose;
+pub mod live;
 mod stored;
 
 use std::io;
@@ -14,6 +15,8 @@ use crate::answers::Answer;
 use crate::charts::{self, Picture, Wanted};
 use crate::document::{Block, Document, Table};
 use crate::invocation::Invocation;
+
+pub const STYLE: &str = include_str!("style.css");
 
 /// Nothing in a page may run or load, whatever a stored result holds.
 pub(crate) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -65,7 +68,7 @@ impl Page {
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     meta http-equiv="Content-Security-Policy" content=(POLICY);
                     title { (self.title) }
-                    style { (PreEscaped(include_str!("style.css"))) }
+                    style { (PreEscaped(STYLE)) }
                 }
                 body { main {
                     h1 { (self.title) }

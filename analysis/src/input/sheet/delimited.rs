@@ -11,7 +11,12 @@ pub(super) fn table(
     score: impl Fn(&[Row]) -> Option<usize>,
 ) -> Result<Table, BadInput> {
     let scores = b";\t,".map(|separator| {
-        (score(&rows(text, separator).take(HEADER_REACH).collect::<Vec<_>>()), separator)
+        (
+            score(
+                &rows(text, separator).map(|(row, _)| row).take(HEADER_REACH).collect::<Vec<_>>(),
+            ),
+            separator,
+        )
     });
     let best = scores.iter().map(|&(score, _)| score).max().flatten();
     let winners: Vec<u8> = scores
@@ -21,17 +26,28 @@ pub(super) fn table(
         .collect();
     let (mut all, mut cells) = (Vec::new(), 0);
     // With one column nothing tells the separator, and a comma can only be part of a value.
-    for row in rows(text, winners[0]) {
+    for (row, has_open_quote) in rows(text, winners[0]) {
+        if has_open_quote {
+            return Err(Origin(format!("{name}, row {}", row.number))
+                .fault("a quote is opened and not closed."));
+        }
         cells += row.cells.len();
         if cells > MAX_CELLS {
             return Err(too_many_cells(&Origin(name.to_owned())));
         }
         all.push(row);
     }
-    Ok(Table { name: name.to_owned(), rows: all, marks: Marks::new(winners == [b';']) })
+    let splits_at_commas = winners == [b','];
+    Ok(Table {
+        name: name.to_owned(),
+        rows: all,
+        marks: Marks::new(splits_at_commas),
+        splits_at_commas,
+    })
 }
 
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+/// Each with whether a quote in it has run on over later lines.
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = (Row, bool)> {
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(separator);
     let mut number = 0;
@@ -44,9 +60,13 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
             b"\n\r".map(|end| breaks.clone().filter(|&byte| byte == end).count());
         number += feeds.max(returns) + usize::from(number == 0);
         let cells = (0..).zip(&record).filter_map(|(column, text)| Cell::typed(column, text));
-        Row { number, cells: cells.collect() }
+        let is_open = |cell: &str| {
+            cell.contains(['\n', '\r'])
+                && !text[start..].contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
+        };
+        (Row { number, cells: cells.collect(), width: record.len() }, record.iter().any(is_open))
     };
-    let is_content = |row: &Row| !row.cells.is_empty();
+    let is_content = |(row, _): &(Row, bool)| !row.cells.is_empty();
     reader
         .from_reader(text.as_bytes())
         .into_records()

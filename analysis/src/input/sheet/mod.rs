@@ -27,6 +27,8 @@ pub struct Sheet {
 enum Content {
     Text(String),
     Tables(Vec<Table>),
+    /// Its first row is its header.
+    Headed(Table),
 }
 
 /// One worksheet, or one reading of a text file.
@@ -36,6 +38,8 @@ pub(super) struct Table {
     /// Only those that are not empty.
     pub rows: Vec<Row>,
     marks: Marks,
+    /// If so, a comma that was typed in a number splits it.
+    pub splits_at_commas: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +48,8 @@ pub(super) struct Row {
     pub number: usize,
     /// Only those that are not empty, from left to right.
     pub cells: Vec<Cell>,
+    /// In a text file, its cells with the empty ones.
+    pub width: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +66,8 @@ enum Kind {
     Typed,
     /// A number that a workbook or a program holds as one.
     Exact,
+    /// A formula that no spreadsheet has worked out yet.
+    Unsaved,
 }
 
 fn ending(path: &Path) -> String {
@@ -103,6 +111,7 @@ impl Sheet {
     pub fn of_rows(name: &str, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
         let row = |(number, texts): (usize, Vec<String>)| Row {
             number,
+            width: texts.len(),
             cells: (0..)
                 .zip(texts)
                 .map(|(column, text)| Cell { column, text: text.into(), kind: Kind::Exact })
@@ -110,8 +119,9 @@ impl Sheet {
         };
         // The header is row 0, so that the first row of data is row 1.
         let rows = rows.into_iter().enumerate().map(row).collect();
-        let table = Table { name: name.to_owned(), rows, marks: Marks::default() };
-        Self { name: name.to_owned(), content: Content::Tables(vec![table]) }
+        let table =
+            Table { name: name.to_owned(), rows, marks: Marks::default(), splits_at_commas: false };
+        Self { name: name.to_owned(), content: Content::Headed(table) }
     }
 
     pub fn name(&self) -> &str {
@@ -126,6 +136,9 @@ impl Sheet {
             scored.max_by_key(|&(_, score)| score).filter(|&(_, score)| score > 0)
         };
         let mut table = match &self.content {
+            Content::Headed(table) => {
+                return Ok(Some(table.clone()).filter(|table| !table.rows.is_empty()));
+            }
             Content::Text(text) => {
                 delimited::table(&self.name, text, |rows| header(rows).map(|(_, score)| score))?
             }
@@ -145,6 +158,17 @@ impl Sheet {
             }
         };
         let Some((place, _)) = header(&table.rows) else { return Ok(None) };
+        let has_number = |row: &Row| {
+            row.cells.iter().any(|cell| cell.text.replace(',', ".").parse::<f64>().is_ok())
+        };
+        if let Some(pair) =
+            table.rows[..place].windows(2).find(|pair| score(&pair[0]) > 0 && has_number(&pair[1]))
+        {
+            return Err(table.whole().fault(format!(
+                "rows {} and {} both look like the header. Keep one table in a sheet.",
+                pair[0].number, table.rows[place].number
+            )));
+        }
         table.rows.drain(..place);
         Ok(Some(table))
     }
@@ -167,7 +191,35 @@ impl Cell {
     }
 }
 
+/// Whether a column is the user's own, by its heading.
+pub(super) fn is_for_notes(heading: &str) -> bool {
+    let word = heading.to_lowercase();
+    heading.starts_with('#')
+        || ["note", "comment", "remark", "description"].contains(&word.trim_end_matches('s'))
+}
+
 impl Table {
+    /// Refuses what looks like the two halves of `12,000` or `1,5`.
+    pub fn check_unsplit(
+        &self,
+        row: &Row,
+        cell: &Cell,
+        is_suspect: impl Fn(&Cell) -> bool,
+    ) -> Result<(), BadInput> {
+        let is_digits = |cell: &Cell| {
+            cell.text.trim_end_matches(['%', ' ']).bytes().all(|byte| byte.is_ascii_digit())
+        };
+        let is_half = |next: &&Cell| {
+            self.splits_at_commas && is_digits(cell) && is_digits(next) && is_suspect(next)
+        };
+        row.cell(cell.column + 1).filter(is_half).map_or(Ok(()), |next| {
+            Err(self.origin(row, cell.column).fault(format!(
+                "`{},{}` is ambiguous: it may be one number or two cells. Write decimals with a point and thousands without a comma.",
+                cell.text, next.text
+            )))
+        })
+    }
+
     pub fn origin(&self, row: &Row, column: u32) -> Origin {
         let (mut letters, mut rest) = (String::new(), column + 1);
         while rest > 0 {
@@ -196,6 +248,10 @@ impl Table {
         match cell.kind {
             Kind::Typed => self.marks.plain(&cell.text),
             Kind::Exact => Ok(cell.text.to_string()),
+            Kind::Unsaved => Err(format!(
+                "the formula `{}` has no saved value. Open the workbook in a spreadsheet, and save it.",
+                cell.text
+            )),
         }
     }
 }

@@ -9,8 +9,8 @@ use regex::Regex;
 pub(super) struct Marks {
     has_comma: bool,
     has_point: bool,
-    /// Spreadsheets write semicolons where the decimal mark is a comma.
-    has_semicolons: bool,
+    /// Spreadsheets put commas between cells only where the decimal mark is a point.
+    splits_at_commas: bool,
 }
 
 enum Reading {
@@ -62,8 +62,8 @@ fn reading(typed: &str) -> Reading {
 }
 
 impl Marks {
-    pub fn new(has_semicolons: bool) -> Self {
-        Self { has_semicolons, ..Self::default() }
+    pub fn new(splits_at_commas: bool) -> Self {
+        Self { splits_at_commas, ..Self::default() }
     }
 
     pub fn learn(&mut self, typed: &str) {
@@ -78,7 +78,7 @@ impl Marks {
     pub fn plain(self, typed: &str) -> Result<String, String> {
         let is_decimal = |mark: char| match mark {
             ',' => self.has_comma && !self.has_point,
-            _ => !self.has_comma && (self.has_point || !self.has_semicolons),
+            _ => !self.has_comma && (self.has_point || self.splits_at_commas),
         };
         match reading(typed) {
             Reading::Other => Ok(typed.to_owned()),
@@ -107,7 +107,7 @@ mod tests {
     use super::*;
 
     fn read(has_semicolons: bool, others: &[&str], typed: &str) -> Option<String> {
-        let mut marks = Marks::new(has_semicolons);
+        let mut marks = Marks::new(!has_semicolons);
         others.iter().for_each(|other| marks.learn(other));
         marks.plain(typed).ok()
     }

@@ -1,5 +1,6 @@
 //! The worksheets of an xlsx file.
 
+use std::collections::HashSet;
 use std::error::Error;
 use std::io::Cursor;
 
@@ -43,12 +44,15 @@ pub(super) fn tables(
     for name in names {
         let mut reader = book.worksheet_cells_reader(&name).map_err(|error| damaged(&error))?;
         let are_shares: Vec<bool> = reader.styles().iter().map(shows_percent).collect();
-        let mut found = Vec::new();
+        let (mut found, mut blanks) = (Vec::new(), HashSet::new());
         while let Some((stored, style)) =
             reader.next_cell_with_style_id().map_err(|error| damaged(&error))?
         {
             let (row, column) = stored.get_position();
             let cell = cell(column, stored.get_value(), are_shares.get(style) == Some(&true));
+            if *stored.get_value() == DataRef::Empty && blanks.len() < MAX_CELLS {
+                blanks.insert((row, column));
+            }
             // A long text may be stored once and used in every cell.
             cells += cell.as_ref().map_or(0, |cell| 1 + cell.text.len() / 64);
             if cells > MAX_CELLS {
@@ -56,15 +60,31 @@ pub(super) fn tables(
             }
             found.extend(cell.map(|cell| (row as usize + 1, cell)));
         }
+        drop(reader);
+        let mut reader = book.worksheet_cells_reader(&name).map_err(|error| damaged(&error))?;
+        while !blanks.is_empty()
+            && let Some(formula) = reader.next_formula().map_err(|error| damaged(&error))?
+        {
+            let ((row, column), text) = (formula.get_position(), formula.get_value());
+            if blanks.remove(&(row, column)) && !text.is_empty() {
+                let text = format!("={}", text.chars().take(60).collect::<String>()).into();
+                found.push((row as usize + 1, Cell { column, text, kind: Kind::Unsaved }));
+            }
+        }
         found.sort_by_key(|(row, cell)| (*row, cell.column));
         let mut rows: Vec<Row> = Vec::new();
         for (number, cell) in found {
             match rows.last_mut().filter(|row| row.number == number) {
                 Some(row) => row.cells.push(cell),
-                None => rows.push(Row { number, cells: vec![cell] }),
+                None => rows.push(Row { number, cells: vec![cell], width: 0 }),
             }
         }
-        tables.push(Table { name: format!("{}#{name}", origin.0), rows, marks: Marks::default() });
+        tables.push(Table {
+            name: format!("{}#{name}", origin.0),
+            rows,
+            marks: Marks::default(),
+            splits_at_commas: false,
+        });
     }
     Ok(tables)
 }
@@ -93,8 +113,12 @@ fn cell(column: u32, value: &DataRef, is_share: bool) -> Option<Cell> {
         DataRef::SharedString(text) => Cell::typed(column, text),
         DataRef::Bool(flag) => Cell::typed(column, if *flag { "TRUE" } else { "FALSE" }),
         DataRef::DateTime(date) => {
-            let (year, month, day, ..) = date.to_ymd_hms_milli();
-            Cell::typed(column, &format!("{year}-{month:02}-{day:02}"))
+            let (year, month, day, hour, minute, ..) = date.to_ymd_hms_milli();
+            let text = match date.as_f64() {
+                ..1.0 => format!("{hour:02}:{minute:02}"),
+                _ => format!("{year}-{month:02}-{day:02}"),
+            };
+            Cell::typed(column, &text)
         }
         DataRef::Error(error) => Cell::typed(column, &error.to_string()),
         DataRef::Empty => None,

@@ -1,0 +1,140 @@
+//! A study written back as the files and flags that give it.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
+use starbalance_analysis::input::{Entry, Rules};
+use starbalance_analysis::target::{Form, Stat, Target};
+use starbalance_analysis::{BadInput, Settings, Study};
+use starbalance_sim::{Catalog, names};
+
+use crate::json::object;
+
+/// TOML has no null.
+fn without_blanks(mut fields: Value) -> Value {
+    if let Value::Object(fields) = &mut fields {
+        fields.retain(|_, value| ![Value::Null, json!({}), json!([]), json!("")].contains(value));
+    }
+    fields
+}
+
+fn conditions<'a>(
+    study: &'a Study,
+    target: &'a Target,
+) -> impl Iterator<Item = (&'a str, starbalance_sim::Value<'a>)> {
+    target.at.iter().map(|&(index, value)| {
+        let parameter = &study.schema().parameters[index];
+        (parameter.name.as_str(), parameter.value(value))
+    })
+}
+
+/// With the keys of a `[[target]]`.
+pub fn target(study: &Study, target: &Target) -> Value {
+    let name = |parameter: usize| &study.schema().parameters[parameter].name;
+    let form = match target.form {
+        Form::Band(band) => json!({ "min": band.min, "max": band.max }),
+        Form::Trend { along, is_rising: true } => json!({ "rises_with": name(along) }),
+        Form::Trend { along, is_rising: false } => json!({ "falls_with": name(along) }),
+        Form::Spread { across, max_ratio } => {
+            json!({ "across": name(across), "max_ratio": max_ratio })
+        }
+    };
+    let subject = json!({
+        "title": target.title,
+        "metric": study.schema().metrics[target.metric].name,
+        "stat": (target.stat != Stat::Mean).then(|| target.stat.to_string()),
+        "where": object(conditions(study, target)),
+    });
+    without_blanks(crate::answers::joined([subject, form, json!({ "known": target.known })]).into())
+}
+
+/// As `--target` takes it, if it has a band.
+pub fn target_flag(study: &Study, target: &Target) -> Option<String> {
+    let band = target.band()?;
+    let [min, max] =
+        [band.min, band.max].map(|end| end.map(|end| end.to_string()).unwrap_or_default());
+    let places: String =
+        conditions(study, target).map(|(name, value)| format!("@{name}={value}")).collect();
+    Some(format!(
+        "{}.{}={min}:{max}{places}",
+        study.schema().metrics[target.metric].name,
+        target.stat
+    ))
+}
+
+/// The sweep and the varied ranges, in the words of the strongest level that gave each.
+pub fn axes_and_ranges(study: &Study, levels: &[Settings]) -> [Map<String, Value>; 2] {
+    let written = |parameter: usize, list: fn(&Settings) -> &[Entry]| {
+        let name = &study.schema().parameters[parameter].name;
+        let entry = levels
+            .iter()
+            .rev()
+            .flat_map(list)
+            .find(|entry| names::normalise(&entry.name) == *name)?;
+        Some((name.clone(), json!(entry.value.to_string())))
+    };
+    let axes = study.axes.iter().filter(|axis| !axis.is_sampled);
+    [
+        axes.filter_map(|axis| written(axis.parameter, |level| &level.sweep)).collect(),
+        study
+            .varied
+            .iter()
+            .filter_map(|varied| written(varied.parameter, |level| &level.vary))
+            .collect(),
+    ]
+}
+
+/// A scenario file that needs no other.
+pub fn scenario(study: &Study, levels: &[Settings]) -> std::io::Result<String> {
+    let [sweep, vary] = axes_and_ranges(study, levels);
+    let derived = study.derived.iter().map(|derived| {
+        let better = derived.better.as_ref().map(|entry| entry.value.to_string());
+        let fields = json!({ "formula": derived.formula, "when": derived.when, "unit": derived.unit, "better": better, "doc": derived.doc });
+        (derived.name.as_str(), without_blanks(fields))
+    });
+    let scenario = without_blanks(json!({
+        "title": study.title,
+        "model": study.schema().name,
+        "seeds": study.seed_count(),
+        "first_seed": Some(study.seeds.start).filter(|&first| first > 0),
+        "samples": study.samples(),
+        "set": object(study.changed()),
+        "sweep": sweep,
+        "vary": vary,
+        "derived": object(derived),
+        "target": study.targets.iter().map(|each| target(study, each)).collect::<Vec<_>>(),
+    }));
+    toml::to_string(&scenario).map_err(std::io::Error::other)
+}
+
+/// A rules file to stand in for `earlier`: its constants, and those that have moved since `before`.
+pub fn rules(
+    catalog: &Catalog,
+    before: &Study,
+    after: &Study,
+    earlier: &Rules,
+) -> Result<String, BadInput> {
+    let mut constants: BTreeMap<String, f64> = earlier.values(catalog)?.into_iter().collect();
+    let mut inputs = Vec::new();
+    for (_, (parameter, new)) in
+        before.fixed().zip(after.fixed()).filter(|(old, new)| old.1.total_cmp(&new.1).is_ne())
+    {
+        if parameter.is_constant() {
+            constants.insert(parameter.name.clone(), new);
+        } else {
+            inputs.push(format!("--set {}={}", parameter.name, parameter.value(new)));
+        }
+    }
+    let mut text = "# Pass this file to any command with --rules.\n".to_owned();
+    if !inputs.is_empty() {
+        text +=
+            &format!("# A rules file holds no inputs, so give those too: {}\n", inputs.join(" "));
+    }
+    for (name, value) in constants {
+        let constant = catalog.parameters().find(|known| known.name == name);
+        text.extend(
+            constant.map(|constant| format!("{name} = {}\n", json!(constant.value(value)))),
+        );
+    }
+    Ok(text)
+}

@@ -1,0 +1,163 @@
+//! Sharing the machine out. Each job has threads of its own, so the system lets none hold up another.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::StatusCode;
+use axum::response::Response;
+use schemars::JsonSchema;
+use serde::Serialize;
+use starbalance_analysis::{BadInput, Control, Study, grouped};
+use tokio::sync::Semaphore;
+
+use super::refusal::Refusal;
+use crate::cli::thread_pool;
+
+/// The most runs of a job, and of a short one, in default budgets: fewer for a model with slow runs.
+const MOST_BUDGETS: u64 = 100;
+const SHORT_SHARE: u64 = 20;
+const LONGEST: Duration = Duration::from_secs(600);
+
+pub type Work = Box<dyn FnOnce(&Control) -> Result<Response, Refusal> + Send>;
+
+/// A request that has been checked.
+pub struct Job {
+    is_long: bool,
+    work: Work,
+}
+
+impl Job {
+    pub fn short(
+        work: impl FnOnce(&Control) -> Result<Response, Refusal> + Send + 'static,
+    ) -> Self {
+        Self { is_long: false, work: Box::new(work) }
+    }
+
+    /// Refuses more `runs` of a study than the service plays.
+    pub fn of(
+        study: &Study,
+        runs: u64,
+        work: impl FnOnce(&Control) -> Result<Response, Refusal> + Send + 'static,
+    ) -> Result<Self, BadInput> {
+        let most = MOST_BUDGETS * study.default_budget();
+        if runs > most {
+            return Err(BadInput(format!(
+                "this takes {} runs of `{}`, and the service plays at most {}. The command line has no such limit.",
+                grouped(runs),
+                study.schema().name,
+                grouped(most)
+            )));
+        }
+        Ok(Self { is_long: runs > study.default_budget() / SHORT_SHARE, work: Box::new(work) })
+    }
+}
+
+struct Lane {
+    name: &'static str,
+    most_running: usize,
+    most_waiting: usize,
+    running: Arc<Semaphore>,
+    waiting: Semaphore,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Load {
+    running: usize,
+    waiting: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Status {
+    short: Load,
+    long: Load,
+}
+
+/// A client that leaves drops its request, and this with it.
+struct StopOnDrop(Arc<Control>);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}
+
+impl Lane {
+    fn new(name: &'static str, most_running: usize, most_waiting: usize) -> Self {
+        let (running, waiting) =
+            (Arc::new(Semaphore::new(most_running)), Semaphore::new(most_waiting));
+        Self { name, most_running, most_waiting, running, waiting }
+    }
+
+    fn load(&self) -> Load {
+        Load {
+            running: self.most_running - self.running.available_permits(),
+            waiting: self.most_waiting - self.waiting.available_permits(),
+        }
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        threads: usize,
+        work: impl FnOnce(&Control) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let broken = |why: String| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, why);
+        let in_queue = self.waiting.try_acquire().map_err(|_| {
+            let why = format!(
+                "{} {} jobs are waiting already. Try again soon.",
+                self.most_waiting, self.name
+            );
+            Refusal::new(StatusCode::SERVICE_UNAVAILABLE, why)
+        })?;
+        let turn = Arc::clone(&self.running).acquire_owned().await;
+        drop(in_queue);
+        let control = Arc::new(Control::default());
+        let _until_the_client_leaves = StopOnDrop(Arc::clone(&control));
+        let job = tokio::task::spawn_blocking(move || {
+            let _until_the_work_ends = turn;
+            thread_pool(threads)
+                .map_err(|failure| broken(failure.to_string()))?
+                .install(|| work(&control))
+        });
+        let too_long =
+            format!("the job was stopped at the limit of {} minutes.", LONGEST.as_secs() / 60);
+        let ended = tokio::time::timeout(LONGEST, job).await;
+        ended
+            .map_err(|_| Refusal::new(StatusCode::SERVICE_UNAVAILABLE, too_long))?
+            .map_err(|panic| broken(panic.to_string()))?
+    }
+}
+
+pub struct Jobs {
+    short: Lane,
+    long: Lane,
+    threads: usize,
+}
+
+impl Jobs {
+    pub fn new(threads: usize) -> Self {
+        Self { short: Lane::new("short", 8, 128), long: Lane::new("long", 4, 16), threads }
+    }
+
+    pub fn status(&self) -> Status {
+        Status { short: self.short.load(), long: self.long.load() }
+    }
+
+    /// Checks a request as a short job, and goes straight on with it unless it is a long one.
+    pub async fn answer(
+        &self,
+        plan: impl FnOnce() -> Result<Job, Refusal> + Send + 'static,
+    ) -> Result<Response, Refusal> {
+        enum Begun {
+            Answered(Response),
+            Long(Work),
+        }
+        let begin = |control: &Control| match plan()? {
+            Job { is_long: true, work } => Ok(Begun::Long(work)),
+            Job { work, .. } => work(control).map(Begun::Answered),
+        };
+        match self.short.run(self.threads, begin).await? {
+            Begun::Answered(response) => Ok(response),
+            Begun::Long(work) => self.long.run(self.threads, work).await,
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! What a request may name: the models, and the files of the served folder.
+
+use std::path::{Component, Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use starbalance_analysis::input::{Origin, Rules, is_scenario};
+use starbalance_analysis::{BadInput, Scenario};
+use starbalance_sim::Catalog;
+
+use crate::scenarios;
+
+const ENDINGS: [&str; 4] = ["toml", "csv", "tsv", "xlsx"];
+/// The folder may be a whole home directory.
+const DEEPEST: usize = 4;
+const MOST_ENTRIES: usize = 20_000;
+const LARGEST_LISTED: u64 = 1 << 20;
+
+pub struct Library {
+    pub catalog: Catalog,
+    /// As the user typed it.
+    folder: PathBuf,
+    root: PathBuf,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Files {
+    /// Those in the served folder.
+    scenarios: Vec<String>,
+    rules: Vec<String>,
+    /// The scenarios that are built in, and that no file hides.
+    shipped: Vec<String>,
+}
+
+fn has_our_ending(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|own| ENDINGS.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+}
+
+fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+impl Library {
+    pub fn open(catalog: Catalog, folder: PathBuf) -> Result<Self, BadInput> {
+        let root = folder.canonicalize().ok().filter(|root| root.is_dir());
+        let root = root.ok_or_else(|| {
+            Origin(folder.display().to_string()).fault("there is no such folder.")
+        })?;
+        Ok(Self { catalog, folder, root })
+    }
+
+    /// None for whatever is not a file of ours inside the folder, also by way of a link.
+    fn find(&self, name: &str) -> Option<PathBuf> {
+        let is_plain =
+            |part: Component| matches!(part, Component::Normal(name) if !is_hidden(name));
+        let path = Some(Path::new(name))
+            .filter(|path| path.components().all(is_plain) && has_our_ending(path))?;
+        let real = self.root.join(path).canonicalize().ok()?;
+        let shown =
+            if self.folder == Path::new(".") { path.to_owned() } else { self.folder.join(path) };
+        (real.starts_with(&self.root) && real.is_file()).then_some(shown)
+    }
+
+    fn missing(field: &str, name: &str) -> BadInput {
+        Origin(field.to_owned())
+            .fault(format!("the served folder has no file `{name}` that a request may name."))
+    }
+
+    /// With its path for a command line.
+    pub fn scenario(&self, name: &str) -> Result<(Scenario, String), BadInput> {
+        if let Some(path) = self.find(name) {
+            return Ok((Scenario::read(&path)?, path.display().to_string()));
+        }
+        let (path, text) = scenarios::shipped()
+            .find(|(path, _)| path == name)
+            .ok_or_else(|| Self::missing("scenario", name))?;
+        Ok((Scenario::parse(path.as_ref(), text)?, path))
+    }
+
+    pub fn rules(&self, name: &str) -> Result<(Rules, String), BadInput> {
+        let path = self.find(name).ok_or_else(|| Self::missing("rules", name))?;
+        Ok((Rules::read(&path)?, path.display().to_string()))
+    }
+
+    pub fn files(&self) -> Files {
+        let walk =
+            walkdir::WalkDir::new(&self.root).max_depth(DEEPEST).sort_by_file_name().into_iter();
+        let shown = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()));
+        let mut files = Files::default();
+        for entry in shown.take(MOST_ENTRIES).flatten().filter(|entry| has_our_ending(entry.path()))
+        {
+            let name = entry
+                .path()
+                .strip_prefix(&self.root)
+                .unwrap_or(entry.path())
+                .to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/");
+            let is_small =
+                |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() <= LARGEST_LISTED);
+            let Some(path) = self.find(&name).filter(is_small) else { continue };
+            let is_known = |entry: &starbalance_analysis::input::Entry| {
+                !self.catalog.readers(&starbalance_sim::names::normalise(&entry.name)).is_empty()
+            };
+            // A file with a fault is listed too, so that choosing it tells the fault.
+            if is_scenario(&path).unwrap_or(true) {
+                files.scenarios.push(name);
+            } else if Rules::read(&path).is_ok_and(|rules| {
+                let mut entries = rules.entries.iter().chain(&rules.described).peekable();
+                entries.peek().is_none() || entries.any(is_known)
+            }) {
+                files.rules.push(name);
+            }
+        }
+        files.shipped = scenarios::shipped()
+            .map(|(path, _)| path)
+            .filter(|path| self.find(path).is_none())
+            .collect();
+        files
+    }
+}

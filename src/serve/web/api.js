@@ -1,0 +1,46 @@
+// Talking to the service.
+
+/** What the service refused, in its words. */
+export class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {string} token */
+export const keepToken = (token) => sessionStorage.setItem("token", token);
+
+/**
+ * Posts `body` if there is one.
+ * @param {string} path
+ * @param {object} [body]
+ * @param {AbortSignal} [signal]
+ */
+export async function request(path, body, signal) {
+  const token = sessionStorage.getItem("token");
+  const response = await fetch(`api/${path}`, {
+    method: body ? "POST" : "GET",
+    headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
+    body: body && JSON.stringify(body),
+    signal,
+  });
+  if (!response.ok) throw new Refusal((await response.json()).error, response.status);
+  return response;
+}
+
+/**
+ * @param {Parameters<typeof request>} given
+ * @returns {Promise<any>}
+ */
+export const ask = async (...given) => (await request(...given)).json();
+
+/**
+ * The content of a report. The service has escaped all that users wrote in it.
+ * @param {string} page
+ */
+export const contentOf = (page) => page.slice(page.indexOf("<main>") + "<main>".length, page.lastIndexOf("</main>"));

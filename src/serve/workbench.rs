@@ -1,0 +1,227 @@
+//! The endpoints that only the page needs.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use axum::response::IntoResponse;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+use starbalance_analysis::check::{CheckOptions, check};
+use starbalance_analysis::compare::{CompareOptions, compare};
+use starbalance_analysis::input::Origin;
+use starbalance_analysis::{Control, RunError, RunResult, Study, run_with, tune};
+use starbalance_reports::answers::Answer;
+use starbalance_reports::{export, listing, page};
+
+use super::Service;
+use super::answers::{case, tune_invocation};
+use super::jobs::Job;
+use super::refusal::Refusal;
+use super::requests::{BenchRequest, Named, Resolved, RunRequest, entries, pairs};
+use super::routes::json;
+
+/// What it takes to lay out the controls of a study.
+#[derive(Serialize, JsonSchema)]
+pub struct Setup {
+    model: String,
+    title: String,
+    /// As `describe --format json` has them.
+    items: Value,
+    /// The parameters that start away from their defaults.
+    start: Named,
+    /// Each axis and range, as it was written.
+    sweep: Named,
+    vary: Named,
+    target: Vec<Value>,
+    points: usize,
+    seeds: u64,
+    /// About as many runs as take a few milliseconds.
+    quick_runs: u64,
+}
+
+pub fn setup(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
+    let Resolved { study, levels, .. } = request.scenario.resolve(&service.library)?;
+    let [sweep, vary] = export::axes_and_ranges(&study, &levels);
+    let unswept = Study { axes: Vec::new(), ..study.clone() };
+    let setup = Setup {
+        model: study.schema().name.clone(),
+        title: study.title.clone().unwrap_or_else(|| study.schema().doc.clone()),
+        items: listing::description_json(study.schema()),
+        start: unswept
+            .changed()
+            .map(|(name, value)| (name.to_owned(), serde_json::json!(value)))
+            .collect(),
+        target: study.targets.iter().map(|target| export::target(&study, target)).collect(),
+        points: study.points(),
+        seeds: study.seed_count(),
+        quick_runs: 10 * study.schema().batch_seeds,
+        sweep,
+        vary,
+    };
+    Ok(Job::short(move |_| Ok(json(&setup).into_response())))
+}
+
+/// The starting study, and the same with the controls applied.
+fn before_and_after(
+    service: &Service,
+    request: &BenchRequest,
+) -> Result<(Study, Resolved), Refusal> {
+    let (mut after, change) =
+        (request.scenario.resolve(&service.library)?, entries("change", &request.change)?);
+    let changed = after.study.changed_by(&service.library.catalog, &change)?;
+    let is_kept =
+        |pair: &String| change.iter().all(|entry| pair.split('=').next() != Some(&entry.name));
+    after.invocation.set.retain(is_kept);
+    after.invocation.set.extend(pairs(&change));
+    Ok((std::mem::replace(&mut after.study, changed), after))
+}
+
+/// The latest results of starting rules, by recipe, since a drag asks for the same again and again.
+#[derive(Default)]
+pub struct Starts(Arc<Mutex<VecDeque<(Vec<u8>, Arc<RunResult>)>>>);
+
+impl Starts {
+    fn result(&self, study: &Study, control: &Control) -> Result<Arc<RunResult>, RunError> {
+        const KEPT: usize = 6;
+        let (recipe, kept) =
+            (study.recipe(), || self.0.lock().expect("nothing panics with the lock"));
+        if let Some((_, result)) = kept().iter().find(|(known, _)| *known == recipe) {
+            return Ok(Arc::clone(result));
+        }
+        let result = Arc::new(run_with(study, control, None)?);
+        control.go_on()?;
+        let mut kept = kept();
+        kept.truncate(KEPT - 1);
+        kept.push_front((recipe, Arc::clone(&result)));
+        Ok(result)
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct View {
+    /// The conclusion, the chart and the tables.
+    html: String,
+    /// The worst, median and best run by the headline metric.
+    examples: Vec<Example>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Example {
+    rank: String,
+    /// Its headline metric, in words.
+    value: String,
+    point: usize,
+    seed: u64,
+}
+
+pub fn view(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
+    let (mut before, Resolved { study: after, .. }) = before_and_after(service, &request)?;
+    let metric = request.metric.as_ref().map(|name| after.schema().metric_index(name)).transpose();
+    let metric = metric
+        .map_err(|why| Origin("metric".to_owned()).fault(why))?
+        .unwrap_or(after.schema().headline());
+    let is_changed = before.base.iter().zip(&after.base).any(|(a, b)| a.total_cmp(b).is_ne());
+    let (starts, study) = (Starts(Arc::clone(&service.starts.0)), after.clone());
+    before.has_stated_seeds = true;
+    let work = move |control: &Control| {
+        let start = starts.result(&before, control)?;
+        let result = if is_changed {
+            Arc::new(run_with(&after, control, None)?)
+        } else {
+            Arc::clone(&start)
+        };
+        let options = CompareOptions {
+            metrics: if after.axes.is_empty() { Vec::new() } else { vec![metric] },
+            ..CompareOptions::default()
+        };
+        let paired = is_changed.then(|| compare(&before, &after, &options, control)).transpose()?;
+        control.go_on()?;
+        let example = |run: starbalance_reports::answers::run::Example| Example {
+            rank: run.rank.to_owned(),
+            value: run.value,
+            point: run.point,
+            seed: run.seed,
+        };
+        let view = View {
+            html: page::live::result(
+                &result,
+                paired.as_ref().map(|paired| (&*start, paired)),
+                metric,
+            )?,
+            examples: starbalance_reports::answers::run::examples(&result)
+                .into_iter()
+                .map(example)
+                .collect(),
+        };
+        Ok(json(&view).into_response())
+    };
+    Ok(Job::of(&study, study.runs().saturating_mul(if is_changed { 4 } else { 1 }), work)?)
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Verdict {
+    /// `pass`, `fail` or `undecided`, or one of those of a known miss.
+    verdict: String,
+    wanted: String,
+    measured: String,
+}
+
+pub fn verdicts(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
+    let (_, after) = before_and_after(service, &request)?;
+    let (case, options) =
+        (case(&after), CheckOptions { skips_remedies: true, ..CheckOptions::default() });
+    let runs = options.budget(&after.study);
+    let work = move |control: &Control| {
+        let verdict =
+            |[verdict, wanted, measured]: [String; 3]| Verdict { verdict, wanted, measured };
+        let suite = check(&[case], &options, control)?.unbroken()?;
+        Ok(json(&page::live::verdicts(&suite).into_iter().map(verdict).collect::<Vec<_>>())
+            .into_response())
+    };
+    Ok(Job::of(&after.study, runs, work)?)
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Tuned {
+    /// The report.
+    html: String,
+    met: bool,
+    parameters: Value,
+}
+
+pub fn tuned(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
+    let resolved = request.scenario.resolve(&service.library)?;
+    let (study, invocation) = (resolved.study.clone(), tune_invocation(&resolved, None));
+    let work = move |control: &Control| {
+        let tuning = tune::tune(&study, None, control)?;
+        let (html, parameters) =
+            (page::of_answer(&tuning, &invocation)?, tuning.fields()["parameters"].take());
+        Ok(json(&Tuned { html, met: tuning.is_met(), parameters }).into_response())
+    };
+    Ok(Job::of(&resolved.study, resolved.study.default_budget(), work)?)
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Export {
+    /// A rules file.
+    rules: String,
+    /// A scenario file that needs no other.
+    scenario: String,
+    command: String,
+}
+
+pub fn export(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
+    let (before, after) = before_and_after(service, &request)?;
+    let export = Export {
+        rules: export::rules(
+            &service.library.catalog,
+            &before,
+            &after.study,
+            &after.levels[1].rules,
+        )?,
+        scenario: export::scenario(&after.study, &after.levels)?,
+        command: after.invoked("run", &[]).line,
+    };
+    Ok(Job::short(move |_| Ok(json(&export).into_response())))
+}
