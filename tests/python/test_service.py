@@ -5,11 +5,11 @@ import json
 import subprocess
 import sys
 import time
-import tomllib
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+import tomllib
 from program import ROOT, refusal, serving, starbalance
 
 ENDLESS = {"model": "campaign", "seeds": 5_000_000}

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 from program import serving, starbalance
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

@@ -95,11 +95,12 @@ impl Plot for Distribution<'_> {
             // Even the rarest bar stays visible.
             let corners =
                 [(bars.edge(bar) + gap, 0.0), (bars.edge(bar + 1) - gap, share.max(top / 300.0))];
-            Rectangle::new(corners, MAIN.filled())
+            Rectangle::new(corners, MAIN.mix(if start.is_some() { 0.6 } else { 1.0 }).filled())
         }))?;
         let outline = |(bar, &share): (usize, &f64)| {
-            let corners = [(bars.edge(bar) + gap, 0.0), (bars.edge(bar + 1) - gap, share)];
-            (share > 0.0).then(|| Rectangle::new(corners, INK.stroke_width(2)))
+            let [left, right] = [bars.edge(bar) + gap, bars.edge(bar + 1) - gap];
+            let corners = [(left, 0.0), (left, share), (right, share), (right, 0.0)];
+            (share > 0.0).then(|| PathElement::new(corners, INK.stroke_width(2)))
         };
         frame.draw_series(start_shares.iter().enumerate().filter_map(outline))?;
         if !subject.is_flag() {

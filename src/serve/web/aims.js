@@ -25,6 +25,8 @@ export class Aims {
       event.preventDefault();
       const given = [...new FormData(form)].filter(([, text]) => text !== "");
       state.targets = [...state.shownTargets(), /** @type {any} */ (Object.fromEntries(given))];
+      form.closest("details")?.removeAttribute("open");
+      byId("targets").querySelector("summary")?.focus();
       changed();
     };
     const names = (/** @type {string} */ kind) => state.parameters().flatMap((item) => (item.kind === kind ? [item.name] : []));

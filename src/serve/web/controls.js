@@ -8,15 +8,18 @@ import { byId, errorPlace, field, make, quietButton } from "./dom.js";
 const MOST_AXES = 2;
 
 /**
- * A step of 1, 2 or 5 times a power of ten that makes at most `steps` of a parameter's usual range.
+ * A round step that makes at most `steps` of a parameter's usual range, and if it can lands on its end.
  * @param {Item} item
  * @param {number} steps
+ * @param {number[]} digits
  */
-function roundStep(item, steps) {
-  const rough = (Number(item.usual_max) - Number(item.usual_min)) / steps || 1;
-  const power = Math.floor(Math.log10(rough));
-  const step = [1, 2, 5, 10].map((digit) => Number(`${digit}e${power}`)).find((step) => step >= rough) ?? 1;
-  return item.type === "whole" ? Math.max(step, 1) : step;
+function roundStep(item, steps, digits) {
+  const width = Number(item.usual_max) - Number(item.usual_min) || 1;
+  const power = Math.floor(Math.log10(width / steps));
+  const isWhole = (/** @type {number} */ number) => Math.abs(number - Math.round(number)) < 1e-9 && number > 0.5;
+  const round = digits.map((digit) => Number(`${digit}e${power}`));
+  const fit = round.filter((step) => step >= width / steps && (item.type !== "whole" || isWhole(step)));
+  return fit.find((step) => isWhole(width / step)) ?? fit[0] ?? 1;
 }
 
 /** @param {Item} item */
@@ -26,7 +29,7 @@ const isNumeric = (item) => item.usual_min !== null;
 export const usualRange = (item) => (isNumeric(item) ? `${item.usual_min}:${item.usual_max}` : "all");
 
 /** @param {Item} item */
-const usualSweep = (item) => usualRange(item) + (isNumeric(item) ? `:${roundStep(item, 20)}` : "");
+const usualSweep = (item) => usualRange(item) + (isNumeric(item) ? `:${roundStep(item, 25, [1, 2, 2.5, 5, 10])}` : "");
 
 class Control {
   /** What it shows now, so that typing in it is not overwritten for nothing. */
@@ -56,14 +59,14 @@ class Control {
       : make("select", {}, ...item.options.map((option) => new Option(option)));
     this.value.id = `value-${name}`;
     this.value.onchange = () => set(this.value.value);
-    this.slider = make("input", { type: "range", ariaLabel: `${name} slider`, step: String(roundStep(item, 250)) });
+    this.slider = make("input", { type: "range", ariaLabel: `${name} slider`, step: String(roundStep(item, 1000, [1, 10])) });
     this.slider.oninput = () => set(this.slider.value);
     this.values = make("input", { className: "sweep", ariaLabel: `Sweep of ${name}`, autocomplete: "off" });
     this.values.onchange = () => {
       state.put("sweep", name, this.values.value);
       changed();
     };
-    this.reset = quietButton("", `Reset ${name}`, () => {
+    this.reset = quietButton("Reset", `Reset ${name}`, () => {
       set(state.startOf(item));
       this.value.focus();
     });
@@ -103,7 +106,9 @@ class Control {
     if (this.shown === shown) return isChanged;
     this.shown = shown;
     this.element.classList.toggle("changed", isChanged);
-    Object.assign(this.reset, { hidden: !(item.name in state.set), textContent: `Reset to ${start}` });
+    // It keeps its room, or the slider would move away under the pointer.
+    this.reset.style.visibility = item.name in state.set ? "visible" : "hidden";
+    this.reset.title = `Back to ${start}`;
     this.sweep.textContent = isSwept ? "Stop sweeping" : "Sweep";
     this.sweep.ariaLabel = `${this.sweep.textContent} ${item.name}`;
     Object.assign(this.values, { hidden: !isSwept, value: swept ?? "" });

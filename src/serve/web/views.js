@@ -33,10 +33,11 @@ function offer({ state, changed }, examples) {
       changed();
     };
     const ariaPressed = state.view === "replay" ? String(rank === (state.run || "median")) : null;
-    return make("button", { id: `replay-${rank}`, onclick, ariaPressed }, `Replay the ${rank}: ${value}`);
+    return make("button", { id: `replay-${rank}`, onclick, ariaPressed, ariaLabel: `Replay the ${rank}: ${value}` }, `${rank}: ${value}`);
   };
+  const headline = state.metrics().find((item) => item.headline)?.name;
   const focused = document.activeElement?.id;
-  byId("examples").replaceChildren(...examples.map(button));
+  byId("examples").replaceChildren(...(examples.length ? [`Replay a run, by ${headline}:`] : []), ...examples.map(button));
   if (focused?.startsWith("replay-")) byId(focused)?.focus();
 }
 
@@ -121,7 +122,7 @@ async function replay(turn) {
   offer(turn, examples);
   const { seed = 0, point = 0 } = examples.find((/** @type {Example} */ { rank }) => rank === (state.run || "median")) ?? {};
   show(contentOf(await (await request("replay?format=html", { ...state.after(), seed, point }, signal)).text()));
-  tell(examples.length ? `Runs are ranked by ${state.metrics().find((item) => item.headline)?.name}.` : "No run can be ranked.");
+  tell(examples.length ? "" : "No run can be ranked, so this is the first.");
 }
 
 /** Each with the parts of the page that it uses. */
