@@ -14,6 +14,7 @@
 //! ```
 
 pub mod cli;
+pub mod guests;
 pub mod scenarios;
 mod serve;
 
@@ -22,4 +23,4 @@ pub use starbalance_analysis::input::Sheet;
 pub use starbalance_analysis::{
     BadInput, RunError, RunResult, Scenario, Settings, Study, Summary, polars, run,
 };
-pub use starbalance_sim::Catalog;
+pub use starbalance_sim::{Catalog, conformance, prelude};

@@ -8,27 +8,45 @@ use starbalance_analysis::input::is_scenario;
 use starbalance_analysis::{BadInput, Scenario};
 use starbalance_sim::{Catalog, names};
 
+use crate::guests::{is_program, is_script};
+
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
 
-/// The path and text of each.
-pub fn shipped() -> impl Iterator<Item = (String, &'static str)> {
-    SHIPPED.files().filter_map(|file| {
+fn files_of(folder: &'static Dir) -> impl Iterator<Item = (String, &'static str)> {
+    folder.files().filter_map(|file| {
         Some((format!("scenarios/{}", file.path().display()), file.contents_utf8()?))
     })
 }
 
-/// A model's name, a scenario file or, where there is no such file, a shipped scenario's path.
+/// The path and text of each scenario.
+pub fn shipped() -> impl Iterator<Item = (String, &'static str)> {
+    files_of(&SHIPPED)
+}
+
+pub fn shipped_scripts() -> impl Iterator<Item = (String, &'static str)> {
+    SHIPPED.dirs().flat_map(files_of)
+}
+
+/// Of the scenario or script that is shipped at this path.
+pub fn shipped_text(path: &Path) -> Option<&'static str> {
+    let plain_path = path.strip_prefix(".").unwrap_or(path);
+    shipped()
+        .chain(shipped_scripts())
+        .find(|(own, _)| Path::new(own) == plain_path)
+        .map(|(_, text)| text)
+}
+
+/// A model, a script, a program, a scenario file or, where there is no such file, a shipped scenario's path.
 pub fn find(catalog: &Catalog, study: &Path) -> Result<Scenario, BadInput> {
     let name = study.to_string_lossy();
     let not_a_model = match catalog.find(&name) {
-        Ok(_) => return Ok(Scenario::of_model(&name)),
-        Err(why) => why,
+        Err(why) if !is_script(study) && !is_program(&name) => why,
+        _ => return Ok(Scenario::of_model(&name)),
     };
     if study.exists() {
         return Scenario::read(study);
     }
-    let plain_path = study.strip_prefix(".").unwrap_or(study);
-    if let Some((_, text)) = shipped().find(|(path, _)| Path::new(path) == plain_path) {
+    if let Some(text) = shipped_text(study) {
         return Scenario::parse(study, text);
     }
     if study.extension().is_none() && study.components().count() == 1 {

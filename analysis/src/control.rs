@@ -46,6 +46,6 @@ impl Control {
         self.go_on()?;
         self.count(seeds.end - seeds.start);
         model.play(seeds, batch);
-        Ok(())
+        batch.fault.take().map_or(Ok(()), |fault| Err(fault.into()))
     }
 }

@@ -181,9 +181,9 @@ pub(crate) fn fold<T: Send>(
     play: impl Fn(&Task) -> Result<T, RunError> + Sync,
     mut take: impl FnMut(&Task, T) + Send,
 ) -> Result<(), RunError> {
-    let flow = job.run(play, |task, played| match played.map(|played| take(task, played)) {
-        Ok(()) => ControlFlow::Continue(()),
-        Err(error) => ControlFlow::Break(error),
+    let flow = job.run(play, |task, played| {
+        take(task, played);
+        ControlFlow::Continue(())
     });
     flow.break_value().map_or(Ok(()), Err)
 }

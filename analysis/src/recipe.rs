@@ -17,6 +17,7 @@ use crate::varied::Varied;
 struct Recipe {
     title: Option<String>,
     model: String,
+    source: Option<String>,
     base: Vec<f64>,
     axes: Vec<Axis>,
     has_listed_points: bool,
@@ -65,6 +66,7 @@ impl Study {
         };
         pack(&Recipe {
             model: model.schema().name.clone(),
+            source: model.source().map(str::to_owned),
             labels: labels.map(Arc::unwrap_or_clone),
             derived: derived.into_iter().map(plain).collect(),
             title,
@@ -82,6 +84,7 @@ impl Study {
     pub fn of_recipe(catalog: &Catalog, recipe: &[u8]) -> Result<Self, BadInput> {
         let unreadable = |why| BadInput(format!("cannot read the study: {why}."));
         let Recipe {
+            source,
             title,
             model,
             base,
@@ -100,7 +103,10 @@ impl Study {
             Derivation { name, formula, when, unit, doc, better, ..Derivation::default() }
         };
         let derived: Vec<_> = derived.into_iter().map(derivation).collect();
-        let model = derived::extended(catalog.find(&model).map_err(BadInput)?, &derived)?;
+        let model = derived::extended(
+            catalog.restore(&model, source.as_deref()).map_err(BadInput)?,
+            &derived,
+        )?;
         if base.len() != model.schema().parameters.len() {
             return Err(unreadable("its model has other parameters".to_owned()));
         }

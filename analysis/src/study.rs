@@ -14,6 +14,8 @@ use crate::varied::Varied;
 pub const MAX_POINTS: usize = 1_000_000;
 /// Seeds stay below this, so that spreadsheets and JSON keep every digit.
 pub const SEED_LIMIT: u64 = 1_000_000_000_000_000;
+/// Those of the lanes go up to this, and can be replayed too.
+pub const LANE_SEED_LIMIT: u64 = 5 * SEED_LIMIT;
 pub const DEFAULT_SEEDS: u64 = 10_000;
 /// The column that names the rows of a sheet of points.
 pub const LABEL: &str = "label";
@@ -80,6 +82,11 @@ impl Study {
 
     pub fn schema(&self) -> &Schema {
         self.model.schema()
+    }
+
+    /// Tells one version of a script from another. None for a model that is compiled in.
+    pub fn source_checksum(&self) -> Option<String> {
+        self.model.source().map(|source| format!("{:08x}", crc32fast::hash(source.as_bytes())))
     }
 
     pub fn parameter(&self, axis: &Axis) -> &Parameter {

@@ -21,7 +21,8 @@ use waiting::interruptible;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::shipped);
+static CATALOG: LazyLock<Catalog> =
+    LazyLock::new(|| starbalance::guests::welcoming(&Catalog::shipped(), false));
 
 pyo3::create_exception!(
     starbalance,

@@ -30,6 +30,7 @@ def run(
     vary: Ranges | None = None,
     samples: Count | None = None,
     rules: File | None = None,
+    allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
     seeds: Count | None = None,
     first_seed: Count | None = None,
@@ -72,6 +73,7 @@ def compare(
     sweep: Sweeps | None = None,
     points: Points | None = None,
     rules: File | None = None,
+    allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
     seeds: Count | None = None,
     first_seed: Count | None = None,
@@ -93,6 +95,7 @@ def sensitivity(
     set: Settings | None = None,
     sweep: Sweeps | None = None,
     rules: File | None = None,
+    allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
     first_seed: Count | None = None,
     budget: Count | None = None,
@@ -113,6 +116,7 @@ def tune(
     sweep: Sweeps | None = None,
     points: Points | None = None,
     rules: File | None = None,
+    allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
     first_seed: Count | None = None,
     budget: Count | None = None,
@@ -130,6 +134,7 @@ def check(
     paths: File | Iterable[File],
     *,
     rules: File | None = None,
+    allow_programs: bool = False,
     baseline: File | None = None,
     assumed: str | None = None,
     first_seed: Count | None = None,
@@ -152,13 +157,14 @@ def replay(
     vary: Ranges | None = None,
     samples: Count | None = None,
     rules: File | None = None,
+    allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
 ) -> Replay:
     """Tells the story of one run."""
     return Replay(call("replay", [study], keywords(locals())))
 
 
-def describe(model: str | None = None) -> pl.DataFrame:
+def describe(model: File | None = None) -> pl.DataFrame:
     """A model's inputs, constants and metrics; without one, the models."""
     outcome = call("list", [], {}) if model is None else call("describe", [model], {})
     return read_table(outcome.csv().encode())

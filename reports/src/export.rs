@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
-use starbalance_analysis::input::{Entry, Rules};
+use starbalance_analysis::input::Entry;
 use starbalance_analysis::target::{Form, Stat, Target};
 use starbalance_analysis::{BadInput, Settings, Study};
 use starbalance_sim::{Catalog, names};
@@ -84,9 +84,15 @@ pub fn axes_and_ranges(study: &Study, levels: &[Settings]) -> [Map<String, Value
     ]
 }
 
-/// A scenario file that needs no other.
-pub fn scenario(study: &Study, levels: &[Settings]) -> std::io::Result<String> {
-    let [sweep, vary] = axes_and_ranges(study, levels);
+/// A scenario file that needs no other but a script. `ranges` are for `tune`, unless the study samples its own.
+pub fn scenario(
+    study: &Study,
+    levels: &[Settings],
+    model: &str,
+    ranges: Option<Map<String, Value>>,
+) -> std::io::Result<String> {
+    let [sweep, own_ranges] = axes_and_ranges(study, levels);
+    let vary = ranges.filter(|_| study.samples().is_none()).unwrap_or(own_ranges);
     let derived = study.derived.iter().map(|derived| {
         let better = derived.better.as_ref().map(|entry| entry.value.to_string());
         let fields = json!({ "formula": derived.formula, "when": derived.when, "unit": derived.unit, "better": better, "doc": derived.doc });
@@ -94,7 +100,7 @@ pub fn scenario(study: &Study, levels: &[Settings]) -> std::io::Result<String> {
     });
     let scenario = without_blanks(json!({
         "title": study.title,
-        "model": study.schema().name,
+        "model": model,
         "seeds": study.seed_count(),
         "first_seed": Some(study.seeds.start).filter(|&first| first > 0),
         "samples": study.samples(),
@@ -107,28 +113,33 @@ pub fn scenario(study: &Study, levels: &[Settings]) -> std::io::Result<String> {
     toml::to_string(&scenario).map_err(std::io::Error::other)
 }
 
-/// A rules file to stand in for `earlier`: its constants, and those that have moved since `before`.
+/// A rules file to stand in for that of `given`: its constants, and those that have moved since `before`.
 pub fn rules(
     catalog: &Catalog,
     before: &Study,
     after: &Study,
-    earlier: &Rules,
+    given: &Settings,
 ) -> Result<String, BadInput> {
-    let mut constants: BTreeMap<String, f64> = earlier.values(catalog)?.into_iter().collect();
-    let mut inputs = Vec::new();
-    for (_, (parameter, new)) in
-        before.fixed().zip(after.fixed()).filter(|(old, new)| old.1.total_cmp(&new.1).is_ne())
-    {
-        if parameter.is_constant() {
+    let catalog = &catalog.knowing(&after.model);
+    let mut constants: BTreeMap<String, f64> = given.rules.values(catalog)?.into_iter().collect();
+    let mut flags = Vec::new();
+    for ((_, old), (parameter, new)) in before.fixed().zip(after.fixed()) {
+        let has_moved = old.total_cmp(&new).is_ne();
+        let is_pinned =
+            given.set.iter().any(|entry| names::normalise(&entry.name) == parameter.name);
+        if has_moved && parameter.is_constant() {
             constants.insert(parameter.name.clone(), new);
-        } else {
-            inputs.push(format!("--set {}={}", parameter.name, parameter.value(new)));
+        }
+        if is_pinned || (has_moved && !parameter.is_constant()) {
+            flags.push(format!("--set {}={}", parameter.name, parameter.value(new)));
         }
     }
     let mut text = "# Pass this file to any command with --rules.\n".to_owned();
-    if !inputs.is_empty() {
-        text +=
-            &format!("# A rules file holds no inputs, so give those too: {}\n", inputs.join(" "));
+    if !flags.is_empty() {
+        text += &format!(
+            "# It can hold no input, and stop no sweep. For those, add: {}\n",
+            flags.join(" ")
+        );
     }
     for (name, value) in constants {
         let constant = catalog.parameters().find(|known| known.name == name);

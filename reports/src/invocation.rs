@@ -10,6 +10,7 @@ pub struct Invocation {
     pub study: String,
     pub rules: Option<String>,
     pub points: Option<String>,
+    pub allows_programs: bool,
     pub set: Vec<String>,
     pub sweep: Vec<String>,
     pub derive: Vec<String>,
@@ -34,8 +35,9 @@ impl Invocation {
         };
         let set = kept(&self.set).chain(pins.iter().map(|(name, value)| format!("{name}={value}")));
         let flagged = |flag: &'static str| move |value: String| [flag.to_owned(), value];
-        let words = ["starbalance", verb, &self.study].map(str::to_owned).into_iter();
+        let words = [names::program(), verb, &self.study].map(str::to_owned).into_iter();
         let words = words
+            .chain(self.allows_programs.then(|| "--allow-programs".to_owned()))
             .chain(self.rules.clone().into_iter().flat_map(flagged("--rules")))
             // A replay pins every column of the sheet.
             .chain(

@@ -151,7 +151,7 @@ fn metrics(metrics: &[Metric]) -> Table {
 pub fn description_table(schema: &Schema) -> Table {
     let cell = |value: &Value| match value {
         Value::Null => String::new(),
-        Value::String(text) => text.clone(),
+        Value::String(text) => starbalance_analysis::frames::as_text(text).into_owned(),
         other => other.to_string(),
     };
     let rows = items(schema).map(|item| DESCRIBED.map(|column| cell(&item[column])).to_vec());

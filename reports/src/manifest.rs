@@ -30,7 +30,12 @@ pub fn of_study(study: &Study) -> Value {
         .parameters
         .iter()
         .map(|parameter| (parameter.name.as_str(), &parameter.unit));
-    joined([design(study), json!({ "parameters": object(fixed), "units": object(units) })]).into()
+    let script = study
+        .source_checksum()
+        .map(|checksum| json!({ "source_checksum": checksum }))
+        .unwrap_or_default();
+    joined([design(study), script, json!({ "parameters": object(fixed), "units": object(units) })])
+        .into()
 }
 
 /// A manifest that says only which files are ours, and that they are no finished result.
@@ -109,8 +114,17 @@ fn particulars(stored: &Value) -> Vec<(String, Value)> {
         Err(_) => stored["shard"].clone(),
     };
     let mut found = vec![("--raw".to_owned(), raw), ("--shard".to_owned(), shard)];
-    for key in ["version", "command", "model", "title", "first_seed", "seeds", "samples", "derived"]
-    {
+    for key in [
+        "version",
+        "command",
+        "model",
+        "source_checksum",
+        "title",
+        "first_seed",
+        "seeds",
+        "samples",
+        "derived",
+    ] {
         found.push((key.to_owned(), stored[key].clone()));
     }
     for key in ["parameters", "sweep", "listed", "vary"] {

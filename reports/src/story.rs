@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use starbalance_analysis::Study;
+use starbalance_analysis::frames::as_text;
 use starbalance_analysis::study::equations;
 use starbalance_sim::{MetricKind, Replay};
 
@@ -28,6 +29,9 @@ impl Story {
             page.text(format!("With {}.", equations(self.settings())));
         }
         page.verbatim(self.replay.events.iter().map(|event| event.text.clone()));
+        if self.replay.fault.is_some() {
+            return page;
+        }
         let rows = schema.metrics.iter().zip(&self.replay.metrics);
         let rows = rows.map(|(metric, &value)| {
             vec![metric.name.clone(), with_unit(exactly(metric, value), metric)]
@@ -37,8 +41,11 @@ impl Story {
     }
 
     pub fn events(&self) -> Table {
-        let rows =
-            self.replay.events.iter().map(|event| vec![event.kind.to_owned(), event.text.clone()]);
+        let rows = self
+            .replay
+            .events
+            .iter()
+            .map(|event| vec![event.kind.to_owned(), as_text(&event.text).into_owned()]);
         Table::default().words(&["kind", "text"]).rows(rows)
     }
 

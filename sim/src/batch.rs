@@ -43,6 +43,11 @@ impl Schema {
 pub trait Simulator: Send + Sync {
     fn schema(&self) -> &Schema;
 
+    /// For a model that is not compiled in: all that a [`Loader`](crate::catalog::Loader) needs to make it again.
+    fn source(&self) -> Option<&str> {
+        None
+    }
+
     /// `values` holds one legal value for each parameter of the schema.
     fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict>;
 }
@@ -70,6 +75,18 @@ pub struct Replay {
     pub events: Vec<Event>,
     /// In the schema's order; NaN where a metric does not apply.
     pub metrics: Vec<f64>,
+    /// If there is one, the events are those before it.
+    pub fault: Option<Fault>,
+}
+
+/// A run that could not be played to its end.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Fault {
+    /// With the seed, and how to replay it.
+    pub message: String,
+    /// Whether the cause is in a user's file, rather than in the system.
+    pub is_bad_input: bool,
 }
 
 /// The padding keeps the columns from competing for the same cache lines.
@@ -82,6 +99,8 @@ pub struct Batch {
     /// Those past `width` are spare, so that a batch of one run costs no allocation.
     columns: Vec<Column>,
     width: usize,
+    /// If there is one, the columns hold nothing of use.
+    pub fault: Option<Fault>,
 }
 
 impl Batch {
@@ -90,7 +109,7 @@ impl Batch {
     /// Returns the columns, whose first cells the caller fills, one for each seed.
     pub fn start(&mut self, seeds: Range<u64>, metrics: usize) -> &mut [Column] {
         assert!(seeds.end - seeds.start <= Self::CAPACITY as u64, "too many seeds for one batch");
-        (self.seeds, self.width) = (seeds, metrics);
+        (self.seeds, self.width, self.fault) = (seeds, metrics, None);
         if self.columns.len() < metrics {
             self.columns.resize(metrics, [0.0; _]);
         }

@@ -1,5 +1,6 @@
 //! The list of models that users can name.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::batch::{Schema, Simulator};
@@ -9,9 +10,21 @@ use crate::model::{Model, simulator};
 use crate::names;
 use crate::parameter::Parameter;
 
+pub type Opened = Result<Arc<dyn Simulator>, String>;
+
+/// Makes the models that are not compiled in.
+pub trait Loader: Send + Sync {
+    /// None if the name is not of its kind. A path is relative to `folder`.
+    fn open(&self, name: &str, folder: &Path) -> Option<Opened>;
+
+    /// From [`Simulator::source`].
+    fn restore(&self, source: &str) -> Opened;
+}
+
 #[derive(Clone, Default)]
 pub struct Catalog {
     models: Vec<Arc<dyn Simulator>>,
+    loader: Option<Arc<dyn Loader>>,
 }
 
 impl Catalog {
@@ -41,6 +54,32 @@ impl Catalog {
     pub fn with<M: Model>(mut self) -> Self {
         self.models.push(simulator::<M>());
         self
+    }
+
+    pub fn with_loader(self, loader: Arc<dyn Loader>) -> Self {
+        Self { loader: Some(loader), ..self }
+    }
+
+    /// With a loaded model first, so that a rules file may hold its constants, and its ranges count.
+    pub fn knowing(&self, model: &Arc<dyn Simulator>) -> Self {
+        let mut catalog = self.clone();
+        catalog.models.splice(..0, model.source().map(|_| Arc::clone(model)));
+        catalog
+    }
+
+    /// As [`Self::find`], or else by the loader.
+    pub fn open(&self, typed: &str, folder: &Path) -> Opened {
+        self.loader
+            .as_ref()
+            .and_then(|loader| loader.open(typed, folder))
+            .unwrap_or_else(|| self.find(typed))
+    }
+
+    /// The model that had this name and this source.
+    pub fn restore(&self, name: &str, source: Option<&str>) -> Opened {
+        source
+            .zip(self.loader.as_ref())
+            .map_or_else(|| self.find(name), |(source, loader)| loader.restore(source))
     }
 
     pub fn models(&self) -> &[Arc<dyn Simulator>] {

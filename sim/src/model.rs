@@ -169,6 +169,6 @@ impl<M: Model> Prepared for Ready<M> {
     fn replay(&self, seed: u64) -> Replay {
         let mut story = Story::default();
         let metrics = self.0.play(seed, &mut story).row().as_ref().to_vec();
-        Replay { events: story.events, metrics }
+        Replay { events: story.events, metrics, fault: None }
     }
 }

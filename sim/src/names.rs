@@ -1,5 +1,14 @@
 //! Matching names as people type them, and guessing what a misspelt one meant.
 
+use std::sync::OnceLock;
+
+/// What users type to start this program, for the commands that it suggests.
+pub static PROGRAM: OnceLock<&str> = OnceLock::new();
+
+pub fn program() -> &'static str {
+    PROGRAM.get().unwrap_or(&"starbalance")
+}
+
 /// Lower case, with underscores for spaces and hyphens: `Very violent` is `very_violent`.
 pub fn normalise(typed: &str) -> String {
     let is_gap = |letter: char| letter.is_whitespace() || letter == '-' || letter == '_';

@@ -1,6 +1,7 @@
 //! Spreads the seeds of many points over the threads, and hands the results back in order.
 
 use std::ops::{ControlFlow, Range};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -58,11 +59,11 @@ impl Job {
     }
 
     /// Calls `play` for each task in parallel, and `take` with each result in the order of points
-    /// and seeds, until it breaks. A task is a power of two of a point's batches that starts at a
+    /// and seeds, until either fails. A task is a power of two of a point's batches that starts at a
     /// multiple of it, or the start of one, so sums merged pairwise do not depend on the tasks.
     pub fn run<T: Send, Stop: Send>(
         &self,
-        play: impl Fn(&Task) -> T + Sync,
+        play: impl Fn(&Task) -> Result<T, Stop> + Sync,
         take: impl FnMut(&Task, T) -> ControlFlow<Stop> + Send,
     ) -> ControlFlow<Stop> {
         self.run_part(0..self.batches(), play, take)
@@ -72,7 +73,7 @@ impl Job {
     pub fn run_part<T: Send, Stop: Send>(
         &self,
         mut left: Range<u128>,
-        play: impl Fn(&Task) -> T + Sync,
+        play: impl Fn(&Task) -> Result<T, Stop> + Sync,
         mut take: impl FnMut(&Task, T) -> ControlFlow<Stop> + Send,
     ) -> ControlFlow<Stop> {
         let threads = rayon::current_num_threads() as u64;
@@ -83,20 +84,32 @@ impl Job {
             (64, (96 / threads).max(3))
         };
         // Two waves are in memory: one is taken while the next is played.
-        let (mut played, mut task_batches) = (Vec::<(Task, T)>::new(), 1);
+        let (mut played, mut task_batches) = (Vec::<(Task, Result<T, Stop>)>::new(), 1);
         while !(left.is_empty() && played.is_empty()) {
             let wave = self.wave(&mut left, task_batches, threads, tasks_per_thread);
-            let play_one = |task: Task| {
-                let result = play(&task);
-                (task, result)
+            // Failures can be slow, so what follows one is left out. The earliest is still the one that is told.
+            let first_failure = AtomicUsize::new(usize::MAX);
+            let play_one = |(place, task): (usize, Task)| {
+                let result = (place < first_failure.load(Relaxed)).then(|| play(&task))?;
+                if result.is_err() {
+                    first_failure.fetch_min(place, Relaxed);
+                }
+                Some((task, result))
+            };
+            let take_one = |(task, result)| match result {
+                Ok(result) => take(&task, result),
+                Err(failure) => ControlFlow::Break(failure),
             };
             let start = Instant::now();
             let (flow, next) = rayon::join(
-                || played.into_iter().try_for_each(|(task, result)| take(&task, result)),
-                || wave.into_par_iter().with_max_len(1).map(play_one).collect(),
+                || played.into_iter().try_for_each(take_one),
+                || wave.into_par_iter().enumerate().with_max_len(1).filter_map(play_one).collect(),
             );
             flow?;
             played = next;
+            if first_failure.into_inner() < usize::MAX {
+                left.start = left.end;
+            }
             let in_time = task_batches as f64 * WAVE_TIME.div_duration_f64(start.elapsed());
             let fair_share = (left.end - left.start) / u128::from(16 * threads);
             task_batches = 1 << (in_time as u128).min(fair_share).clamp(1, most_batches).ilog2();

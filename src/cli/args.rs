@@ -56,7 +56,7 @@ pub enum Command {
         after_help = "Examples:\n  starbalance describe towing\n  starbalance describe combat --format csv"
     )]
     Describe {
-        /// A model's name
+        /// A model's name, a .luau script, or program:COMMAND
         model: String,
     },
 
@@ -116,8 +116,12 @@ Examples:
     Serve(ServeArgs),
 
     /// Start a project: scenarios, a rules file, CI workflows and schemas for editors
-    #[command(after_help = "Examples:\n  starbalance init my-game")]
+    #[command(after_help = "Examples:\n  starbalance init my-game\n  starbalance init . --script")]
     Init {
+        /// Write only my_game.luau, a model of your own to start from
+        #[arg(long)]
+        script: bool,
+
         /// No file in it is replaced
         #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
         folder: PathBuf,
@@ -151,7 +155,7 @@ Examples:
 
 #[derive(Args)]
 pub struct StudyArgs {
-    /// A model's name, or a scenario file
+    /// A model's name, a scenario file, a .luau script, or program:COMMAND
     #[arg(value_hint = ValueHint::FilePath)]
     pub study: PathBuf,
 
@@ -170,6 +174,10 @@ pub struct StudyArgs {
     /// A CSV or xlsx sheet with a column for each parameter, a row for each point, and optionally a `label`
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub points: Option<PathBuf>,
+
+    /// Let a scenario start the program that it names as its model
+    #[arg(long)]
+    pub allow_programs: bool,
 
     /// Add a metric, such as "per_day=cost / days" or "kept=net_worth when not destroyed"; repeatable
     #[arg(long, value_name = "NAME=FORMULA")]
@@ -372,6 +380,10 @@ pub struct CheckArgs {
     /// A TOML file or a sheet of changed constants, for every scenario
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub rules: Option<PathBuf>,
+
+    /// Let a scenario start the program that it names as its model
+    #[arg(long)]
+    pub allow_programs: bool,
 
     /// An earlier result to compare with
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]

@@ -1,5 +1,7 @@
 //! The `check` command.
 
+use std::path::PathBuf;
+
 use starbalance_analysis::check::{Baseline, Case, CheckOptions, check};
 use starbalance_analysis::input::Rules;
 use starbalance_analysis::{RunError, Scenario, Settings, Study};
@@ -8,28 +10,38 @@ use starbalance_reports::invocation::Invocation;
 
 use super::args::CheckArgs;
 use super::{Done, Failure, MISSED, Reply, Session, cannot_write, status_of};
-use crate::scenarios;
+use crate::{guests, scenarios};
 
 pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> {
-    let catalog = session.catalog;
+    let mut catalog = guests::welcoming(session.catalog, args.allow_programs);
+    let open = |(path, folder): (PathBuf, String)| {
+        let opened = Scenario::read(&path)
+            .and_then(|scenario| Ok((scenario.open_model(&catalog)?, scenario)));
+        (path, folder, opened)
+    };
+    let opened: Vec<_> = scenarios::under(&args.paths)?.into_iter().map(open).collect();
+    // One rules file serves them all, so it may hold the constants of any.
+    for (model, _) in opened.iter().flat_map(|(.., opened)| opened) {
+        catalog = catalog.knowing(model);
+    }
+    let catalog = &catalog;
     let rules = args.rules.as_deref().map(Rules::read).transpose()?.unwrap_or_default();
     let overrides = args.job.settings(Settings { rules, ..Settings::default() });
-    // A fault in the flags is no fault of any scenario.
-    if let Some(schema) = catalog.schemas().next() {
-        overrides.rules.values(catalog)?;
-        Study::new(
-            catalog,
-            &Scenario::of_model(&schema.name),
-            &Settings { rules: Rules::default(), ..overrides.clone() },
-        )?;
+    // A fault in the flags is no fault of any scenario. But a script that is broken may have had those constants.
+    if let Some(model) = session.catalog.models().first() {
+        if opened.iter().all(|(.., opened)| opened.is_ok()) {
+            overrides.rules.values(catalog)?;
+        }
+        let flags = Settings { rules: Rules::default(), ..overrides.clone() };
+        Study::on(model.clone(), catalog, &Scenario::of_model(""), &flags)?;
     }
-    let case = |(path, folder): (std::path::PathBuf, String)| Case {
-        study: Scenario::read(&path)
-            .and_then(|scenario| Study::new(catalog, &scenario, &overrides)),
+    let case = |(path, folder, opened): (PathBuf, String, Result<_, _>)| Case {
+        study: opened
+            .and_then(|(model, scenario)| Study::on(model, catalog, &scenario, &overrides)),
         path: path.display().to_string(),
         folder,
     };
-    let cases: Vec<Case> = scenarios::under(&args.paths)?.into_iter().map(case).collect();
+    let cases: Vec<Case> = opened.into_iter().map(case).collect();
     let baseline = args.baseline.as_deref().map(Baseline::open).transpose()?;
     let options = CheckOptions {
         budget: args.budget,
@@ -49,6 +61,7 @@ pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> 
     let invocation = Invocation {
         rules: args.rules.as_ref().map(|file| file.display().to_string()),
         line: session.command_line(),
+        allows_programs: args.allow_programs,
         ..Invocation::default()
     };
     let written = folder

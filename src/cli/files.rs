@@ -5,15 +5,17 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use clap::CommandFactory;
-use starbalance_analysis::BadInput;
+use starbalance_analysis::{BadInput, Scenario};
 use starbalance_reports::folder::rebuilt_pages;
 use starbalance_reports::invocation::shell_line;
 use starbalance_reports::starter;
-use starbalance_sim::Catalog;
+use starbalance_sim::{Catalog, names};
 
 use super::args::Cli;
 use super::{Done, Failure, Reply};
 use crate::scenarios;
+
+const SCRIPT: &str = "my_game.luau";
 
 /// The file appears whole or not at all. Unless `replaces`, one that is there already is an error.
 fn write_whole(path: &Path, text: &str, replaces: bool) -> io::Result<()> {
@@ -30,7 +32,7 @@ fn cannot_write(path: &Path, error: io::Error) -> Failure {
     Failure::System(format!("cannot write {}: {error}", path.display()))
 }
 
-pub(super) fn init(catalog: &Catalog, folder: &Path) -> Result<Done, Failure> {
+pub(super) fn init(catalog: &Catalog, folder: &Path, only_script: bool) -> Result<Done, Failure> {
     if folder.exists() && !folder.is_dir() {
         return Err(BadInput(format!(
             "{}: this is a file, and `init` needs a folder.",
@@ -38,7 +40,18 @@ pub(super) fn init(catalog: &Catalog, folder: &Path) -> Result<Done, Failure> {
         ))
         .into());
     }
+    let inside = |file: &str| folder.join(file).display().to_string();
+    if only_script {
+        let script = (SCRIPT.to_owned(), include_str!("../../templates/my_game.luau").to_owned());
+        return write_new(folder, [script].into_iter(), &["run", &inside(SCRIPT)]);
+    }
+    // A catalog of other models has no use for our scenarios.
+    let is_known = |(path, text): &(String, &str)| {
+        Scenario::parse(path.as_ref(), text)
+            .is_ok_and(|scenario| scenario.open_model(catalog).is_ok())
+    };
     let scenarios = scenarios::shipped()
+        .filter(is_known)
         .map(|(path, text)| (path, format!("#:schema ../schemas/scenario.schema.json\n{text}")));
     let others = [
         (
@@ -50,8 +63,25 @@ pub(super) fn init(catalog: &Catalog, folder: &Path) -> Result<Done, Failure> {
         (".github/workflows/balance.yml", include_str!("../../templates/github.yml").to_owned()),
         ("balance.gitlab-ci.yml", include_str!("../../templates/gitlab.yml").to_owned()),
     ];
+    let next = [
+        "check",
+        &inside("scenarios"),
+        "--rules",
+        &inside("rules.toml"),
+        "--out",
+        &inside("balance-report"),
+    ];
+    write_new(folder, scenarios.chain(others.map(|(file, text)| (file.to_owned(), text))), &next)
+}
+
+/// Keeps the files that are there, and suggests the `next` command.
+fn write_new(
+    folder: &Path,
+    files: impl Iterator<Item = (String, String)>,
+    next: &[&str],
+) -> Result<Done, Failure> {
     let mut told = String::new();
-    for (file, text) in scenarios.chain(others.map(|(file, text)| (file.to_owned(), text))) {
+    for (file, text) in files {
         let path = folder.join(file);
         let verb = match write_whole(&path, &text, false) {
             Ok(()) => "wrote",
@@ -60,17 +90,8 @@ pub(super) fn init(catalog: &Catalog, folder: &Path) -> Result<Done, Failure> {
         };
         told += &format!("{verb} {}\n", path.display());
     }
-    let inside = |file: &str| folder.join(file).display().to_string();
-    let next = [
-        "starbalance".to_owned(),
-        "check".to_owned(),
-        inside("scenarios"),
-        "--rules".to_owned(),
-        inside("rules.toml"),
-        "--out".to_owned(),
-        inside("balance-report"),
-    ];
-    Ok(Reply::Text(format!("{told}\nNext: {}\n", shell_line(next.into_iter()))).into())
+    let next = [names::program()].into_iter().chain(next.iter().copied()).map(str::to_owned);
+    Ok(Reply::Text(format!("{told}\nNext: {}\n", shell_line(next))).into())
 }
 
 pub(super) fn report(folder: &Path) -> Result<Done, Failure> {
@@ -88,6 +109,6 @@ pub(super) fn completions(catalog: &Catalog, shell: clap_complete::Shell) -> Don
         describe.mut_arg("model", |model| model.value_parser(models))
     });
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut command, "starbalance", &mut script);
+    clap_complete::generate(shell, &mut command, names::program(), &mut script);
     Reply::Text(String::from_utf8_lossy(&script).into_owned()).into()
 }

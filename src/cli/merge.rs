@@ -9,7 +9,8 @@ use super::run::published;
 use super::{Done, Failure, Session, cannot_write};
 
 pub(super) fn run(session: &Session, args: &MergeArgs) -> Result<Done, Failure> {
-    let Shards { study, raw, invocation, parts } = Shards::gather(session.catalog, &args.shards)?;
+    let Shards { study, raw, invocation, parts } =
+        Shards::gather(&crate::guests::welcoming(session.catalog, false), &args.shards)?;
     let out = args.out.as_ref().and_then(|out| out.canonicalize().ok());
     if let Some(shard) =
         args.shards.iter().find(|shard| out.is_some() && shard.canonicalize().ok() == out)

@@ -63,6 +63,7 @@ impl Failure {
 fn status_of(error: &RunError) -> u8 {
     match error {
         RunError::BadInput(_) => BAD_INPUT,
+        RunError::Fault(fault) if fault.is_bad_input => BAD_INPUT,
         RunError::Stopped => INTERRUPTED,
         _ => BROKEN,
     }
@@ -77,9 +78,17 @@ pub fn main(catalog: &Catalog) -> ExitCode {
     main_with(catalog, std::env::args_os().skip(1).collect()).into()
 }
 
+/// As [`main`], for a program of another name, which the commands that it suggests then have.
+pub fn main_as(name: &'static str, catalog: &Catalog) -> ExitCode {
+    starbalance_sim::names::PROGRAM.get_or_init(|| name);
+    main(catalog)
+}
+
 /// As [`main`], with the words that follow the program's name. Returns the exit status.
 pub fn main_with(catalog: &Catalog, words: Vec<OsString>) -> u8 {
-    let call = Call(Cli::parse_from([OsString::from("starbalance")].iter().chain(&words)));
+    let call = Call(Cli::parse_from(
+        [OsString::from(starbalance_sim::names::program())].iter().chain(&words),
+    ));
     let words: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let control = Arc::new(Control::default());
     let session =

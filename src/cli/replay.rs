@@ -8,7 +8,9 @@ use super::{Done, Failure, Reply, Session};
 
 pub(super) fn run(session: &Session, args: &ReplayArgs) -> Result<Done, Failure> {
     let study = args.study.study(session, args.design.settings()?)?;
-    Ok(Reply::Story(Box::new(story(study, args.point, args.seed)?)).into())
+    let story = story(study, args.point, args.seed)?;
+    let fault = story.replay.fault.clone();
+    Ok(Done::from(Reply::Story(Box::new(story))).ended_by(fault))
 }
 
 pub(crate) fn story(study: Study, point: Option<u64>, seed: u64) -> Result<Story, BadInput> {

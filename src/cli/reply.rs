@@ -11,7 +11,7 @@ use starbalance_reports::answers::{self, Answer};
 use starbalance_reports::invocation::Invocation;
 use starbalance_reports::story::Story;
 use starbalance_reports::{Document, json, listing, page};
-use starbalance_sim::{Catalog, Simulator};
+use starbalance_sim::{Catalog, Fault, Simulator};
 
 use super::args::Format;
 use crate::scenarios;
@@ -51,6 +51,15 @@ impl From<Reply> for Done {
 }
 
 impl Done {
+    /// For a command that a run of its model has cut short.
+    pub(super) fn ended_by(mut self, fault: Option<Fault>) -> Self {
+        if let Some(fault) = fault {
+            self.notes.push(format!("error: {fault}"));
+            self.status = super::status_of(&fault.into());
+        }
+        self
+    }
+
     /// `width` is that of the terminal, if there is one.
     pub fn write(&self, format: Format, width: Option<u16>, mut out: impl Write) -> io::Result<()> {
         match (&self.reply, format) {

@@ -6,12 +6,13 @@ use starbalance_analysis::precision::{Precision, run_to_precision};
 use starbalance_analysis::rows::{RawFormat, RowSink};
 use starbalance_analysis::run::checkpoint::{Checkpoint, SavedRun};
 use starbalance_analysis::run::shard::run_on;
-use starbalance_analysis::run::{Forecast, Shard};
+use starbalance_analysis::run::{Forecast, Shard, run_until_fault};
 use starbalance_analysis::{BadInput, RunError, RunResult, Settings, Study, grouped, run_with};
 use starbalance_reports::folder::{
     Earlier, Order, ResultFolder, chosen_seeds, files_of_run, files_of_shard,
 };
 use starbalance_reports::invocation::Invocation;
+use starbalance_sim::Fault;
 
 use super::args::{Format, Raw, RunArgs};
 use super::forecast::announce;
@@ -143,11 +144,16 @@ impl Session<'_> {
 
 fn in_memory(session: &Session, study: &Study, invocation: Invocation) -> Result<Done, Failure> {
     if session.cluster.is_none() {
-        announce(session, &Forecast::of(study, Shard::WHOLE, None, None)?, None)?;
+        announce(session, &Forecast::of(study, Shard::WHOLE, None, None), None)?;
     }
     let (result, rows) = match session.keeps_runs {
         true => session.rows(study).map(|(result, rows)| (result, Some(rows)))?,
-        false => (session.play(study, None)?, None),
+        false if session.cluster.is_some() => (session.play(study, None)?, None),
+        false => {
+            let (result, fault) =
+                session.watched(study.runs(), |control| run_until_fault(study, control, None))?;
+            return published_until(fault, result, &[], invocation, None);
+        }
     };
     let mut done = published(result, &[], invocation, None)?;
     if let Reply::Run(_, kept) = &mut done.reply {
@@ -165,7 +171,7 @@ fn in_folder(
 ) -> Result<Done, Failure> {
     let (study, path) = (order.study, folder.path().to_owned());
     let forecast =
-        Forecast::of(study, order.shard.unwrap_or(Shard::WHOLE), checkpoint.as_ref(), order.raw)?;
+        Forecast::of(study, order.shard.unwrap_or(Shard::WHOLE), checkpoint.as_ref(), order.raw);
     if checkpoint.is_some() {
         (session.tell)(&format!("Going on, with {} runs left.", grouped(forecast.runs)));
     }
@@ -173,13 +179,13 @@ fn in_folder(
     let place = folder.workplace(order, checkpoint.is_some()).map_err(cannot_write)?;
     let play = || {
         let mut run = SavedRun::open(study, order.shard, place, checkpoint)?;
-        let is_done = session.watched(forecast.runs, |control| run.play(control))?;
+        let fault = session.watched(forecast.runs, |control| run.play(control))?;
         let Some(shard) = order.shard else {
             let (result, late_columns) = run.finish()?;
-            return published(result, &late_columns, invocation, Some(folder));
+            return published_until(fault, result, &late_columns, invocation, Some(folder));
         };
-        if !is_done {
-            return Err(RunError::Stopped.into());
+        if !run.is_done() {
+            return Err(fault.map_or(RunError::Stopped, RunError::from).into());
         }
         run.save()?;
         drop(run);
@@ -191,7 +197,24 @@ fn in_folder(
         )];
         Ok(Done { notes, ..Reply::Text(String::new()).into() })
     };
-    play().map_err(|failure| Failure::Resumable(Box::new(failure)))
+    play().map_err(|failure| match failure {
+        Failure::Run(RunError::Fault(_)) => failure,
+        other => Failure::Resumable(Box::new(other)),
+    })
+}
+
+/// What was finished before a `fault` is kept.
+fn published_until(
+    fault: Option<Fault>,
+    result: RunResult,
+    late_columns: &[String],
+    invocation: Invocation,
+    folder: Option<ResultFolder>,
+) -> Result<Done, Failure> {
+    match fault {
+        Some(fault) if result.runs() == 0 => Err(RunError::from(fault).into()),
+        fault => Ok(published(result, late_columns, invocation, folder)?.ended_by(fault)),
+    }
 }
 
 /// The folder comes first, so that a reader who stops early does not cost the result.

@@ -10,14 +10,14 @@ use starbalance_analysis::{BadInput, Control, RunError};
 use starbalance_reports::answers::Answer;
 use starbalance_reports::folder::ResultFolder;
 use starbalance_reports::invocation::{Invocation, shell_line};
-use starbalance_sim::Catalog;
+use starbalance_sim::{Catalog, names};
 
 use super::args::{Cli, Command, JobArgs, ServeArgs};
 use super::reply::{Done, Reply};
 use super::{
     Failure, cannot_write, check, compare, files, merge, progress, replay, run, sensitivity, tune,
 };
-use crate::serve;
+use crate::{guests, serve};
 
 /// What a command has of its host.
 #[derive(Clone)]
@@ -108,21 +108,22 @@ impl<'a> Session<'a> {
                     let _ = writeln!(std::io::stdout(), "{url}");
                     (self.tell)("Open this address in a browser. Ctrl-C ends the service.");
                 };
-                match serve::serve(self.catalog, options, announce)? {}
+                match serve::serve(&guests::welcoming(self.catalog, false), options, announce)? {}
             }
-            Command::Init { folder } => files::init(self.catalog, folder),
+            Command::Init { folder, script } => files::init(self.catalog, folder, *script),
             Command::Report { folder } => files::report(folder),
             Command::Completions { shell } => Ok(files::completions(self.catalog, *shell)),
             Command::List => Ok(Reply::Models(self.catalog.clone()).into()),
-            Command::Describe { model } => {
-                Ok(Reply::Model(self.catalog.find(model).map_err(BadInput)?).into())
-            }
+            Command::Describe { model } => Ok(Reply::Model(
+                guests::welcoming(self.catalog, true).open(model, "".as_ref()).map_err(BadInput)?,
+            )
+            .into()),
         }
     }
 
     /// This very command, without the flags that change no result, so that a report is the same whatever they are.
     pub(super) fn command_line(&self) -> String {
-        let (mut words, mut kept) = (self.words.iter(), vec!["starbalance".to_owned()]);
+        let (mut words, mut kept) = (self.words.iter(), vec![names::program().to_owned()]);
         while let Some(word) = words.next() {
             match word.split('=').next() {
                 Some("--resume") => {}

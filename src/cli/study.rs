@@ -11,7 +11,7 @@ use starbalance_sim::Schema;
 
 use super::Session;
 use super::args::{DesignArgs, JobArgs, StudyArgs};
-use crate::scenarios;
+use crate::{guests, scenarios};
 
 const DEFAULT_SAMPLES: &str = "256";
 
@@ -73,12 +73,14 @@ impl StudyArgs {
                 .collect::<Result<_, _>>()?,
             ..more
         };
-        Study::new(session.catalog, &scenario, &overrides)
+        let allows_programs = self.allow_programs || guests::is_program(&study.to_string_lossy());
+        Study::new(&guests::welcoming(session.catalog, allows_programs), &scenario, &overrides)
     }
 
     pub(super) fn invocation(&self, session: &Session) -> Invocation {
         Invocation {
             line: session.command_line(),
+            allows_programs: self.allow_programs,
             points: self.points.as_ref().map(|file| file.display().to_string()),
             study: self.study.display().to_string(),
             rules: self.rules.as_ref().map(|file| file.display().to_string()),

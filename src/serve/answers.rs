@@ -267,5 +267,9 @@ pub fn replay(service: &Service, request: ReplayRequest, form: Form) -> Result<J
     let Resolved { study, invocation, .. } = request.scenario.resolve(&service.library)?;
     let seed = read("seed", &request.seed, parse_seed)?.unwrap_or(0);
     let point = read("point", &request.point, |typed| parse_whole(typed, 0, MAX_POINTS as u64))?;
-    Ok(Job::short(move |_| form.of(Reply::Story(Box::new(story(study, point, seed)?)), invocation)))
+    Ok(Job::short(move |_| {
+        let mut story = story(study, point, seed)?;
+        story.replay.fault.take().map_or(Ok(()), |fault| Err(RunError::from(fault)))?;
+        form.of(Reply::Story(Box::new(story)), invocation)
+    }))
 }

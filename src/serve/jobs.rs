@@ -16,7 +16,13 @@ use crate::cli::thread_pool;
 /// The most runs of a job, and of a short one, in default budgets: fewer for a model with slow runs.
 const MOST_BUDGETS: u64 = 100;
 const SHORT_SHARE: u64 = 20;
+/// Points times metrics, which is what takes memory.
+const MOST_FIGURES: u64 = 100_000;
 const LONGEST: Duration = Duration::from_secs(600);
+
+pub fn most_runs(study: &Study) -> u64 {
+    MOST_BUDGETS * study.default_budget()
+}
 
 pub type Work = Box<dyn FnOnce(&Control) -> Result<Response, Refusal> + Send>;
 
@@ -39,7 +45,15 @@ impl Job {
         runs: u64,
         work: impl FnOnce(&Control) -> Result<Response, Refusal> + Send + 'static,
     ) -> Result<Self, BadInput> {
-        let most = MOST_BUDGETS * study.default_budget();
+        let (most, figures) =
+            (most_runs(study), (study.points() * study.schema().metrics.len()) as u64);
+        if figures > MOST_FIGURES {
+            return Err(BadInput(format!(
+                "points times metrics come to {}, and the service takes at most {}.",
+                grouped(figures),
+                grouped(MOST_FIGURES)
+            )));
+        }
         if runs > most {
             return Err(BadInput(format!(
                 "this takes {} runs of `{}`, and the service plays at most {}. The command line has no such limit.",
@@ -48,7 +62,11 @@ impl Job {
                 grouped(most)
             )));
         }
-        Ok(Self { is_long: runs > study.default_budget() / SHORT_SHARE, work: Box::new(work) })
+        Ok(Self {
+            is_long: runs > study.default_budget() / SHORT_SHARE
+                || figures > MOST_FIGURES / SHORT_SHARE,
+            work: Box::new(work),
+        })
     }
 }
 

@@ -6,11 +6,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use starbalance_analysis::input::{Origin, Rules, is_scenario};
 use starbalance_analysis::{BadInput, Scenario};
+use starbalance_guests::ENDING;
 use starbalance_sim::Catalog;
 
+use crate::guests::is_script;
 use crate::scenarios;
 
-const ENDINGS: [&str; 4] = ["toml", "csv", "tsv", "xlsx"];
+const ENDINGS: [&str; 5] = ["toml", "csv", "tsv", "xlsx", ENDING];
 /// The folder may be a whole home directory.
 const DEEPEST: usize = 4;
 const MOST_ENTRIES: usize = 20_000;
@@ -27,8 +29,9 @@ pub struct Library {
 pub struct Files {
     /// Those in the served folder.
     scenarios: Vec<String>,
+    scripts: Vec<String>,
     rules: Vec<String>,
-    /// The scenarios that are built in, and that no file hides.
+    /// The scenarios and scripts that are built in, and that no file hides.
     shipped: Vec<String>,
 }
 
@@ -54,17 +57,36 @@ impl Library {
     fn find(&self, name: &str) -> Option<PathBuf> {
         let is_plain =
             |part: Component| matches!(part, Component::Normal(name) if !is_hidden(name));
-        let path = Some(Path::new(name))
-            .filter(|path| path.components().all(is_plain) && has_our_ending(path))?;
+        let is_fit = |path: &&Path| path.components().all(is_plain) && has_our_ending(path);
+        let path = Some(Path::new(name)).filter(is_fit)?;
         let real = self.root.join(path).canonicalize().ok()?;
         let shown =
             if self.folder == Path::new(".") { path.to_owned() } else { self.folder.join(path) };
-        (real.starts_with(&self.root) && real.is_file()).then_some(shown)
+        (real.strip_prefix(&self.root).is_ok_and(|inner| is_fit(&inner)) && real.is_file())
+            .then_some(shown)
     }
 
     fn missing(field: &str, name: &str) -> BadInput {
         Origin(field.to_owned())
             .fault(format!("the served folder has no file `{name}` that a request may name."))
+    }
+
+    /// A model that is compiled in, or a script, with its name for a command line.
+    pub fn model(&self, name: &str) -> Result<(Scenario, String), BadInput> {
+        let is_shipped = || scenarios::shipped_scripts().any(|(path, _)| path == name);
+        let name = match self.find(name) {
+            _ if !is_script(name.as_ref()) => self
+                .catalog
+                .find(name)
+                .map_err(|why| Origin("model".to_owned()).fault(why))?
+                .schema()
+                .name
+                .clone(),
+            Some(path) => path.display().to_string(),
+            None if is_shipped() && !Path::new(name).exists() => name.to_owned(),
+            None => return Err(Self::missing("model", name)),
+        };
+        Ok((Scenario::of_model(&name), name))
     }
 
     /// With its path for a command line.
@@ -99,20 +121,20 @@ impl Library {
             let is_small =
                 |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() <= LARGEST_LISTED);
             let Some(path) = self.find(&name).filter(is_small) else { continue };
-            let is_known = |entry: &starbalance_analysis::input::Entry| {
-                !self.catalog.readers(&starbalance_sim::names::normalise(&entry.name)).is_empty()
-            };
             // A file with a fault is listed too, so that choosing it tells the fault.
-            if is_scenario(&path).unwrap_or(true) {
+            if is_script(&path) {
+                files.scripts.push(name);
+            } else if is_scenario(&path).unwrap_or(true) {
                 files.scenarios.push(name);
             } else if Rules::read(&path).is_ok_and(|rules| {
                 let mut entries = rules.entries.iter().chain(&rules.described).peekable();
-                entries.peek().is_none() || entries.any(is_known)
+                entries.peek().is_none() || entries.any(|entry| entry.name.contains('.'))
             }) {
                 files.rules.push(name);
             }
         }
         files.shipped = scenarios::shipped()
+            .chain(scenarios::shipped_scripts())
             .map(|(path, _)| path)
             .filter(|path| self.find(path).is_none())
             .collect();

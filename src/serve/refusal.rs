@@ -32,6 +32,7 @@ impl From<RunError> for Refusal {
     fn from(error: RunError) -> Self {
         match error {
             RunError::BadInput(fault) => fault.into(),
+            RunError::Fault(fault) => BadInput(fault.message).into(),
             other => Self::new(StatusCode::INTERNAL_SERVER_ERROR, other),
         }
     }

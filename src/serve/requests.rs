@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Number, Value};
 use starbalance_analysis::derived::Derivation;
 use starbalance_analysis::input::{Entry, Given, Origin, Rules, TargetText};
-use starbalance_analysis::{BadInput, Scenario, Settings, Study};
+use starbalance_analysis::{BadInput, Settings, Study};
 use starbalance_reports::invocation::Invocation;
 
 use super::library::Library;
@@ -42,7 +42,7 @@ enum RulesGiven {
 /// A scenario file as JSON, or what to change in one.
 #[derive(Deserialize, JsonSchema)]
 pub struct ScenarioGiven {
-    /// A model's name. Give this or `scenario`.
+    /// A model's name, or a script of the served folder. Give this or `scenario`.
     model: Option<String>,
     /// A scenario file of the served folder. The other fields then count as flags do on the command line.
     scenario: Option<String>,
@@ -180,6 +180,8 @@ impl TargetGiven {
 pub struct Resolved {
     pub study: Study,
     pub levels: [Settings; 2],
+    /// As a scenario file in the current folder would name it.
+    pub model: String,
     /// The same on the command line, short of its verb and its own flags.
     pub invocation: Invocation,
 }
@@ -191,13 +193,7 @@ pub fn pairs(entries: &[Entry]) -> Vec<String> {
 impl ScenarioGiven {
     pub fn resolve(&self, library: &Library) -> Result<Resolved, BadInput> {
         let (mut scenario, name) = match (&self.model, &self.scenario) {
-            (Some(model), None) => (
-                Scenario {
-                    model: Entry::new("model", model, "model"),
-                    ..Scenario::of_model(model)
-                },
-                model.clone(),
-            ),
+            (Some(model), None) => library.model(model)?,
             (None, Some(file)) => library.scenario(file)?,
             _ => return Err(BadInput("give either `model` or `scenario`.".to_owned())),
         };
@@ -252,7 +248,11 @@ impl ScenarioGiven {
             derive: given.derived.iter().map(Derivation::to_string).collect(),
             ..Invocation::default()
         };
-        Ok(Resolved { study, levels: [scenario.settings, given], invocation })
+        let model = match study.model.source() {
+            Some(_) => scenario.folder.join(scenario.model.value.to_string()).display().to_string(),
+            None => study.schema().name.clone(),
+        };
+        Ok(Resolved { model, study, levels: [scenario.settings, given], invocation })
     }
 }
 
@@ -320,6 +320,8 @@ requests! {
     BenchRequest {
         /// The controls that have been moved.
         change: Named,
+        /// For the scenario file: what `tune` may change.
+        ranges: Option<Named>,
         /// The one to chart.
         metric: Option<String>,
     }

@@ -16,7 +16,7 @@ use starbalance_reports::{export, listing, page};
 
 use super::Service;
 use super::answers::{case, tune_invocation};
-use super::jobs::Job;
+use super::jobs::{Job, most_runs};
 use super::refusal::Refusal;
 use super::requests::{BenchRequest, Named, Resolved, RunRequest, entries, pairs};
 use super::routes::json;
@@ -38,6 +38,11 @@ pub struct Setup {
     seeds: u64,
     /// About as many runs as take a few milliseconds.
     quick_runs: u64,
+    most_runs: u64,
+    /// The parameters that the scenario samples.
+    sampled: Vec<String>,
+    /// Changes when a script is edited.
+    source_checksum: Option<String>,
 }
 
 pub fn setup(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
@@ -55,6 +60,14 @@ pub fn setup(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
         target: study.targets.iter().map(|target| export::target(&study, target)).collect(),
         points: study.points(),
         seeds: study.seed_count(),
+        most_runs: most_runs(&study),
+        sampled: study
+            .axes
+            .iter()
+            .filter(|axis| axis.is_sampled)
+            .map(|axis| study.parameter(axis).name.clone())
+            .collect(),
+        source_checksum: study.source_checksum(),
         quick_runs: 10 * study.schema().batch_seeds,
         sweep,
         vary,
@@ -214,13 +227,8 @@ pub struct Export {
 pub fn export(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
     let (before, after) = before_and_after(service, &request)?;
     let export = Export {
-        rules: export::rules(
-            &service.library.catalog,
-            &before,
-            &after.study,
-            &after.levels[1].rules,
-        )?,
-        scenario: export::scenario(&after.study, &after.levels)?,
+        rules: export::rules(&service.library.catalog, &before, &after.study, &after.levels[1])?,
+        scenario: export::scenario(&after.study, &after.levels, &after.model, request.ranges)?,
         command: after.invoked("run", &[]).line,
     };
     Ok(Job::short(move |_| Ok(json(&export).into_response())))

@@ -75,7 +75,7 @@ fn seeds_stay_within_their_limits() {
     refuses("towing --first-seed 1000000000000000", &["999,999,999,999,999"]);
     refuses("towing --first-seed 999999999999999 --seeds 2", &["999,999,999,999,999"]);
     refuses("towing --threads 0", &["from 1"]);
-    Desk::new().refuses("replay towing --seed 1e15", &["999,999,999,999,999"]);
+    Desk::new().refuses("replay towing --seed 1e16", &["--seed", "from 0"]);
     assert_eq!(
         Desk::new().summary("towing --first-seed 999999999999999 --seeds 1", "cost")[0]["n"],
         "1"

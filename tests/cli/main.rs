@@ -6,8 +6,12 @@ mod bad_input;
 mod check;
 mod conformance;
 mod docs;
+#[path = "../../sim/tests/suite/duel_exact.rs"]
+mod duel_exact;
 mod folder;
 mod long_jobs;
+mod programs;
+mod scripts;
 mod settings;
 mod shards;
 mod sheets;

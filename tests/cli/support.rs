@@ -57,6 +57,26 @@ impl Desk {
         all.into_iter().filter(|row| row["metric"] == metric).collect()
     }
 
+    /// Checks that a mean is within five standard errors of `exact`.
+    #[track_caller]
+    pub fn assert_mean(&self, study: &str, metric: &str, exact: f64) {
+        let row = &self.summary(study, metric)[0];
+        let [mean, sd, n] = ["mean", "sd", "n"].map(|name| row[name].parse::<f64>().unwrap());
+        assert!(
+            (mean - exact).abs() <= 5.0 * (sd + n.powf(-0.5)) / n.sqrt(),
+            "{study}: {metric} is {mean}, not {exact}"
+        );
+    }
+
+    /// Checks that a command exits with `status`, and returns its message.
+    #[track_caller]
+    pub fn fails(&self, line: &str, status: i32) -> String {
+        let output = self.output(line);
+        let message = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert_eq!(output.status.code(), Some(status), "{line}: {message}");
+        message
+    }
+
     /// Checks that a command exits with 2, says all of `causes`, and changes no file.
     #[track_caller]
     pub fn refuses(&self, line: &str, causes: &[&str]) {

@@ -189,8 +189,8 @@ def test_an_error_shows_beside_its_control(page, url):
 
 def test_estimates_sharpen_and_a_superseded_job_is_cancelled(page, url):
     page.emulate_media(color_scheme="dark")
-    page.goto(f"{url}?study=campaign&seeds=5e6")
-    expect(page.locator("#status")).to_contain_text("An estimate from 960 of 5,000,000 seeds")
+    page.goto(f"{url}?study=campaign&seeds=1e6")
+    expect(page.locator("#status")).to_contain_text("An estimate from 960 of 1,000,000 seeds")
     picture(page, "campaign-dark")
     with page.expect_event("requestfailed"):
         page.get_by_label("Study").select_option("duel")

@@ -181,7 +181,7 @@ fn shared_columns(
     options: &CompareOptions,
 ) -> Result<Vec<[usize; 2]>, BadInput> {
     let (ours, theirs) = (a.schema(), b.schema());
-    if ours.name != theirs.name {
+    if ours.name != theirs.name || a.model.source() != b.model.source() {
         return Err(BadInput(format!(
             "`{}` and `{}` are different models, and cannot share seeds.",
             ours.name, theirs.name

@@ -144,6 +144,10 @@ impl Simulator for Extended {
         &self.schema
     }
 
+    fn source(&self) -> Option<&str> {
+        self.model.source()
+    }
+
     fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict> {
         Ok(Box::new(Ready {
             model: self.model.prepare(values)?,
@@ -163,6 +167,9 @@ struct Ready {
 
 impl Ready {
     fn derive(&self, batch: &mut Batch) {
+        if batch.fault.is_some() {
+            return;
+        }
         for (index, (formula, when)) in self.formulas.iter().enumerate() {
             let mut result = formula.evaluate(batch, &self.parameters);
             if let Some(when) = when {

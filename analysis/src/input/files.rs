@@ -44,7 +44,7 @@ const TARGET_KEYS: [&str; 11] = [
 ];
 
 pub(super) fn read_toml_rules(path: &Path) -> Result<Vec<Entry>, BadInput> {
-    let text = read_text(path)?;
+    let text = read_text(path, MAX_FILE_BYTES)?;
     let source = Source::new(path, &text);
     source.in_order(&source.parse()?)
 }
@@ -54,14 +54,14 @@ pub fn is_scenario(path: &Path) -> Result<bool, BadInput> {
     if is_rules_sheet(path) {
         return Ok(false);
     }
-    let text = read_text(path)?;
+    let text = read_text(path, MAX_FILE_BYTES)?;
     let document = Source::new(path, &text).parse()?;
     Ok(document.keys().any(|key| SCENARIO_KEYS.contains(&names::normalise(key.get_ref()).as_str())))
 }
 
 impl Scenario {
     pub fn read(path: &Path) -> Result<Self, BadInput> {
-        Self::parse(path, &read_text(path)?)
+        Self::parse(path, &read_text(path, MAX_FILE_BYTES)?)
     }
 
     /// `path` names the text in messages, and is where its rules file is looked for.
@@ -80,6 +80,7 @@ impl Scenario {
             model: source
                 .entry("model", model)?
                 .ok_or_else(|| source.whole().fault(missing_model))?,
+            folder: path.parent().unwrap_or(path).to_owned(),
             settings: Settings {
                 rules: source
                     .entry("rules", rules)?
@@ -104,8 +105,8 @@ impl Scenario {
     }
 }
 
-pub(super) fn read_text(path: &Path) -> Result<String, BadInput> {
-    decode(&read_bytes(path, MAX_FILE_BYTES)?, &Origin(path.display().to_string()))
+pub fn read_text(path: &Path, most_bytes: u64) -> Result<String, BadInput> {
+    decode(&read_bytes(path, most_bytes)?, &Origin(path.display().to_string()))
 }
 
 pub(super) fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, BadInput> {

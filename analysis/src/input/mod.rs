@@ -10,10 +10,13 @@ mod sweep;
 mod targets;
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use starbalance_sim::{Catalog, Simulator};
+
 use crate::derived::Derivation;
-pub use files::{MAX_FILE_BYTES, is_scenario};
+pub use files::{MAX_FILE_BYTES, is_scenario, read_text};
 pub use resolve::{parse_seed, parse_whole};
 pub use rewrite::RulesFile;
 pub use rules::{DESCRIBED, Rules, is_rules_sheet};
@@ -159,12 +162,23 @@ impl Settings {
 pub struct Scenario {
     pub title: Option<String>,
     pub model: Entry,
+    /// Where a model that is a file or a program is looked for.
+    pub folder: PathBuf,
     pub settings: Settings,
 }
 
 impl Scenario {
+    pub fn open_model(&self, catalog: &Catalog) -> Result<Arc<dyn Simulator>, BadInput> {
+        self.model.parse(|name| catalog.open(name, &self.folder))
+    }
+
     /// A model at its defaults.
     pub fn of_model(name: &str) -> Self {
-        Self { title: None, model: Entry::new("model", name, ""), settings: Settings::default() }
+        Self {
+            title: None,
+            model: Entry::new("model", name, ""),
+            folder: PathBuf::new(),
+            settings: Settings::default(),
+        }
     }
 }

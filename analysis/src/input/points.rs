@@ -68,7 +68,7 @@ impl Points {
             return Err(table.whole().fault("the sheet needs a header with a parameter's name, and a row for each point below it."));
         }
         if rows.len() > MAX_POINTS {
-            return Err(table.whole().fault(too_many(&grouped(rows.len()))));
+            return Err(table.whole().fault(too_many(&grouped(rows.len()), MAX_POINTS)));
         }
         for row in rows {
             if let Some(stray) = row.cells.iter().find(|cell| header.cell(cell.column).is_none()) {

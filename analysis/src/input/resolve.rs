@@ -10,7 +10,7 @@ use starbalance_sim::{Catalog, Schema, Simulator, names};
 use super::points::Points;
 use super::sweep::{axis_values, levels, too_many};
 use super::{BadInput, Entry, Origin, Rules, Scenario, Settings, Sheet};
-use crate::study::{Axis, DEFAULT_SEEDS, LABEL, MAX_POINTS, SEED_LIMIT, Study};
+use crate::study::{Axis, DEFAULT_SEEDS, LABEL, LANE_SEED_LIMIT, MAX_POINTS, SEED_LIMIT, Study};
 use crate::varied::{MAX_VARIED, Varied, sobol};
 use crate::{derived, grouped, one_line};
 
@@ -22,7 +22,7 @@ impl Study {
         scenario: &Scenario,
         overrides: &Settings,
     ) -> Result<Self, BadInput> {
-        Self::on(scenario.model.parse(|name| catalog.find(name))?, catalog, scenario, overrides)
+        Self::on(scenario.open_model(catalog)?, catalog, scenario, overrides)
     }
 
     /// As [`Self::new`], for a model that need not be in the catalog.
@@ -32,7 +32,7 @@ impl Study {
         scenario: &Scenario,
         overrides: &Settings,
     ) -> Result<Self, BadInput> {
-        let levels = [&scenario.settings, overrides];
+        let (levels, catalog) = ([&scenario.settings, overrides], &catalog.knowing(&model));
         let derived = [&scenario.settings.derived[..], &overrides.derived].concat();
         let model = derived::extended(model, &derived)?;
         let targets = if overrides.targets.is_empty() {
@@ -67,7 +67,7 @@ impl Study {
             if levels.iter().all(|level| level.vary.is_empty()) {
                 return Err(samples.origin.fault("there is nothing to sample. Give ranges with --vary NAME=LOW:HIGH, or under [vary]."));
             }
-            study.sample(samples)?;
+            study.sample(samples, overrides.most_points.unwrap_or(MAX_POINTS))?;
         }
         study.checked(overrides.most_points)
     }
@@ -108,10 +108,7 @@ impl Study {
 
     fn checked(self, most_points: Option<usize>) -> Result<Self, BadInput> {
         if let Some(most) = most_points.filter(|&most| self.points() > most) {
-            let (points, most) = (grouped(self.points()), grouped(most));
-            return Err(BadInput(format!(
-                "the sweep has {points} points, and the limit here is {most}."
-            )));
+            return Err(BadInput(too_many(&grouped(self.points()), most)));
         }
         // One point needs no threads, and a replay should not start any.
         let fault = match self.points() {
@@ -123,10 +120,10 @@ impl Study {
 
     /// Adds an axis for each varied parameter. They fill their space evenly, and are the same
     /// whatever the seeds.
-    fn sample(&mut self, samples: &Entry) -> Result<(), BadInput> {
+    fn sample(&mut self, samples: &Entry, most: usize) -> Result<(), BadInput> {
         let count = samples.parse(|typed| parse_whole(typed, 1, MAX_POINTS as u64))? as usize;
-        if self.points() * count > MAX_POINTS {
-            return Err(samples.origin.fault(too_many(&grouped(self.points() * count))));
+        if self.points() * count > most {
+            return Err(samples.origin.fault(too_many(&grouped(self.points() * count), most)));
         }
         for (dimension, varied) in self.varied.iter().enumerate() {
             let values = (0..count)
@@ -168,9 +165,10 @@ impl Study {
         }
         self.axes.extend(axes.into_iter().map(|(_, axis)| axis));
         if self.points() > MAX_POINTS {
-            return Err(
-                origin.fault(format!("with these rows {}", too_many(&grouped(self.points()))))
-            );
+            return Err(origin.fault(format!(
+                "with these rows {}",
+                too_many(&grouped(self.points()), MAX_POINTS)
+            )));
         }
         (self.has_listed_points, self.labels) = (true, labels.map(Arc::new));
         Ok(())
@@ -178,7 +176,7 @@ impl Study {
 
     fn apply_settings(&mut self, catalog: &Catalog, level: &Settings) -> Result<(), BadInput> {
         let model = self.model.clone();
-        let schema = model.schema();
+        let (schema, most) = (model.schema(), level.most_points.unwrap_or(MAX_POINTS));
         let mut seen = Seen::default();
         for entry in &level.set {
             let index = find_parameter(catalog, schema, entry)?;
@@ -195,7 +193,7 @@ impl Study {
             if level.samples.is_some() {
                 seen.once(entry, "varied")?;
             }
-            let levels = levels(&schema.parameters[parameter], &entry.value)
+            let levels = levels(&schema.parameters[parameter], &entry.value, most)
                 .map_err(|why| entry.origin.fault(why))?;
             self.axes.retain(|axis| axis.parameter != parameter);
             self.varied.retain(|varied| varied.parameter != parameter);
@@ -211,16 +209,16 @@ impl Study {
             seen.once(entry, "swept")?;
             ranged.once(entry, "swept")?;
             self.varied.retain(|varied| varied.parameter != parameter);
-            let values = axis_values(&schema.parameters[parameter], &entry.value)
+            let values = axis_values(&schema.parameters[parameter], &entry.value, most)
                 .map_err(|why| entry.origin.fault(why))?;
             match self.axes.iter_mut().find(|axis| axis.parameter == parameter) {
                 Some(axis) => axis.values = values,
                 None => self.axes.push(Axis { parameter, values, is_sampled: false }),
             }
-            if self.points() > MAX_POINTS {
+            if self.points() > most {
                 return Err(entry
                     .origin
-                    .fault(format!("with this axis {}", too_many(&grouped(self.points())))));
+                    .fault(format!("with this axis {}", too_many(&grouped(self.points()), most))));
             }
         }
         Ok(())
@@ -271,7 +269,7 @@ pub(super) fn find_parameter(
         } else {
             format!("`{model}` has no parameter `{}`.{guess}", entry.name)
         };
-        entry.origin.fault(format!("{what} `starbalance describe {model}` lists its parameters."))
+        entry.origin.fault(format!("{what} `{} describe {model}` lists its parameters.", names::program()))
     })
 }
 
@@ -287,15 +285,16 @@ pub fn parse_whole(typed: &str, least: u64, most: u64) -> Result<u64, String> {
     }
 }
 
+/// For a replay.
 pub fn parse_seed(typed: &str) -> Result<u64, String> {
-    parse_whole(typed, 0, SEED_LIMIT - 1)
+    parse_whole(typed, 0, LANE_SEED_LIMIT - 1)
 }
 
 fn seeds(levels: &[&Settings]) -> Result<std::ops::Range<u64>, BadInput> {
     let (mut first, mut count) = (0, DEFAULT_SEEDS);
     for level in levels {
         if let Some(entry) = &level.first_seed {
-            first = entry.parse(parse_seed)?;
+            first = entry.parse(|typed| parse_whole(typed, 0, SEED_LIMIT - 1))?;
         }
         if let Some(entry) = &level.seeds {
             count = entry.parse(|typed| {

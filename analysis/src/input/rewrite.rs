@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use starbalance_sim::{Value, names};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::files::read_text;
+use super::files::{MAX_FILE_BYTES, read_text};
 use super::{BadInput, Origin};
 
 pub struct RulesFile {
@@ -40,7 +40,7 @@ impl RulesFile {
     pub fn update(&self, constants: &[(&str, Value)]) -> io::Result<()> {
         let source = Some(&self.path).filter(|path| path.exists()).or(self.template.as_ref());
         let old = source
-            .map(|path| read_text(path))
+            .map(|path| read_text(path, MAX_FILE_BYTES))
             .transpose()
             .map_err(io::Error::other)?
             .unwrap_or_default();

@@ -7,10 +7,13 @@ use starbalance_sim::{Parameter, ValueType, names};
 
 use super::Given;
 use crate::grouped;
-use crate::study::MAX_POINTS;
 use crate::varied::Levels;
 
-pub(super) fn axis_values(parameter: &Parameter, given: &Given) -> Result<Vec<f64>, String> {
+pub(super) fn axis_values(
+    parameter: &Parameter,
+    given: &Given,
+    most: usize,
+) -> Result<Vec<f64>, String> {
     let items = match given {
         Given::List(items) => items.iter().map(|item| item.trim()).collect(),
         Given::One(text) => split_list(text)?,
@@ -18,14 +21,14 @@ pub(super) fn axis_values(parameter: &Parameter, given: &Given) -> Result<Vec<f6
     let mut values = Vec::new();
     for item in items {
         if parameter.value_type.is_numeric() && item.contains(':') {
-            values.extend(steps(parameter, item)?);
+            values.extend(steps(parameter, item, most)?);
         } else if !parameter.value_type.is_numeric() && names::normalise(item) == "all" {
             values.extend((0..=parameter.legal.high as u32).map(f64::from));
         } else {
             values.push(parameter.parse(item)?);
         }
-        if values.len() > MAX_POINTS {
-            return Err(too_many(&format!("at least {}", grouped(values.len()))));
+        if values.len() > most {
+            return Err(too_many(&format!("at least {}", grouped(values.len())), most));
         }
     }
     let mut seen = HashSet::new();
@@ -43,7 +46,7 @@ pub(super) fn axis_values(parameter: &Parameter, given: &Given) -> Result<Vec<f6
 }
 
 /// `LOW:HIGH`, nothing for the usual range, or whatever a sweep takes.
-pub(super) fn levels(parameter: &Parameter, given: &Given) -> Result<Levels, String> {
+pub(super) fn levels(parameter: &Parameter, given: &Given, most: usize) -> Result<Levels, String> {
     let ends = match given {
         Given::One(text) if text.trim().is_empty() => {
             Some((parameter.usual.low, parameter.usual.high))
@@ -57,7 +60,7 @@ pub(super) fn levels(parameter: &Parameter, given: &Given) -> Result<Levels, Str
     let levels = match ends {
         Some((low, high)) if low < high => return Ok(Levels::between(parameter, low, high)),
         Some(_) => Vec::new(),
-        None => axis_values(parameter, given)?,
+        None => axis_values(parameter, given, most)?,
     };
     if levels.len() < 2 {
         return Err(format!(
@@ -68,8 +71,8 @@ pub(super) fn levels(parameter: &Parameter, given: &Given) -> Result<Levels, Str
     Ok(Levels::Listed(levels))
 }
 
-pub(super) fn too_many(count: &str) -> String {
-    format!("the sweep has {count} points, and the limit is {}.", grouped(MAX_POINTS))
+pub(super) fn too_many(count: &str, most: usize) -> String {
+    format!("the sweep has {count} points, and the limit is {}.", grouped(most))
 }
 
 fn split_list(text: &str) -> Result<Vec<&str>, String> {
@@ -84,7 +87,7 @@ fn split_list(text: &str) -> Result<Vec<&str>, String> {
 }
 
 /// Steps are added in decimal, so `0.2:0.3:0.025` ends at exactly 0.3.
-fn steps(parameter: &Parameter, range: &str) -> Result<Vec<f64>, String> {
+fn steps(parameter: &Parameter, range: &str, most: usize) -> Result<Vec<f64>, String> {
     let ends: Vec<f64> =
         range.split(':').map(|end| parameter.parse_quantity(end)).collect::<Result<_, _>>()?;
     let (from, to, step) = match ends[..] {
@@ -102,7 +105,7 @@ fn steps(parameter: &Parameter, range: &str) -> Result<Vec<f64>, String> {
     }
     let rough_count = (to - from) / step;
     if rough_count > 1e18 {
-        return Err(too_many(&format!("about {:.0e}", rough_count.min(f64::MAX))));
+        return Err(too_many(&format!("about {:.0e}", rough_count.min(f64::MAX)), most));
     }
     let exactly = |number: f64| {
         let fault = || format!("the range `{range}` needs more than 28 digits.");
@@ -112,8 +115,8 @@ fn steps(parameter: &Parameter, range: &str) -> Result<Vec<f64>, String> {
     let count = to
         .checked_sub(from)
         .map_or(u64::MAX, |width| u64::try_from((width / step).floor()).unwrap_or(u64::MAX));
-    if count >= MAX_POINTS as u64 {
-        return Err(too_many(&grouped(count.saturating_add(1))));
+    if count >= most as u64 {
+        return Err(too_many(&grouped(count.saturating_add(1)), most));
     }
     let value = |index: u64| parameter.parse(&(from + step * Decimal::from(index)).to_string());
     (0..=count).map(value).collect()

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
+use starbalance_sim::Fault;
 
 use super::progress::{Progress, job};
-use super::{RunError, RunResult, Shard};
+use super::{RunError, RunResult, Shard, fault_of};
 use crate::appended::{Appended, Extent};
 use crate::control::Control;
 use crate::input::{BadInput, Origin};
@@ -170,19 +171,23 @@ impl<'a> SavedRun<'a> {
         Ok(Self { study, progress, rows, saver })
     }
 
-    /// Plays what is left, or until `control` stops it. Tells whether it got to the end.
-    pub fn play(&mut self, control: &Control) -> Result<bool, RunError> {
+    /// Plays what is left, or until `control` or a fault stops it.
+    pub fn play(&mut self, control: &Control) -> Result<Option<Fault>, RunError> {
         let Self { study, progress, rows, saver } = self;
         let save_if_due = |progress: &Progress, rows: Option<&mut RowBuffer<RowFile>>| {
             if Instant::now() < saver.next_save { Ok(()) } else { saver.save(progress, rows) }
         };
         let start = Instant::now();
-        progress.advance(study, control, rows.as_mut(), save_if_due)?;
+        let fault = fault_of(progress.advance(study, control, rows.as_mut(), save_if_due))?;
         // Writing the report may yet fail.
         if !progress.is_done() || start.elapsed() > SAVE_EVERY {
             self.save()?;
         }
-        Ok(self.progress.is_done())
+        Ok(fault)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.progress.is_done()
     }
 
     pub fn save(&mut self) -> Result<(), RunError> {

@@ -41,18 +41,15 @@ impl Forecast {
         shard: Shard,
         after: Option<&Checkpoint>,
         raw: Option<RawFormat>,
-    ) -> Result<Self, RunError> {
+    ) -> Self {
         let left =
             after.map_or_else(|| shard.batches(study), |saved| saved.progress().batches_left());
         let [first, end] = [left.start, left.end].map(|batch| job(study, false).runs_before(batch));
         let runs = u64::try_from(end - first).unwrap_or(u64::MAX);
         let trials = ((left.end - left.start) / SMALLNESS).min(MOST_BATCHES);
-        Ok(Self {
-            runs,
-            cost: (trials > 0)
-                .then(|| cost(study, left, trials, (end - first) as f64, raw))
-                .transpose()?,
-        })
+        // The job itself will meet a failure again, and keep what comes before it.
+        let cost = (trials > 0).then(|| cost(study, left, trials, (end - first) as f64, raw).ok());
+        Self { runs, cost: cost.flatten() }
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use polars::prelude::PolarsError;
 use serde::{Deserialize, Serialize};
-use starbalance_sim::Better;
+use starbalance_sim::{Better, Fault};
 
 use crate::control::Control;
 use crate::input::BadInput;
@@ -30,6 +30,8 @@ pub enum RunError {
     BadInput(#[from] BadInput),
     #[error("the model gave `{metric}` no finite value at seed {seed}")]
     NotFinite { metric: String, seed: u64 },
+    #[error(transparent)]
+    Fault(#[from] Fault),
     #[error("at point {point}, {cause}")]
     AtPoint { point: usize, cause: Box<RunError> },
     #[error("stopped before there was an answer.")]
@@ -109,9 +111,29 @@ pub fn run_with(
     control: &Control,
     rows: Option<&mut dyn RowSink>,
 ) -> Result<RunResult, RunError> {
+    match run_until_fault(study, control, rows)? {
+        (_, Some(fault)) => Err(fault.into()),
+        (result, None) => Ok(result),
+    }
+}
+
+/// A run that the model cannot play ends a job as a stop does.
+fn fault_of(outcome: Result<(), RunError>) -> Result<Option<Fault>, RunError> {
+    match outcome {
+        Err(RunError::Fault(fault)) => Ok(Some(fault)),
+        other => other.map(|()| None),
+    }
+}
+
+/// As [`run_with`], but what was finished before a fault is kept.
+pub fn run_until_fault(
+    study: &Study,
+    control: &Control,
+    rows: Option<&mut dyn RowSink>,
+) -> Result<(RunResult, Option<Fault>), RunError> {
     let mut progress = Progress::new(study, Shard::WHOLE);
     let mut rows = rows.map(|sink| RowBuffer::new(study, sink));
-    progress.advance(study, control, rows.as_mut(), |_, _| Ok(()))?;
+    let fault = fault_of(progress.advance(study, control, rows.as_mut(), |_, _| Ok(())))?;
     rows.map(RowBuffer::finish).transpose()?;
-    Ok(progress.into_result(study))
+    Ok((progress.into_result(study), fault))
 }

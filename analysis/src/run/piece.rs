@@ -54,6 +54,7 @@ impl Piece {
             } else {
                 model.play(seeds.clone(), &mut batch);
             }
+            batch.fault.take().map_or(Ok(()), Err)?;
             for (index, (metric, values)) in measures.iter().zip(batch.columns()).enumerate() {
                 let measured = checked_moments(metric, values, seeds.start).map_err(|cause| {
                     RunError::AtPoint { point: task.point, cause: cause.into() }

@@ -70,7 +70,7 @@ impl Progress {
         let play = |task: &Task| {
             let runs = (task.seeds.end - task.seeds.start) as usize;
             let mut columns: Vec<_> = (0..width).map(|_| Vec::with_capacity(runs)).collect();
-            let piece = Piece::play(study, task, control, &mut columns)?;
+            let piece = Piece::play(study, task, control, &mut columns).map_err(Err)?;
             let seeds = piece.seeds.clone();
             let played = match seeds == study.seeds {
                 true => Played::Point(piece.summarise(study)),
@@ -78,8 +78,7 @@ impl Progress {
             };
             Ok((seeds, played, columns))
         };
-        let mut take = |task: &Task, outcome: Result<(Range<u64>, Played, Vec<_>), RunError>| {
-            let (seeds, played, columns) = outcome?;
+        let mut take = |task: &Task, (seeds, played, columns): (Range<u64>, Played, Vec<_>)| {
             if let Some(rows) = &mut rows {
                 rows.add(task.point, seeds.clone(), &columns, 0)?;
             }

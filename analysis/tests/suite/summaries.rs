@@ -31,7 +31,7 @@ impl Prepared for Listed {
     }
 
     fn replay(&self, seed: u64) -> Replay {
-        Replay { events: Vec::new(), metrics: vec![self.1[seed as usize]] }
+        Replay { events: Vec::new(), metrics: vec![self.1[seed as usize]], fault: None }
     }
 }
 

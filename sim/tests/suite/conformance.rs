@@ -3,130 +3,29 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use starbalance_sim::conformance::{check, draw, random_setting};
 use starbalance_sim::prelude::*;
-use starbalance_sim::{Catalog, MetricKind, Parameter, Schema, Simulator, ValueType};
+use starbalance_sim::{Catalog, Simulator};
 
 use crate::support::columns;
-
-fn draw(parameter: &Parameter, span: Span<f64>, dice: &mut Dice) -> f64 {
-    match (dice.index(4), &parameter.value_type) {
-        (0, _) if parameter.may_be_random => f64::NAN,
-        (0, kind) if kind.is_numeric() => span.low,
-        (1, kind) if kind.is_numeric() => span.high,
-        (_, ValueType::Number) => dice.uniform(span),
-        _ => dice.uniform(Span { high: span.high + 1.0, ..span }).floor(),
-    }
-}
-
-/// Usual inputs, and a share of all parameters drawn from the range that `range_of` gives.
-fn random_setting(
-    schema: &Schema,
-    share: f64,
-    range_of: fn(&Parameter) -> Span<f64>,
-    dice: &mut Dice,
-) -> Vec<f64> {
-    let value = |parameter: &Parameter| match dice.chance(share) {
-        true => draw(parameter, range_of(parameter), dice),
-        false if parameter.is_constant() => parameter.default,
-        false => draw(parameter, parameter.usual, dice),
-    };
-    let mut values: Vec<f64> = schema.parameters.iter().map(value).collect();
-    for (index, parameter) in schema.parameters.iter().enumerate() {
-        if parameter.name.ends_with(".low") && values[index] > values[index + 1] {
-            values.swap(index, index + 1);
-        }
-    }
-    values
-}
 
 fn bits(values: impl IntoIterator<Item = f64>) -> Vec<u64> {
     values.into_iter().map(f64::to_bits).collect()
 }
 
 #[test]
-fn declarations_are_sound() {
-    let catalog = Catalog::shipped();
-    for schema in catalog.schemas() {
-        assert_eq!(
-            schema.metrics.iter().filter(|metric| metric.headline).count(),
-            1,
-            "{}",
-            schema.name
-        );
-        let fixed =
-            "point seed metric n mean sd ci_low ci_high min p05 p25 p50 p75 p95 max".split(' ');
-        let parameters = schema.parameters.iter().map(|parameter| parameter.name.as_str());
-        let mut seen = BTreeSet::new();
-        for name in
-            fixed.chain(parameters).chain(schema.metrics.iter().map(|metric| metric.name.as_str()))
-        {
-            assert!(seen.insert(name), "{}: {name} names two columns", schema.name);
-        }
-    }
-    for parameter in catalog.parameters() {
-        let Parameter { name, legal, usual, .. } = parameter;
-        assert_eq!(
-            parameter.is_constant(),
-            name.contains('.'),
-            "{name}: constants, and only they, have a source"
-        );
-        assert!(
-            legal.low <= usual.low && usual.low < usual.high && usual.high <= legal.high,
-            "{name}"
-        );
-        let typed = parameter.value(parameter.default).to_string();
-        assert_eq!(
-            parameter.parse(&typed).map(f64::to_bits),
-            Ok(parameter.default.to_bits()),
-            "{name}"
-        );
-        let same_name =
-            catalog.parameters().filter(|other| other.is_constant() && other.name == *name);
-        assert!(
-            same_name.into_iter().all(|other| other.doc == parameter.doc),
-            "{name} is declared twice"
-        );
+fn every_model_conforms() {
+    for model in Catalog::shipped().models() {
+        assert_eq!(check(&**model), Ok(()), "{}", model.schema().name);
     }
 }
 
 #[test]
-fn random_legal_settings_give_finite_metrics_that_replay_repeats() {
-    for model in Catalog::shipped().models() {
-        let (schema, mut played) = (model.schema(), 0);
-        let cases = schema.batch_seeds.clamp(60, 300);
-        for case in 0..cases {
-            let mut dice = Dice::new(case, Stream::named(&schema.name));
-            let values = random_setting(
-                schema,
-                [0.03, 0.1, 0.5][case as usize % 3],
-                |parameter| parameter.legal,
-                &mut dice,
-            );
-            let Ok(prepared) = model.prepare(&values) else { continue };
-            played += 1;
-            let columns = columns(&*prepared, case..case + 3);
-            for (metric, column) in schema.metrics.iter().zip(&columns) {
-                let is_sound = |value: &f64| match metric.kind {
-                    _ if value.is_nan() => metric.nullable,
-                    MetricKind::Flag => *value == 0.0 || *value == 1.0,
-                    MetricKind::Count | MetricKind::Amount => value.abs() < 1e100,
-                };
-                assert!(
-                    column.iter().all(is_sound),
-                    "{} case {case}: {} is {column:?}",
-                    schema.name,
-                    metric.name
-                );
-            }
-            let row = columns.iter().map(|column| column[2]);
-            assert_eq!(
-                bits(prepared.replay(case + 2).metrics),
-                bits(row),
-                "{} case {case}",
-                schema.name
-            );
-        }
-        assert!(played > cases / 2, "{} refused most settings", schema.name);
+fn a_constant_is_declared_once() {
+    let catalog = Catalog::shipped();
+    for constant in catalog.parameters().filter(|each| each.is_constant()) {
+        let mut same_name = catalog.parameters().filter(|other| other.name == constant.name);
+        assert!(same_name.all(|other| other.doc == constant.doc), "{}", constant.name);
     }
 }
 

@@ -6,6 +6,7 @@ mod conformance;
 mod dice;
 mod diplomacy;
 mod duel;
+mod duel_exact;
 mod expedition;
 mod fleet_battle;
 mod galactic_war;

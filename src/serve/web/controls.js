@@ -50,7 +50,7 @@ class Control {
     const set = (text) => {
       const start = state.startOf(item);
       const isStart = text === start || (text.trim() !== "" && Number(text) === Number(start));
-      if (isStart) delete state.set[name];
+      if (isStart && !state.setup.sampled.includes(name)) delete state.set[name];
       else state.set[name] = text;
       changed();
     };
@@ -67,7 +67,8 @@ class Control {
       changed();
     };
     this.reset = quietButton("Reset", `Reset ${name}`, () => {
-      set(state.startOf(item));
+      delete state.set[name];
+      changed();
       this.value.focus();
     });
     this.sweep = quietButton("", `Sweep ${name}`, () => {
@@ -100,8 +101,9 @@ class Control {
   update() {
     const { item, state, slider } = this;
     const [start, swept] = [state.startOf(item), state.inForce("sweep")[item.name]];
-    const [text, isSwept] = [state.set[item.name] ?? start, swept !== undefined];
-    const shown = JSON.stringify([text, swept]);
+    const [isSampled, isSwept] = [state.isSampled(item.name), swept !== undefined];
+    const text = isSampled ? "" : (state.set[item.name] ?? start);
+    const shown = JSON.stringify([text, swept, isSampled]);
     const isChanged = item.name in state.set || item.name in state.sweep;
     if (this.shown === shown) return isChanged;
     this.shown = shown;
@@ -112,11 +114,11 @@ class Control {
     this.sweep.textContent = isSwept ? "Stop sweeping" : "Sweep";
     this.sweep.ariaLabel = `${this.sweep.textContent} ${item.name}`;
     Object.assign(this.values, { hidden: !isSwept, value: swept ?? "" });
-    Object.assign(this.value, { hidden: isSwept, value: text });
-    slider.hidden = isSwept || !isNumeric(item);
+    Object.assign(this.value, { hidden: isSwept, value: text, placeholder: isSampled ? "sampled" : "" });
+    slider.hidden = isSwept || isSampled || !isNumeric(item);
     if (slider.value !== text || !slider.max) {
       // A slider counts its steps from its low end, so that must lie on one.
-      const reach = [item.usual_min, item.usual_max, start, text].map(Number).filter(Number.isFinite);
+      const reach = [item.usual_min, item.usual_max, start, text || start].map(Number).filter(Number.isFinite);
       const step = Number(slider.step);
       const low = Number((Math.ceil(Math.min(...reach) / step - 1e-9) * step).toPrecision(12));
       Object.assign(slider, { min: String(low), max: String(Math.max(...reach)), value: text });

@@ -18,13 +18,13 @@ function save(name, content) {
 }
 
 /**
- * The CSV and the report are those of the view that is open.
+ * The CSV and the report are those of the analysis that shows, or else of the run.
  * @param {State} state
  * @returns {[string, object]}
  */
 function question(state) {
-  if (state.view === "matters") return ["sensitivity", { ...state.after(), metric: state.shownMetric() }];
-  return state.view === "tune" ? ["tune", state.varied()] : ["run", state.after()];
+  if (state.view === "matters") return ["sensitivity", state.screening()];
+  return state.view === "tune" && !byId("apply").hidden ? ["tune", state.varied()] : ["run", state.after()];
 }
 
 /**
@@ -38,7 +38,7 @@ export async function take(state, what) {
     tell(`Making ${name}…`);
     return save(name, await (await request(`${command}?format=${name.split(".")[1]}`, body)).blob());
   }
-  const text = (await ask("workbench/export", state.beforeAndAfter()))[what];
+  const text = (await ask("workbench/export", { ...state.beforeAndAfter(), ranges: state.ranges() }))[what];
   if (what !== "command") return save(`${what}.toml`, new Blob([text], { type: "application/toml" }));
   // A page that came over plain HTTP from another machine has no clipboard, so the command shows too.
   Object.assign(byId("command"), { textContent: text, hidden: false });

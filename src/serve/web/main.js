@@ -7,14 +7,16 @@ import { byId, field, optionGroups } from "./dom.js";
 import { take } from "./downloads.js";
 import { clearErrors, showError } from "./errors.js";
 import { State } from "./state.js";
-import { VIEWS, tell } from "./views.js";
+import { VIEWS, sizes, tell } from "./views.js";
 
 const FIRST_MODEL = "repair";
 /** Browsers allow only so many changes of the URL in a second. */
 const URL_DELAY_MS = 100;
+const LOOK_FOR_EDITS_MS = 1000;
 
 let job = new AbortController();
 let urlTimer = 0;
+let editTimer = 0;
 
 /**
  * @param {State} state
@@ -63,7 +65,7 @@ function wire(state) {
   byId("title").textContent = state.setup.title;
   byId("metric").replaceChildren(...state.metrics().map(({ name }) => new Option(name)));
   Object.assign(field("metric"), { value: state.shownMetric(), onchange: () => choose({ metric: field("metric").value }) });
-  Object.assign(field("seeds"), { value: state.seeds || state.setup.seeds, onchange: () => choose({ seeds: field("seeds").value }) });
+  Object.assign(field("seeds"), { value: state.seeds, placeholder: state.setup.seeds, onchange: () => choose({ seeds: field("seeds").value }) });
   for (const tab of all("[data-view]")) tab.onclick = () => choose({ view: tab.dataset.view });
   for (const button of all("[data-take]")) {
     button.onclick = () => take(state, button.dataset.take ?? "").catch((error) => fail(state, error));
@@ -71,11 +73,30 @@ function wire(state) {
   changed();
 }
 
+/**
+ * Opens the study anew once its files give something other than `known`, be that an error.
+ * @param {State} state
+ * @param {string} known
+ */
+function watch(state, known) {
+  if (!state.study.includes(".") && !state.rules) return;
+  const own = (editTimer = setTimeout(async () => {
+    const now = document.hidden ? known : await ask("workbench/setup", state.source()).then(JSON.stringify, String);
+    if (own !== editTimer) return;
+    if (now === known) return watch(state, known);
+    history.replaceState(null, "", state.search());
+    open();
+  }, LOOK_FOR_EDITS_MS));
+}
+
 /** Lays the page out for what the URL says. */
 async function open() {
   job.abort();
   job = new AbortController();
   clearTimeout(urlTimer);
+  clearTimeout(editTimer);
+  editTimer = 0;
+  sizes.clear();
   clearErrors();
   let state = new State("");
   try {
@@ -85,15 +106,20 @@ async function open() {
     state.study ||= names.includes(FIRST_MODEL) ? FIRST_MODEL : names[0];
     byId("study").replaceChildren(
       ...optionGroups("Your scenarios", files.scenarios),
+      ...optionGroups("Your scripts", files.scripts),
       ...optionGroups("Models", names),
-      ...optionGroups("Shipped scenarios", files.shipped),
+      ...optionGroups("Shipped", files.shipped),
     );
     byId("rules").replaceChildren(new Option("as shipped", ""), ...optionGroups("Your rules files", files.rules));
     byId("rules-choice").hidden = !files.rules.length && !state.rules;
     [field("study").value, field("rules").value] = [state.study, state.rules];
     field("study").onchange = () => go(Object.assign(new State(""), { study: field("study").value, rules: state.rules }));
     field("rules").onchange = () => go(Object.assign(state, { rules: field("rules").value }));
-    state.setup = await ask("workbench/setup", state.source(), job.signal);
+    const { signal } = job;
+    const setup = ask("workbench/setup", state.source(), signal);
+    const known = await setup.then(JSON.stringify, String);
+    if (!signal.aborted) watch(state, known);
+    state.setup = await setup;
     document.title = `${state.study} · starbalance`;
     wire(state);
   } catch (error) {

@@ -27,6 +27,8 @@
  * @property {Target[]} target
  * @property {number} seeds
  * @property {number} quick_runs
+ * @property {number} most_runs
+ * @property {string[]} sampled
  */
 
 const WORDS = /** @type {const} */ (["study", "rules", "view", "metric", "seeds", "run"]);
@@ -52,7 +54,7 @@ export class State {
   /** @type {Target[] | null} Null for the scenario's own. */
   targets = null;
   /** @type {Setup} */
-  setup = { title: "", items: [], start: {}, sweep: {}, vary: {}, target: [], seeds: 0, quick_runs: 0 };
+  setup = { title: "", items: [], start: {}, sweep: {}, vary: {}, target: [], seeds: 0, quick_runs: 0, most_runs: 0, sampled: [] };
 
   /** @param {string} search */
   constructor(search) {
@@ -60,7 +62,7 @@ export class State {
     for (const word of WORDS) this[word] = query.get(word) ?? "";
     for (const [key, value] of query) {
       const table = TABLES.find((table) => key.startsWith(`${table}.`));
-      if (table) this[table][key.slice(table.length + 1)] = value;
+      if (table) this[table][key.slice(table.length + 1).toLowerCase()] = value;
     }
     this.targets = JSON.parse(query.get("targets") ?? "null");
   }
@@ -81,6 +83,15 @@ export class State {
 
   /** @param {Item} item */
   startOf = (item) => String(this.setup.start[item.name] ?? item.default);
+
+  /** @param {string} name */
+  isSampled = (name) => this.setup.sampled.includes(name) && !(name in this.set || name in this.sweep) && this.vary[name] !== OFF;
+
+  /** What `tune` may change. */
+  ranges = () => Object.fromEntries(Object.entries(this.inForce("vary")).filter(([name]) => !(name in this.inForce("sweep"))));
+
+  /** For `sensitivity`, which then passes over a scenario's ranges. */
+  screening = () => ({ ...this.after(), metric: this.shownMetric(), around: "20%" });
 
   /**
    * What the scenario has and what the user has added, short of what is turned off.
@@ -104,12 +115,14 @@ export class State {
 
   /** The study alone. */
   source() {
-    return { [this.study.includes(".") ? "scenario" : "model"]: this.study, rules: this.rules || undefined };
+    return { [/\.toml$/i.test(this.study) ? "scenario" : "model"]: this.study, rules: this.rules || undefined };
   }
 
   /** The study with the starting rules. Setting a parameter takes it out of a scenario's sweep or ranges. */
   start() {
-    const dropped = this.parameters().filter(({ name }) => this.sweep[name] === OFF);
+    const isDropped = (/** @type {string} */ name) =>
+      this.sweep[name] === OFF || (this.setup.sampled.includes(name) && !this.isSampled(name) && !(name in this.sweep));
+    const dropped = this.parameters().filter(({ name }) => isDropped(name));
     return {
       ...this.source(),
       set: Object.fromEntries(dropped.map((item) => [item.name, this.startOf(item)])),
@@ -134,6 +147,6 @@ export class State {
     const after = this.after();
     const dropped = this.parameters().filter(({ name }) => this.vary[name] === OFF && !(name in after.sweep));
     const held = Object.fromEntries(dropped.map((item) => [item.name, this.startOf(item)]));
-    return { ...after, set: { ...held, ...after.set }, vary: this.inForce("vary") };
+    return { ...after, set: { ...held, ...after.set }, vary: this.ranges() };
   }
 }

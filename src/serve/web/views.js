@@ -1,6 +1,6 @@
 // What each view asks of the service, and shows.
 
-import { ask, contentOf, request } from "./api.js";
+import { Refusal, ask, contentOf, request } from "./api.js";
 import { byId, make } from "./dom.js";
 
 /** @import { Aims } from "./aims.js" */
@@ -42,7 +42,7 @@ function offer({ state, changed }, examples) {
 }
 
 /** The points and seeds of each sweep that has been asked for, which only the service can count. */
-const sizes = new Map();
+export const sizes = new Map();
 
 /** @param {Turn} turn */
 async function sizeOf({ state, signal }) {
@@ -63,6 +63,9 @@ async function judge({ state, aims, signal }) {
 async function result(turn) {
   const { state, signal } = turn;
   const { points, seeds: all } = await sizeOf(turn);
+  // A view plays each seed up to four times: with both rules, alone and paired.
+  const most = Math.floor(state.setup.most_runs / points / 4);
+  if (all > most) throw new Refusal(`seeds: at most ${most.toLocaleString("en")} here. The command line has no such limit.`, 422);
   const total = all.toLocaleString("en");
   let judged;
   for (let seeds = Math.max(FEWEST_SEEDS, Math.floor(state.setup.quick_runs / points)); ; seeds *= GROWTH) {
@@ -82,8 +85,7 @@ async function result(turn) {
 /** @param {Turn} turn */
 async function matters({ state, signal }) {
   tell("Trying each constant…");
-  const question = { ...state.after(), metric: state.shownMetric() };
-  show(contentOf(await (await request("sensitivity?format=html", question, signal)).text()));
+  show(contentOf(await (await request("sensitivity?format=html", state.screening(), signal)).text()));
   tell("");
 }
 
@@ -93,7 +95,7 @@ async function tune(turn) {
   show("");
   const lacksTarget = !state.shownTargets().length;
   if (lacksTarget) byId("targets").querySelector("details")?.setAttribute("open", "");
-  if (lacksTarget || !Object.keys(state.inForce("vary")).length) {
+  if (lacksTarget || !Object.keys(state.ranges()).length) {
     tell(lacksTarget ? "Add a target, and say what may change to meet it." : "Say what may change to meet the targets.");
     return judge(turn);
   }
@@ -105,7 +107,7 @@ async function tune(turn) {
     for (const item of state.parameters().filter(({ name }) => name in tuned.parameters)) {
       state.put("sweep", item.name, null);
       state.set[item.name] = String(tuned.parameters[item.name]);
-      if (state.set[item.name] === state.startOf(item)) delete state.set[item.name];
+      if (state.set[item.name] === state.startOf(item) && !state.setup.sampled.includes(item.name)) delete state.set[item.name];
     }
     state.view = "";
     changed();

@@ -1,0 +1,37 @@
+//! Models that are not compiled in: a Luau script, or another program. Both are a
+//! [`Simulator`](starbalance_sim::Simulator) like any other.
+
+mod declared;
+mod program;
+mod script;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use starbalance_sim::Simulator;
+
+pub use program::{PREFIX, Program};
+pub use script::{ENDING, MAX_SCRIPT_BYTES, Script};
+
+/// What [`Simulator::source`] holds.
+#[derive(Serialize, Deserialize)]
+enum Source {
+    Script { name: String, text: String },
+    Program { command: String, declaration: String },
+}
+
+impl Source {
+    fn text(&self) -> String {
+        serde_json::to_string(self).expect("it is only text")
+    }
+}
+
+/// A model again from its source. A program comes back as one that is never started.
+pub fn restore(source: &str) -> Result<Arc<dyn Simulator>, String> {
+    match serde_json::from_str(source).map_err(|error| format!("the model is damaged: {error}."))? {
+        Source::Script { name, text } => Ok(Arc::new(Script::load(name.as_ref(), &text)?)),
+        Source::Program { command, declaration } => {
+            Ok(Arc::new(Program::absent(&command, &declaration)?))
+        }
+    }
+}

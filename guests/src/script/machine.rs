@@ -1,0 +1,278 @@
+//! One thread's Luau machine, with a script loaded and sealed.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use mlua::chunk::{ChunkMode, Compiler};
+use mlua::{Function, Lua, LuaOptions, LuaString, StdLib, Table, Value};
+use serde_json::json;
+use starbalance_sim::prelude::{Dice, Stream};
+use starbalance_sim::trace::Event;
+use starbalance_sim::{Schema, names};
+
+use super::upvalues;
+use super::watchdog::Watchdog;
+use crate::declared::{Declared, Reported, measured, plain, setting};
+
+pub const MAX_MEMORY_BYTES: usize = 256 << 20;
+/// How Luau's messages name the script.
+pub const CHUNK: &str = "script";
+/// The dice hand a script this many draws at a time, since a call into Rust costs as much as they all.
+const BLOCK_DRAWS: usize = 32;
+const MOST_EVENTS: usize = 100_000;
+const LONGEST_EVENT: usize = 1000;
+
+pub fn compile(text: &str) -> mlua::Result<Vec<u8>> {
+    // A direct call of `setmetatable` would pass by the check for weak tables.
+    Compiler::new().set_optimization_level(2).add_disabled_builtin("setmetatable").compile(text)
+}
+
+pub struct Machine {
+    pub schema: Schema,
+    pub play_line: usize,
+    watchdog: Watchdog,
+    seed: Rc<Cell<u64>>,
+    events: Rc<RefCell<Vec<Event>>>,
+    metric_names: Vec<LuaString>,
+    make_parameters: Function,
+    run: Function,
+    lua: Lua,
+}
+
+/// A declaration's fields are numbers, words and short lists of them.
+fn to_json(value: &Value, depth: u32) -> mlua::Result<serde_json::Value> {
+    let inner = |value: mlua::Result<Value>| to_json(&value?, depth + 1);
+    Ok(match value {
+        Value::Nil if depth == 0 => json!({}),
+        Value::Boolean(flag) => json!(flag),
+        Value::Integer(whole) => json!(whole),
+        Value::Number(number) if number.is_finite() => json!(number),
+        Value::String(text) => json!(text.to_string_lossy()),
+        Value::Table(list) if depth == 1 => {
+            list.sequence_values().map(inner).collect::<mlua::Result<_>>()?
+        }
+        Value::Table(fields) if depth == 0 => {
+            let field = |pair: mlua::Result<(String, Value)>| {
+                pair.and_then(|(name, value)| Ok((name, inner(Ok(value))?)))
+            };
+            serde_json::Value::Object(fields.pairs().map(field).collect::<mlua::Result<_>>()?)
+        }
+        _ => {
+            return Err(mlua::Error::runtime(
+                "a declaration holds only finite numbers, words, true or false, and lists.",
+            ));
+        }
+    })
+}
+
+fn declare(
+    declared: &mut Declared,
+    (kind, name, fields): (String, String, Value),
+) -> mlua::Result<()> {
+    let fields = to_json(&fields, 0)?;
+    match (kind.as_str(), name.contains('.')) {
+        ("about", _) => {
+            declared.about(&name);
+            Ok(())
+        }
+        ("input", true) => {
+            Err(format!("an input's name has no dot. Make `{name}` a constant, or rename it."))
+        }
+        ("constant", false) => Err(format!(
+            "a constant's name has its system and a dot in front, as in `game.{name}`."
+        )),
+        ("metric", _) => declared.metric(&name, &fields),
+        _ => declared.parameter(&name, &fields),
+    }
+    .map_err(mlua::Error::runtime)
+}
+
+/// A buffer, and a function that fills it with one block of the stream's draws for the seed at hand.
+fn open_stream(
+    lua: &Lua,
+    name: &str,
+    seed: Rc<Cell<u64>>,
+) -> mlua::Result<(mlua::Buffer, Function)> {
+    let (stream, buffer) = (
+        Stream::named(&format!("script{name}@")),
+        lua.create_buffer_with_capacity(8 * BLOCK_DRAWS)?,
+    );
+    let filled = buffer.clone();
+    let fill = lua.create_function(move |_, block: u32| {
+        let mut dice = Dice::new(seed.get(), stream.of(block.into()));
+        let draws: [[u8; 8]; BLOCK_DRAWS] =
+            std::array::from_fn(|_| dice.roll().unit().to_le_bytes());
+        filled.write_bytes(0, draws.as_flattened());
+        Ok(())
+    })?;
+    Ok((buffer, fill))
+}
+
+impl Machine {
+    pub fn start(bytecode: &[u8], declared: Declared) -> mlua::Result<Self> {
+        let libraries = StdLib::TABLE
+            | StdLib::STRING
+            | StdLib::MATH
+            | StdLib::BIT
+            | StdLib::UTF8
+            | StdLib::BUFFER
+            | StdLib::DEBUG;
+        let lua = Lua::new_with(libraries, LuaOptions::new())?;
+        lua.set_memory_limit(MAX_MEMORY_BYTES)?;
+        let watchdog = Watchdog::over(&lua).map_err(mlua::Error::external)?;
+        let (seed, events, declared) = (
+            Rc::<Cell<u64>>::default(),
+            Rc::<RefCell<Vec<Event>>>::default(),
+            Rc::new(RefCell::new(Some(declared))),
+        );
+
+        let host = lua.create_table()?;
+        let [get_upvalue, set_upvalue] = upvalues::getter_and_setter(&lua)?;
+        let (own_seed, own_events, own_declared) =
+            (Rc::clone(&seed), Rc::clone(&events), Rc::clone(&declared));
+        let record = move |_: &Lua, text: LuaString| {
+            let mut events = own_events.borrow_mut();
+            if events.len() < MOST_EVENTS {
+                events.push(Event {
+                    kind: "log",
+                    text: plain(&text.to_string_lossy(), LONGEST_EVENT),
+                });
+            }
+            Ok(())
+        };
+        let guess = |_: &Lua, (typed, known): (String, Vec<String>)| {
+            Ok(names::nearest(&typed, known.iter().map(String::as_str))
+                .map(|name| format!(" Did you mean `{name}`?"))
+                .unwrap_or_default())
+        };
+        let freeze = |_: &Lua, table: Table| {
+            table.set_readonly(true);
+            Ok(table.metatable())
+        };
+        let declare = move |_: &Lua, given| {
+            own_declared.borrow_mut().as_mut().map_or(Ok(()), |declared| declare(declared, given))
+        };
+        for (name, function) in [
+            ("get_upvalue", get_upvalue),
+            ("set_upvalue", set_upvalue),
+            ("record", lua.create_function(record)?),
+            ("guess", lua.create_function(guess)?),
+            ("freeze", lua.create_function(freeze)?),
+            ("declare", lua.create_function(declare)?),
+            (
+                "open_stream",
+                lua.create_function(move |lua, name: String| {
+                    open_stream(lua, &name, Rc::clone(&own_seed))
+                })?,
+            ),
+        ] {
+            host.set(name, function)?;
+        }
+        host.set("block_bytes", 8 * BLOCK_DRAWS)?;
+        // This lets Luau call its own library directly.
+        lua.globals().set_safeenv(true);
+        let load = |name: &str, bytecode| {
+            lua.load(bytecode).set_name(format!("={name}")).set_mode(ChunkMode::Binary)
+        };
+        let own_code = compile(include_str!("host.luau"))?;
+        let walls: Table = load("starbalance", &own_code[..]).call(host)?;
+
+        let globals: Table = walls.get("globals")?;
+        globals.set_safeenv(true);
+        // Luau looks names up in the machine's globals as it loads, whatever a chunk's environment.
+        lua.set_globals(globals)?;
+        watchdog.during(|| load(CHUNK, bytecode).exec())?;
+        let play_line =
+            watchdog.during(|| walls.get::<Function>("seal")?.call::<i64>(()))?.max(0) as usize;
+        let schema =
+            declared.take().expect("only this takes it").finish().map_err(mlua::Error::runtime)?;
+        Ok(Self {
+            metric_names: schema
+                .metrics
+                .iter()
+                .map(|metric| lua.create_string(&metric.name))
+                .collect::<mlua::Result<_>>()?,
+            make_parameters: walls.get("parameters")?,
+            run: walls.get("run")?,
+            schema,
+            play_line,
+            watchdog,
+            seed,
+            events,
+            lua,
+        })
+    }
+
+    pub fn parameters(&self, values: &[f64]) -> mlua::Result<Table> {
+        let flat = self.lua.create_table()?;
+        for (name, value) in setting(&self.schema, values) {
+            match value {
+                serde_json::Value::Bool(flag) => flat.set(name, flag),
+                serde_json::Value::String(word) => flat.set(name, word),
+                number => flat.set(name, number.as_f64()),
+            }?;
+        }
+        self.make_parameters.call(flat)
+    }
+
+    /// Fills `row` with the metrics of one run.
+    pub fn play(
+        &self,
+        parameters: &Table,
+        seed: u64,
+        is_told: bool,
+        row: &mut [f64],
+    ) -> mlua::Result<()> {
+        self.seed.set(seed);
+        let Value::Table(outcome) =
+            self.watchdog.during(|| self.run.call((parameters, is_told)))?
+        else {
+            return Err(mlua::Error::runtime(
+                "`play` must end by returning a table of its metrics.",
+            ));
+        };
+        let mut given = 0;
+        let mut fault = None;
+        for ((metric, name), cell) in self.schema.metrics.iter().zip(&self.metric_names).zip(row) {
+            let reported = match outcome.raw_get(name)? {
+                Value::Nil => Reported::Nothing,
+                Value::Boolean(flag) => Reported::Flag(flag),
+                Value::Integer(whole) => Reported::Number(whole as f64),
+                Value::Number(number) => Reported::Number(number),
+                _ => Reported::Other,
+            };
+            given += usize::from(!matches!(reported, Reported::Nothing));
+            match measured(metric, reported) {
+                Ok(value) => *cell = value,
+                Err(why) => fault = fault.or(Some(why)),
+            }
+        }
+        // A misspelt name is the likelier cause of a metric that is missing.
+        let mut keys = 0;
+        outcome.for_each(|_: bool, _: bool| {
+            keys += 1;
+            Ok(())
+        })?;
+        if keys > given {
+            let mut names = outcome.pairs::<Value, Value>().flatten().map(|(key, _)| {
+                key.as_string()
+                    .map_or_else(|| format!("a {}", key.type_name()), LuaString::to_string_lossy)
+            });
+            let stray = names
+                .find(|name| self.schema.metrics.iter().all(|metric| metric.name != *name))
+                .unwrap_or_default();
+            let known = self.schema.metrics.iter().map(|metric| metric.name.as_str());
+            let guess = names::nearest(&stray, known)
+                .map(|name| format!(" Did you mean `{name}`?"))
+                .unwrap_or_default();
+            fault = Some(format!(
+                "`play` returns `{stray}`, which is not declared as a metric.{guess}"
+            ));
+        }
+        fault.map_or(Ok(()), |why| Err(mlua::Error::runtime(why)))
+    }
+
+    pub fn take_events(&self) -> Vec<Event> {
+        self.events.take()
+    }
+}

@@ -1,0 +1,177 @@
+//! A model in a Luau file.
+
+mod machine;
+mod upvalues;
+mod watchdog;
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use starbalance_sim::{Batch, Conflict, Fault, Prepared, Replay, Schema, Simulator};
+
+use crate::Source;
+use crate::declared::{Declared, at_seed, plain};
+use machine::{CHUNK, MAX_MEMORY_BYTES, Machine, compile};
+
+pub const ENDING: &str = "luau";
+pub const MAX_SCRIPT_BYTES: u64 = 1 << 20;
+const BATCH_SEEDS: u64 = 256;
+const LONGEST_MESSAGE: usize = 1000;
+
+struct Code {
+    /// As the user named it.
+    path: String,
+    bytecode: Vec<u8>,
+    schema: Schema,
+    source: String,
+}
+
+pub struct Script(Arc<Code>);
+
+thread_local! {
+    /// The machine of the script that this thread played last, with its source.
+    static MACHINE: RefCell<Option<(Arc<Code>, Machine)>> = const { RefCell::new(None) };
+}
+
+/// `file:line: what went wrong`
+fn explained(path: &str, error: &mlua::Error, play_line: Option<usize>) -> String {
+    let (whole, mut cause) = (error.to_string(), error);
+    while let mlua::Error::CallbackError { cause: inner, .. } = cause {
+        cause = inner;
+    }
+    let said = match cause {
+        mlua::Error::MemoryError(_) => format!(
+            "this needs more than the {} MiB of memory that a script has.",
+            MAX_MEMORY_BYTES >> 20
+        ),
+        mlua::Error::RuntimeError(text) | mlua::Error::SyntaxError { message: text, .. } => {
+            text.clone()
+        }
+        other => other.to_string(),
+    };
+    let said = said.split("\nstack traceback").next().unwrap_or_default();
+    let (place, rest) = said.split_once(": ").unwrap_or_default();
+    // A message starts with its line. If that is not the script's, the first of the script's in the traceback is.
+    let own =
+        place.strip_prefix(CHUNK).unwrap_or(place).trim_start_matches(':').parse::<usize>().ok();
+    let traced = whole
+        .split(&format!("{CHUNK}:"))
+        .skip(1)
+        .find_map(|rest| rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok());
+    let said = match if own.is_some() || place.starts_with("starbalance:") { rest } else { said } {
+        "attempt to modify a readonly table" => {
+            "a run cannot change a global, a parameter or a table from outside `play`, since the next run would see it. Use a local, or table.clone."
+        }
+        said => said,
+    };
+    let line = own.or(traced).or(play_line).map(|line| format!(":{line}")).unwrap_or_default();
+    let stop = if said.ends_with(['.', '?', '!']) { "" } else { "." };
+    format!("{path}{line}: {}{stop}", plain(said, LONGEST_MESSAGE))
+}
+
+fn declared(path: &Path) -> Declared {
+    Declared::new(&path.file_name().unwrap_or_default().to_string_lossy(), "a script", BATCH_SEEDS)
+}
+
+impl Script {
+    /// `path` names it, here and in messages.
+    pub fn load(path: &Path, text: &str) -> Result<Self, String> {
+        let shown = path.display().to_string();
+        let failed = |error| explained(&shown, &error, None);
+        let bytecode = compile(text).map_err(failed)?;
+        let schema = Machine::start(&bytecode, declared(path)).map_err(failed)?.schema;
+        // Git may have changed the line ends on another machine, and a merge must not mind.
+        let source =
+            Source::Script { name: schema.name.clone(), text: text.replace("\r\n", "\n") }.text();
+        Ok(Self(Arc::new(Code { path: shown, bytecode, schema, source })))
+    }
+}
+
+impl Simulator for Script {
+    fn schema(&self) -> &Schema {
+        &self.0.schema
+    }
+
+    fn source(&self) -> Option<&str> {
+        Some(&self.0.source)
+    }
+
+    fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict> {
+        Ok(Box::new(Ready { code: Arc::clone(&self.0), values: values.to_vec() }))
+    }
+}
+
+struct Ready {
+    code: Arc<Code>,
+    values: Vec<f64>,
+}
+
+impl Ready {
+    /// `job` keeps the seed at hand up to date, for the message of a failure. A machine that failed is not used again.
+    fn on_machine(
+        &self,
+        mut seed: u64,
+        job: impl FnOnce(&Machine, &mut u64) -> mlua::Result<()>,
+    ) -> Result<(), Fault> {
+        let Code { path, bytecode, schema, source } = &*self.code;
+        let is_ours = |(code, _): &(Arc<Code>, Machine)| {
+            Arc::ptr_eq(code, &self.code) || code.source == *source
+        };
+        let machine = match MACHINE.take().filter(is_ours) {
+            Some((_, machine)) => Ok(machine),
+            None => Machine::start(bytecode, declared(path.as_ref())),
+        };
+        let failed = |error, line, seed| Fault {
+            message: format!(
+                "{} {}",
+                explained(path, &error, line),
+                at_seed(path, schema, &self.values, seed)
+            ),
+            is_bad_input: true,
+        };
+        let machine = machine.map_err(|error| failed(error, None, seed))?;
+        job(&machine, &mut seed).map_err(|error| failed(error, Some(machine.play_line), seed))?;
+        MACHINE.set(Some((Arc::clone(&self.code), machine)));
+        Ok(())
+    }
+}
+
+impl Prepared for Ready {
+    fn play(&self, seeds: Range<u64>, batch: &mut Batch) {
+        let mut row = vec![0.0; self.code.schema.metrics.len()];
+        let columns = batch.start(seeds.clone(), row.len());
+        let played = self.on_machine(seeds.start, |machine, at_hand| {
+            let parameters = machine.parameters(&self.values)?;
+            for (run, seed) in seeds.clone().enumerate() {
+                *at_hand = seed;
+                machine.play(&parameters, seed, false, &mut row)?;
+                columns.iter_mut().zip(&row).for_each(|(column, &value)| column[run] = value);
+            }
+            // Addresses are the one kind of luck that cannot be walled off, so a full batch plays a run twice.
+            if seeds.end - seeds.start == BATCH_SEEDS {
+                *at_hand = seeds.start;
+                machine.play(&parameters, seeds.start, false, &mut row)?;
+                if columns.iter().zip(&row).any(|(column, again)| column[0].to_bits() != again.to_bits()) {
+                    let why = "the same seed gave two results. Does a loop go over a table whose keys are tables? Their order is not fixed; use a list.";
+                    return Err(mlua::Error::runtime(why));
+                }
+            }
+            Ok(())
+        });
+        batch.fault = played.err();
+    }
+
+    fn replay(&self, seed: u64) -> Replay {
+        let (mut metrics, mut events) =
+            (vec![f64::NAN; self.code.schema.metrics.len()], Vec::new());
+        let played = self.on_machine(seed, |machine, _| {
+            let outcome =
+                machine.play(&machine.parameters(&self.values)?, seed, true, &mut metrics);
+            events = machine.take_events();
+            outcome
+        });
+        Replay { events, metrics, fault: played.err() }
+    }
+}

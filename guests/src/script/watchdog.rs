@@ -1,0 +1,50 @@
+//! Stopping a run that does not end. Counting its steps instead would slow every run.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use mlua::Lua;
+
+pub const MOST_SECONDS: u32 = 5;
+/// Time is counted in these, so that a machine that slept has not used any up.
+const TICKS_PER_SECOND: u32 = 4;
+
+pub struct Watchdog {
+    /// Goes up as a run starts and as it ends, so it is odd during one.
+    beats: Arc<AtomicU64>,
+    _until_dropped: Sender<()>,
+}
+
+impl Watchdog {
+    pub fn over(lua: &Lua) -> std::io::Result<Self> {
+        let too_long = || {
+            format!("this has gone on for {MOST_SECONDS} seconds. Is there a loop that never ends?")
+        };
+        let interrupt = lua.set_interrupt_oneshot(move |_| Err(mlua::Error::runtime(too_long())));
+        let (beats, (sender, dropped)) = (Arc::new(AtomicU64::new(0)), mpsc::channel());
+        let watched = Arc::clone(&beats);
+        std::thread::Builder::new().spawn(move || {
+            let (mut last, mut ticks) = (0, 0);
+            while dropped.recv_timeout(Duration::from_secs(1) / TICKS_PER_SECOND)
+                == Err(RecvTimeoutError::Timeout)
+            {
+                let now = watched.load(Relaxed);
+                (last, ticks) = (now, if now == last && now % 2 == 1 { ticks + 1 } else { 0 });
+                if ticks >= MOST_SECONDS * TICKS_PER_SECOND {
+                    interrupt.arm();
+                }
+            }
+        })?;
+        Ok(Self { beats, _until_dropped: sender })
+    }
+
+    pub fn during<T>(&self, run: impl FnOnce() -> T) -> T {
+        let beats = self.beats.load(Relaxed);
+        self.beats.store(beats + 1, Relaxed);
+        let outcome = run();
+        self.beats.store(beats + 2, Relaxed);
+        outcome
+    }
+}

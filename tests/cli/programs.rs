@@ -1,0 +1,77 @@
+//! Models that are other programs. These tests need `python3`.
+
+use starbalance::{Catalog, conformance, guests};
+
+use crate::support::{Desk, rows};
+
+const FISHING: &str = include_str!("../../examples/program/fishing.py");
+const STUDY: &str = "'program:python3 fishing.py'";
+
+fn desk_with(program: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write("fishing.py", program).write(
+        "fishing.toml",
+        "model = 'program:python3 fishing.py'\nseeds = 2000\n[[target]]\nmetric = 'caught'\nmin = 2.8\nmax = 3.2",
+    );
+    desk
+}
+
+#[test]
+fn the_example_conforms() {
+    let (desk, catalog) = (desk_with(FISHING), guests::welcoming(&Catalog::default(), true));
+    let model = catalog.open("program:python3 fishing.py", &desk.path("")).unwrap();
+    assert_eq!(conformance::check(&*model), Ok(()));
+    let run =
+        |threads| desk.run(&format!("run {STUDY} --seeds 4500 --format json --threads {threads}"));
+    assert!(run(1) == run(2) && run(1) == run(7));
+    desk.assert_mean(&format!("{STUDY} --set bait=20"), "caught", 20.0 * 0.3);
+}
+
+#[test]
+fn it_answers_every_question() {
+    let desk = desk_with(FISHING);
+    for (line, said) in [
+        (format!("replay {STUDY} --set fish.bite_chance=0 --seed 1"), "Nothing bites."),
+        (format!("compare {STUDY} --change bait=12 --seeds 1000"), "raises caught"),
+        (format!("sensitivity {STUDY} --budget 9000"), "fish.bite_chance"),
+        (format!("tune {STUDY} --vary fish.bite_chance --target caught=4.8:5.2"), "to 0.5:"),
+        ("check fishing.toml --allow-programs".to_owned(), "1 target passes"),
+    ] {
+        let answer = desk.run(&line);
+        assert!(answer.contains(said), "{line}: {answer}");
+    }
+}
+
+#[test]
+fn a_scenario_alone_starts_no_program() {
+    // `refuses` would see this file.
+    let desk = desk_with(&format!("open('started', 'w')\n{FISHING}"));
+    for command in ["run", "check", "replay --seed 1", "sensitivity", "compare --change bait=2"] {
+        desk.refuses(&format!("{command} fishing.toml"), &["--allow-programs"]);
+    }
+    desk.run("run fishing.toml --allow-programs");
+    assert!(desk.path("started").exists());
+}
+
+#[test]
+fn a_crash_a_hang_and_a_bad_reply_name_the_seed_and_keep_the_runs_before() {
+    for (mishap, cause) in [
+        ("sys.exit(7)", "ended without an answer"),
+        ("__import__('time').sleep(99)", "no answer for 3 seconds"),
+        ("print('hello', flush=True)", "wrote `hello`"),
+        ("seed += 1", "seed 201 out of turn"),
+        ("metrics['caught'] = 0.5", "a whole number"),
+        ("metrics['cuaght'] = 1", "`cuaght`"),
+    ] {
+        let program =
+            FISHING.replace("\"protocol\": 1,", "\"protocol\": 1, \"timeout\": 3,").replace(
+                "        reply =",
+                &format!("        if seed == 200: {mishap}\n        reply ="),
+            );
+        let desk = desk_with(&program);
+        let message = desk.fails(&format!("run {STUDY} --out out"), 3);
+        assert!(message.contains(cause) && message.contains("--seed 200"), "{message}");
+        // Three whole batches of 64.
+        assert_eq!(rows(&desk.read("out/runs.csv")).len(), 192, "{mishap}");
+    }
+}

@@ -1,0 +1,191 @@
+//! Models in Luau.
+
+use starbalance::{Catalog, conformance, guests};
+
+use crate::duel_exact;
+use crate::support::{Desk, column, rows};
+
+const DUEL: &str = "scenarios/scripts/duel.luau";
+const LOOT: &str = "scenarios/scripts/loot.luau";
+
+/// `game.luau`, with `top` on line 2 and `body` on line 4.
+fn desk_with(top: &str, body: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write(
+        "game.luau",
+        format!(
+            "input('size', {{ default = 1, min = 0, max = 9 }}) metric('score')\n{top}\nfunction play(p, dice, log)\n{body}\nend"
+        ),
+    );
+    desk
+}
+
+#[test]
+fn the_shipped_scripts_conform() {
+    let catalog = guests::welcoming(&Catalog::default(), false);
+    for script in [DUEL, LOOT] {
+        let model = catalog.open(script, "".as_ref()).unwrap();
+        assert_eq!(conformance::check(&*model), Ok(()));
+    }
+}
+
+#[test]
+fn the_duel_agrees_with_convolution() {
+    for (setting, means) in duel_exact::cases() {
+        let pins: String = setting.split_whitespace().map(|pin| format!(" --set {pin}")).collect();
+        for (metric, mean) in means {
+            Desk::new().assert_mean(&format!("{DUEL} --seeds 20000{pins}"), metric, mean);
+        }
+    }
+}
+
+#[test]
+fn the_pity_timer_cuts_off_a_geometric_wait() {
+    let (desk, study) = (Desk::new(), format!("{LOOT} --set chests=60 --seeds 3000"));
+    desk.assert_mean(&study, "first_legendary", (1.0 - 0.99f64.powi(60)) / 0.01);
+    desk.assert_mean(&study, "pitied", 0.99f64.powi(60));
+}
+
+#[test]
+fn the_dice_have_their_odds() {
+    for (draw, mean) in [
+        ("dice.roll('3d6 + 1')", 11.5),
+        ("dice.roll('D20-2d4-1')", 4.5),
+        ("dice.whole(-1, 2)", 0.5),
+        ("dice.uniform(2, 8)", 5.0),
+        ("if dice.chance(0.3) then 1 else 0", 0.3),
+        ("dice.weighted({ 1, 0, 3 })", 2.5),
+        ("#dice.weighted({ a = 1, bbb = 4 })", 2.6),
+        // Two streams are independent, or this would be a third.
+        ("dice.stream('x', 1).random() * dice.stream('x', 2).random()", 0.25),
+    ] {
+        desk_with("", &format!("return {{ score = {draw} }}")).assert_mean(
+            "game.luau",
+            "score",
+            mean,
+        );
+    }
+}
+
+#[test]
+fn a_row_depends_on_its_seed_alone_on_any_threads_and_shards() {
+    let (desk, study) = (Desk::new(), format!("run {LOOT} --set chests=9 --seeds 20005"));
+    for threads in [1, 2, 7] {
+        desk.run(&format!("{study} --threads {threads} --out {threads}"));
+        assert!(desk.files(&threads.to_string()) == desk.files("1"));
+    }
+    for shard in 1..=3 {
+        desk.run(&format!("{study} --shard {shard}/3 --out part-{shard}"));
+    }
+    desk.run("merge part-1 part-2 part-3 --out merged");
+    assert!(desk.files("merged") == desk.files("1"));
+    let replay = desk.json(&format!("replay {LOOT} --set chests=9 --seed 777"));
+    let gold = rows(&desk.read("1/runs.csv"))[777]["gold"].parse().ok();
+    assert_eq!(replay["metrics"]["gold"].as_f64(), gold);
+}
+
+#[test]
+fn no_state_passes_from_run_to_run() {
+    let counting = desk_with("local runs = 0", "runs += 1 return { score = runs }");
+    assert_eq!(column(&counting.summary("game.luau", "score"), "max"), ["1.0"]);
+    for (top, body) in [
+        ("runs = 0", "runs += 1"),
+        ("local kept = { deep = {} }", "kept.deep.runs = 1"),
+        ("", "p.size = 2"),
+        ("", "dice.runs = 1"),
+        ("", "math.runs = 1"),
+        ("", "getmetatable('').runs = 1"),
+    ] {
+        desk_with(top, body).refuses("run game.luau", &["game.luau:4: a run cannot change"]);
+    }
+}
+
+#[test]
+fn a_script_has_no_other_luck_and_no_way_out() {
+    for name in "os.clock io.open require loadstring getfenv setfenv debug.info buffer.create coroutine.wrap collectgarbage gcinfo newproxy pcall _G.os".split(' ') {
+        let root = name.split('.').next().unwrap();
+        desk_with("", &format!("return {{ score = {name} }}"))
+            .refuses("run game.luau", &[&format!("game.luau:4: there is no variable `{root}`")]);
+    }
+    for (body, cause) in [
+        ("return { score = math.random() }", "no math.random"),
+        ("print(1)", "cannot print"),
+        ("setmetatable({}, { __mode = 'k' })", "no weak tables"),
+    ] {
+        desk_with("", body).refuses("run game.luau", &[cause]);
+    }
+}
+
+#[test]
+fn an_error_names_its_line_its_seed_and_the_replay() {
+    for (body, cause) in [
+        (
+            "return { score = p.sise }",
+            "game.luau:4: there is no parameter `sise`. Did you mean `size`?",
+        ),
+        (
+            "return { scroe = 1 }",
+            "`scroe`, which is not declared as a metric. Did you mean `score`?",
+        ),
+        ("return { score = 0 / 0 }", "not NaN"),
+        ("return {}", "gave no `score`"),
+        ("return { score = dice.roll('3d') }", "game.luau:4: `3d` is not dice notation"),
+        ("while true do end", "a loop that never ends"),
+        ("local all = {} while true do table.insert(all, table.create(1e6, 0)) end", "256 MiB"),
+    ] {
+        let replay = "starbalance replay game.luau --set size=2 --seed 5";
+        desk_with("", body).refuses("run game.luau --set size=2 --first-seed 5", &[cause, replay]);
+    }
+    desk_with("local = 1", "").refuses("run game.luau", &["game.luau:2: "]);
+}
+
+#[test]
+fn the_runs_before_an_error_are_kept() {
+    let desk =
+        desk_with("", "log('Begun.') assert(not dice.chance(1e-4), 'boom') return { score = 1 }");
+    let message = desk.fails("run game.luau --seeds 1e6 --out out", 2);
+    let seed: usize = message
+        .split("--seed ")
+        .nth(1)
+        .unwrap()
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
+    let kept = rows(&desk.read("out/runs.csv")).len();
+    assert!(kept > 0 && kept <= seed && seed < kept + 256, "{kept} runs before seed {seed}");
+    let replay = desk.output(&format!("replay game.luau --seed {seed}"));
+    assert!(String::from_utf8_lossy(&replay.stdout).contains("Begun."));
+    assert!(String::from_utf8_lossy(&replay.stderr).contains("game.luau:4: boom"));
+}
+
+#[test]
+fn the_starter_script_answers_every_question() {
+    let desk = Desk::new();
+    desk.run("init . --script");
+    for (line, said) in [
+        ("describe my_game.luau", "troll.health"),
+        ("replay my_game.luau --seed 1", "Turn 1: "),
+        ("compare my_game.luau --change armor=4 --seeds 2000", "raises won"),
+        ("sensitivity my_game.luau --budget 20000", "troll.health"),
+    ] {
+        assert!(desk.run(line).contains(said), "{line}: {}", desk.run(line));
+    }
+}
+
+#[test]
+fn the_tutorial_goes_from_a_failing_check_to_a_passing_one() {
+    let (desk, page) = (Desk::new(), include_str!("../../docs/own-game.md"));
+    let block = |language: &str| {
+        page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+    };
+    desk.write("forge.luau", block("lua")).write("forge.toml", block("toml"));
+    desk.fails("check forge.toml", 1);
+    let lines = page
+        .lines()
+        .filter_map(|line| line.strip_prefix("    starbalance "))
+        .filter(|line| line.contains("forge"));
+    let last = lines.map(|line| desk.run(line)).collect::<Vec<_>>().pop().unwrap();
+    assert!(last.contains("1 target passes"), "{last}");
+}
