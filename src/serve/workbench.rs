@@ -90,9 +90,12 @@ fn before_and_after(
     Ok((std::mem::replace(&mut after.study, changed), after))
 }
 
-/// The latest results of starting rules, by recipe, since a drag asks for the same again and again.
+type Recipe = Vec<u8>;
+type Kept = VecDeque<(Recipe, Arc<RunResult>)>;
+
+/// The latest results of starting rules, since a drag asks for the same again and again.
 #[derive(Default)]
-pub struct Starts(Arc<Mutex<VecDeque<(Vec<u8>, Arc<RunResult>)>>>);
+pub struct Starts(Arc<Mutex<Kept>>);
 
 impl Starts {
     fn result(&self, study: &Study, control: &Control) -> Result<Arc<RunResult>, RunError> {

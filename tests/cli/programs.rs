@@ -46,9 +46,11 @@ fn it_answers_every_question() {
 fn a_scenario_alone_starts_no_program() {
     // `refuses` would see this file.
     let desk = desk_with(&format!("open('started', 'w')\n{FISHING}"));
-    for command in ["run", "check", "replay --seed 1", "sensitivity", "compare --change bait=2"] {
+    for command in ["run", "replay --seed 1", "sensitivity", "compare --change bait=2"] {
         desk.refuses(&format!("{command} fishing.toml"), &["--allow-programs"]);
     }
+    desk.fails("check fishing.toml", 2);
+    assert!(!desk.path("started").exists());
     desk.run("run fishing.toml --allow-programs");
     assert!(desk.path("started").exists());
 }
@@ -72,6 +74,6 @@ fn a_crash_a_hang_and_a_bad_reply_name_the_seed_and_keep_the_runs_before() {
         let message = desk.fails(&format!("run {STUDY} --out out"), 3);
         assert!(message.contains(cause) && message.contains("--seed 200"), "{message}");
         // Three whole batches of 64.
-        assert_eq!(rows(&desk.read("out/runs.csv")).len(), 192, "{mishap}");
+        assert_eq!(rows(&desk.read("out/unfinished/runs.csv")).len(), 192, "{mishap}");
     }
 }

@@ -153,7 +153,7 @@ fn the_runs_before_an_error_are_kept() {
         .unwrap()
         .parse()
         .unwrap();
-    let kept = rows(&desk.read("out/runs.csv")).len();
+    let kept = rows(&desk.read("out/unfinished/runs.csv")).len();
     assert!(kept > 0 && kept <= seed && seed < kept + 256, "{kept} runs before seed {seed}");
     let replay = desk.output(&format!("replay game.luau --seed {seed}"));
     assert!(String::from_utf8_lossy(&replay.stdout).contains("Begun."));

@@ -69,7 +69,8 @@ fn cost(
     let play = |trial: u64| {
         let (task, begun) = (job.task(batch_of(trial), 1), Instant::now());
         let mut columns = vec![Vec::new(); study.schema().metrics.len()];
-        Piece::play(study, &task, &Control::default(), &mut columns)?.summarise(study);
+        let (piece, fault) = Piece::play(study, &task, &Control::default(), &mut columns)?;
+        fault.map_or(Ok(piece), Err)?.summarise(study);
         Ok((task, columns, begun.elapsed()))
     };
     let in_time = |&trial: &u64| trial == 0 || start.elapsed() < PATIENCE;

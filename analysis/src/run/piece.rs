@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use starbalance_sim::runner::Task;
-use starbalance_sim::{Batch, Metric, MetricKind};
+use starbalance_sim::{Batch, Fault, Metric, MetricKind};
 
 use super::{Examples, Instant, PointResult, RunError};
 use crate::control::Control;
@@ -28,13 +28,13 @@ thread_local! {
 }
 
 impl Piece {
-    /// Plays a task as far as `control` allows, and adds each metric's values to its column if it has one.
+    /// Plays a task as far as `control` and a fault allow, and adds each metric's values to its column if it has one.
     pub fn play(
         study: &Study,
         task: &Task,
         control: &Control,
         columns: &mut [Vec<f64>],
-    ) -> Result<Self, RunError> {
+    ) -> Result<(Self, Option<Fault>), RunError> {
         let metrics = &study.schema().metrics;
         let model = study.prepare(task.point)?;
         // Taken rather than borrowed: after a failure the half-filled tallies must not be used again.
@@ -54,7 +54,9 @@ impl Piece {
             } else {
                 model.play(seeds.clone(), &mut batch);
             }
-            batch.fault.take().map_or(Ok(()), Err)?;
+            if batch.fault.is_some() {
+                break;
+            }
             for (index, (metric, values)) in measures.iter().zip(batch.columns()).enumerate() {
                 let measured = checked_moments(metric, values, seeds.start).map_err(|cause| {
                     RunError::AtPoint { point: task.point, cause: cause.into() }
@@ -74,8 +76,9 @@ impl Piece {
         }
         let drained = tallies[..metrics.len()].iter_mut().map(|tally| tally.drain(played.start));
         let distributions = drained.chain(over_time).collect();
+        let fault = batch.fault.take();
         WORKSPACE.set((batch, tallies));
-        Ok(Self { point: task.point, seeds: played, times, moments, distributions })
+        Ok((Self { point: task.point, seeds: played, times, moments, distributions }, fault))
     }
 
     /// Adds the seeds that follow its own.

@@ -70,13 +70,19 @@ impl Progress {
         let play = |task: &Task| {
             let runs = (task.seeds.end - task.seeds.start) as usize;
             let mut columns: Vec<_> = (0..width).map(|_| Vec::with_capacity(runs)).collect();
-            let piece = Piece::play(study, task, control, &mut columns).map_err(Err)?;
+            let (piece, fault) = Piece::play(study, task, control, &mut columns)
+                .map_err(|error| (None, Err(error)))?;
             let seeds = piece.seeds.clone();
             let played = match seeds == study.seeds {
                 true => Played::Point(piece.summarise(study)),
                 false => Played::Piece(piece),
             };
-            Ok((seeds, played, columns))
+            let outcome = (seeds, played, columns);
+            match fault {
+                None => Ok(outcome),
+                // The batches before the fault are kept.
+                Some(fault) => Err((Some(Box::new((task.clone(), outcome))), Err(fault.into()))),
+            }
         };
         let mut take = |task: &Task, (seeds, played, columns): (Range<u64>, Played, Vec<_>)| {
             if let Some(rows) = &mut rows {
@@ -92,9 +98,13 @@ impl Progress {
         };
         let flow = job.run_part(left, play, |task, outcome| match take(task, outcome) {
             Ok(true) => ControlFlow::Continue(()),
-            stop => ControlFlow::Break(stop.map(drop)),
+            stop => ControlFlow::Break((None, stop.map(drop))),
         });
-        flow.break_value().unwrap_or(Ok(()))
+        let (cut_short, end) = flow.break_value().unwrap_or((None, Ok(())));
+        if let Some((task, outcome)) = cut_short.map(|boxed| *boxed) {
+            take(&task, outcome)?;
+        }
+        end
     }
 
     fn add(&mut self, study: &Study, piece: Piece) {

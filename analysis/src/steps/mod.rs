@@ -166,7 +166,8 @@ impl RunResult {
             let mut stops: Vec<usize> =
                 (0..count).filter(|&stop| !swept.values[stop].is_nan()).collect();
             stops.sort_by(|&a, &b| swept.values[a].total_cmp(&swept.values[b]));
-            let starts_curve = |point: &usize| stops.len() > 2 && point / stride % count == 0;
+            let starts_curve =
+                |point: &usize| stops.len() > 2 && (point / stride).is_multiple_of(count);
             let starts = (0..study.points()).into_par_iter().filter(starts_curve);
             let on_curves = starts.flat_map_iter(|point| self.suspects_from(point, axis, &stops));
             for (ends, feature, edges) in on_curves.collect::<Vec<_>>() {
