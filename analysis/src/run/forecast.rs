@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
+use starbalance_sim::Batch;
 
 use super::piece::Piece;
 use super::progress::job;
@@ -67,7 +68,11 @@ fn cost(
         (left.start + (share * (left.end - left.start) as f64) as u128).min(left.end - 1)
     };
     let play = |trial: u64| {
-        let (task, begun) = (job.task(batch_of(trial), 1), Instant::now());
+        let (task, mut warm_up) = (job.task(batch_of(trial), 1), Batch::default());
+        // A thread's first run may start a script or a program, which no later one pays for.
+        study.prepare(task.point)?.play(task.seeds.start..task.seeds.start + 1, &mut warm_up);
+        warm_up.fault.map_or(Ok(()), Err)?;
+        let begun = Instant::now();
         let mut columns = vec![Vec::new(); study.schema().metrics.len()];
         let (piece, fault) = Piece::play(study, &task, &Control::default(), &mut columns)?;
         fault.map_or(Ok(piece), Err)?.summarise(study);
