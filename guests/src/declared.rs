@@ -1,5 +1,7 @@
 //! The parameters and metrics that a script or a program declares, and the values that go to and fro.
 
+use std::path::Path;
+
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use starbalance_sim::metric::neutral;
@@ -247,7 +249,7 @@ pub fn setting(schema: &Schema, values: &[f64]) -> Map<String, Value> {
 }
 
 /// The end of the message about a run that failed: its seed, and how to see it again.
-pub fn at_seed(study: &str, schema: &Schema, values: &[f64], seed: u64) -> String {
+pub fn at_seed(folder: &Path, study: &str, schema: &Schema, values: &[f64], seed: u64) -> String {
     let changed = schema
         .parameters
         .iter()
@@ -256,9 +258,12 @@ pub fn at_seed(study: &str, schema: &Schema, values: &[f64], seed: u64) -> Strin
     let pins: String = changed
         .map(|(parameter, &value)| format!(" --set {}={}", parameter.name, parameter.value(value)))
         .collect();
-    let study = shlex::try_quote(study).unwrap_or(study.into());
+    let quoted = |word: &str| shlex::try_quote(word).unwrap_or(word.into()).into_owned();
+    let (study, folder) = (quoted(study), folder.to_string_lossy());
+    let go_there =
+        if folder.is_empty() { String::new() } else { format!("cd {} && ", quoted(&folder)) };
     format!(
-        "This was at seed {seed}. To see the run: {} replay {study}{pins} --seed {seed}",
+        "This was at seed {seed}. To see the run: {go_there}{} replay {study}{pins} --seed {seed}",
         names::program()
     )
 }

@@ -12,7 +12,13 @@ pub fn check_name_is_free(schema: &Schema, name: &str) -> Result<(), String> {
     let is_taken = FIXED_COLUMNS.split(' ').any(|fixed| fixed == name)
         || schema.parameter_index(name).is_some()
         || schema.metrics.iter().any(|metric| metric.name == name);
-    if is_taken { Err(format!("the name `{name}` is taken. Choose another.")) } else { Ok(()) }
+    if is_taken {
+        Err(format!(
+            "the name `{name}` is taken, by another declaration or by a column of the result tables. Choose another."
+        ))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn check_parameter(parameter: &Parameter) -> Result<(), String> {

@@ -56,6 +56,18 @@ fn a_scenario_alone_starts_no_program() {
 }
 
 #[test]
+fn the_replay_of_a_crash_starts_in_the_scenarios_folder() {
+    let desk = Desk::new();
+    desk.write("in here/game.py", FISHING.replace("request = json.loads(line)", "sys.exit(7)"));
+    desk.write("in here/game.toml", "model = 'program:python3 game.py'");
+    let message = desk.fails("run 'in here/game.toml' --allow-programs", 3);
+    assert!(
+        message.contains("cd 'in here' && starbalance replay 'program:python3 game.py' --seed 0"),
+        "{message}"
+    );
+}
+
+#[test]
 fn a_crash_a_hang_and_a_bad_reply_name_the_seed_and_keep_the_runs_before() {
     for (mishap, cause) in [
         ("sys.exit(7)", "ended without an answer"),

@@ -51,6 +51,7 @@ fn the_dice_have_their_odds() {
     for (draw, mean) in [
         ("dice.roll('3d6 + 1')", 11.5),
         ("dice.roll('D20-2d4-1')", 4.5),
+        ("dice.roll('2d6+' .. -3)", 4.0),
         ("dice.whole(-1, 2)", 0.5),
         ("dice.uniform(2, 8)", 5.0),
         ("if dice.chance(0.3) then 1 else 0", 0.3),
@@ -142,7 +143,7 @@ fn an_error_names_its_line_its_seed_and_the_replay() {
 #[test]
 fn the_runs_before_an_error_are_kept() {
     let desk =
-        desk_with("", "log('Begun.') assert(not dice.chance(1e-4), 'boom') return { score = 1 }");
+        desk_with("", "log('Begun', 1) assert(not dice.chance(1e-4), 'boom') return { score = 1 }");
     let message = desk.fails("run game.luau --seeds 1e6 --out out", 2);
     let seed: usize = message
         .split("--seed ")
@@ -156,7 +157,7 @@ fn the_runs_before_an_error_are_kept() {
     let kept = rows(&desk.read("out/unfinished/runs.csv")).len();
     assert!(kept > 0 && kept <= seed && seed < kept + 256, "{kept} runs before seed {seed}");
     let replay = desk.output(&format!("replay game.luau --seed {seed}"));
-    assert!(String::from_utf8_lossy(&replay.stdout).contains("Begun."));
+    assert!(String::from_utf8_lossy(&replay.stdout).contains("Begun 1"));
     assert!(String::from_utf8_lossy(&replay.stderr).contains("game.luau:4: boom"));
 }
 

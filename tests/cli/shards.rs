@@ -40,6 +40,18 @@ fn merged_shards_are_the_result_of_one_machine_byte_for_byte() {
 }
 
 #[test]
+fn a_shard_is_the_same_at_1_2_and_7_threads() {
+    let desk = Desk::new();
+    let files = [1, 2, 7].map(|threads| {
+        desk.run(&format!(
+            "run towing --seeds 9e5 --shard 2/3 --threads {threads} --out {threads}"
+        ));
+        desk.files(&threads.to_string())
+    });
+    assert!(files[0] == files[1] && files[0] == files[2]);
+}
+
+#[test]
 fn merge_refuses_missing_repeated_foreign_and_damaged_shards() {
     let (desk, study) = (Desk::new(), "towing --seeds 400000");
     play_shards(&desk, study, 3);

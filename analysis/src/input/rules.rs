@@ -157,7 +157,13 @@ impl Rules {
                 let constants = catalog.parameters().filter(|known| known.is_constant());
                 let guess = guess(entry, constants.map(|known| known.name.as_str()));
                 let origin = self.name_places.get(&entry.name).unwrap_or(&entry.origin);
-                return Err(origin.fault(format!("there is no constant `{}`.{guess}", entry.name)));
+                let is_foreign = guess.is_empty() && name.contains('.');
+                let hint = if is_foreign {
+                    " If it is a script's or a program's, keep it in a rules file for that model alone."
+                } else {
+                    &guess
+                };
+                return Err(origin.fault(format!("there is no constant `{}`.{hint}", entry.name)));
             };
             if !parameter.is_constant() {
                 return Err(entry.origin.fault(format!(

@@ -74,7 +74,11 @@ impl Rows {
         for (own, column) in self.metrics.iter_mut().zip(columns) {
             own.extend_from_slice(&column[first..][..(seeds.end - seeds.start) as usize]);
         }
-        self.stretches.push((point, seeds));
+        // Joined, so that a shard's file does not show how the threads cut the seeds.
+        match self.stretches.last_mut() {
+            Some((own, last)) if *own == point && last.end == seeds.start => last.end = seeds.end,
+            _ => self.stretches.push((point, seeds)),
+        }
     }
 
     pub(crate) fn len(&self) -> usize {

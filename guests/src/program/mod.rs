@@ -200,17 +200,12 @@ impl Ready {
         let program = &*self.program;
         let failed = |seed: u64, why: String| {
             let study = format!("{PREFIX}{}", program.command);
-            let folder = program
-                .launch
-                .as_ref()
-                .map(|(_, folder)| folder)
-                .filter(|folder| !folder.as_os_str().is_empty());
-            let place =
-                folder.map(|folder| format!(" (in {})", folder.display())).unwrap_or_default();
+            let folder =
+                program.launch.as_ref().map_or("".as_ref(), |(_, folder)| folder.as_path());
             Fault {
                 message: format!(
-                    "{study}{place}: {why} {}",
-                    at_seed(&study, &program.schema, &self.values, seed)
+                    "{study}: {why} {}",
+                    at_seed(folder, &study, &program.schema, &self.values, seed)
                 ),
                 is_bad_input: false,
             }

@@ -6,6 +6,12 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
+#[cfg(unix)]
+use nix::{
+    sys::signal::{Signal, killpg},
+    unistd::Pid,
+};
+
 const LONGEST_LINE: u64 = 16 << 20;
 /// Time is counted in these, so that a machine that slept has not used any up.
 const TICK: Duration = Duration::from_millis(100);
@@ -83,7 +89,9 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if self.end().is_none() {
-            // It may have ended just now.
+            // The game itself may be the child of a launcher. Either may have ended just now.
+            #[cfg(unix)]
+            let _ = killpg(Pid::from_raw(self.child.id() as i32), Signal::SIGKILL);
             let _ = self.child.kill().and_then(|()| self.child.wait());
         }
     }

@@ -33,6 +33,8 @@ local streams, stream_count, rewinds = {}, 0, {}
 
 local function read_notation(notation)
 	local terms, text = {}, string.lower(string.gsub(tostring(notation), "%s*([+-])%s*", "%1") :: string)
+	-- A modifier that is joined on may be negative.
+	text = string.gsub(text, "([+-])%-", { ["+"] = "-", ["-"] = "+" })
 	local rest = string.gsub(if string.find(text, "^[+-]") then text else "+" .. text, "([+-])(%d*)(d?)(%d*)", function(sign, count, die, sides)
 		local term = { sign = if sign == "-" then -1 else 1, count = tonumber(count), sides = tonumber(sides) }
 		local is_sound = if die == "" then term.count ~= nil else (term.sides or 0) >= 1 and (term.count or 1) <= MOST_DICE
@@ -123,6 +125,9 @@ local function stream(name)
 		end
 		table.sort(keys)
 		for _, key in keys do
+			if type(weights[key]) == "table" then
+				fail("a weight must be a number, as in dice.weighted({ common = 9, rare = 1 }), not a table.")
+			end
 			expect_number(weights[key], "a weight")
 			total += if weights[key] >= 0 then weights[key] else math.huge
 		end
@@ -226,7 +231,14 @@ local play, dice
 local set_upvalue = host.set_upvalue
 local function silent() end
 local function log(text, ...)
-	host.record(if select("#", ...) > 0 then string.format(text, ...) else tostring(text))
+	local words = table.pack(text, ...)
+	if words.n > 1 and string.find(tostring(text), "%", 1, true) then
+		return host.record(string.format(text, ...))
+	end
+	for index = 1, words.n do
+		words[index] = tostring(words[index])
+	end
+	return host.record(table.concat(words, " "))
 end
 
 return {
@@ -235,7 +247,7 @@ return {
 	seal = function()
 		is_loaded, play = true, rawget(globals, "play")
 		if type(play) ~= "function" then
-			fail("the script has no `function play(p, dice, log)`.")
+			fail("the script has no `function play(p, dice, log)`. It must not be `local`.")
 		end
 		seal(globals)
 		return debug.info(play, "l")

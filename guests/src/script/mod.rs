@@ -127,7 +127,7 @@ impl Ready {
             message: format!(
                 "{} {}",
                 explained(path, &error, line),
-                at_seed(path, schema, &self.values, seed)
+                at_seed("".as_ref(), path, schema, &self.values, seed)
             ),
             is_bad_input: true,
         };
@@ -149,8 +149,8 @@ impl Prepared for Ready {
                 machine.play(&parameters, seed, false, &mut row)?;
                 columns.iter_mut().zip(&row).for_each(|(column, &value)| column[run] = value);
             }
-            // Addresses are the one kind of luck that cannot be walled off, so a full batch plays a run twice.
-            if seeds.end - seeds.start == BATCH_SEEDS {
+            // Addresses are the one kind of luck that cannot be walled off, so a batch plays a run twice, if that adds little.
+            if seeds.end - seeds.start >= BATCH_SEEDS / 16 {
                 *at_hand = seeds.start;
                 machine.play(&parameters, seeds.start, false, &mut row)?;
                 if columns.iter().zip(&row).any(|(column, again)| column[0].to_bits() != again.to_bits()) {
