@@ -141,6 +141,8 @@ def test_ctrl_c_stops_a_job_that_can_then_be_resumed(tmp_path):
             threading.Event().wait(0.01)
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A shell has its background jobs ignore Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for resume in (False, True):
         threading.Timer(0.3, press_once_it_plays).start()
         with pytest.raises(KeyboardInterrupt):
