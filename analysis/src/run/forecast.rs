@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use starbalance_sim::Batch;
 
 use super::piece::Piece;
 use super::progress::job;
@@ -68,21 +67,22 @@ fn cost(
         (left.start + (share * (left.end - left.start) as f64) as u128).min(left.end - 1)
     };
     let play = |trial: u64| {
-        let (task, mut warm_up) = (job.task(batch_of(trial), 1), Batch::default());
-        // A thread's first run may start a script or a program, which no later one pays for.
-        study.prepare(task.point)?.play(task.seeds.start..task.seeds.start + 1, &mut warm_up);
-        warm_up.fault.map_or(Ok(()), Err)?;
-        let begun = Instant::now();
+        let (task, begun) = (job.task(batch_of(trial), 1), Instant::now());
         let mut columns = vec![Vec::new(); study.schema().metrics.len()];
         let (piece, fault) = Piece::play(study, &task, &Control::default(), &mut columns)?;
         fault.map_or(Ok(piece), Err)?.summarise(study);
-        Ok((task, columns, begun.elapsed()))
+        Ok::<_, RunError>((task, columns, begun.elapsed()))
+    };
+    // Starting a script, or a stall of the machine, would count thousands of times over.
+    let best_of_two = |trial: u64| {
+        let ((.., first), (task, columns, second)) = (play(trial)?, play(trial)?);
+        Ok((task, columns, first.min(second)))
     };
     let in_time = |&trial: &u64| trial == 0 || start.elapsed() < PATIENCE;
     let played: Vec<_> = (0..trials as u64)
         .into_par_iter()
         .filter(in_time)
-        .map(play)
+        .map(best_of_two)
         .collect::<Result<_, RunError>>()?;
     let (mut rows, mut busy) = (Rows::new(study), Duration::ZERO);
     for (task, columns, taken) in played {
