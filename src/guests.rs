@@ -1,21 +1,26 @@
 //! Finding the script or the program that a user names as a model.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use starbalance_analysis::input::read_text;
-use starbalance_guests::{ENDING, MAX_SCRIPT_BYTES, PREFIX, Program, Script};
-use starbalance_sim::Catalog;
+use starbalance_guests::{MAX_SCRIPT_BYTES, PREFIX, Program, Script};
 use starbalance_sim::catalog::{Loader, Opened};
+use starbalance_sim::{Catalog, Simulator};
 
-use crate::scenarios;
+use crate::scenarios::{self, has_ending};
+
+const SCRIPT_ENDINGS: [&str; 2] = ["luau", "lua"];
 
 struct Guests {
     allows_programs: bool,
+    /// The folder that the user works in.
+    home: PathBuf,
 }
 
 pub fn is_script(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(ENDING))
+    has_ending(path, &SCRIPT_ENDINGS)
 }
 
 pub fn is_program(name: &str) -> bool {
@@ -24,7 +29,14 @@ pub fn is_program(name: &str) -> bool {
 
 /// The catalog, with scripts as models too. Programs run with all the user's rights, so only the user may allow them.
 pub fn welcoming(catalog: &Catalog, allows_programs: bool) -> Catalog {
-    catalog.clone().with_loader(Arc::new(Guests { allows_programs }))
+    catalog.clone().with_loader(Arc::new(Guests { allows_programs, home: ".".into() }))
+}
+
+/// As [`welcoming`], for the service: with no programs, and no look outside its folder.
+pub fn serving(catalog: &Catalog, folder: &Path) -> Catalog {
+    catalog
+        .clone()
+        .with_loader(Arc::new(Guests { allows_programs: false, home: folder.to_owned() }))
 }
 
 fn script(path: &Path) -> Result<Script, String> {
@@ -46,6 +58,25 @@ impl Loader for Guests {
             None => is_script(name.as_ref())
                 .then(|| script(&folder.join(name)).map(|script| Arc::new(script) as _)),
         }
+    }
+
+    fn neighbours(&self, system: &str, folder: Option<&Path>) -> Vec<Arc<dyn Simulator>> {
+        let roots = folder.into_iter().chain([&*self.home]).flat_map(Path::canonicalize);
+        let files = roots.flat_map(|root| scenarios::nearby(&root));
+        let scripts: BTreeSet<PathBuf> = files
+            .filter(|file| file.file_type().is_file() && is_script(file.path()))
+            .map(walkdir::DirEntry::into_path)
+            .collect();
+        let own = scripts
+            .into_iter()
+            .filter_map(|path| Some((read_text(&path, MAX_SCRIPT_BYTES).ok()?, path)));
+        let shipped =
+            scenarios::shipped_scripts().map(|(path, text)| (text.to_owned(), path.into()));
+        // A game's own source may be thousands of Luau files, and few are worth loading.
+        own.chain(shipped)
+            .filter(|(text, _)| text.contains(system) && text.contains("constant"))
+            .filter_map(|(text, path)| Some(Arc::new(Script::load(&path, &text).ok()?) as _))
+            .collect()
     }
 
     fn restore(&self, source: &str) -> Opened {

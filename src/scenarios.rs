@@ -7,10 +7,32 @@ use include_dir::{Dir, include_dir};
 use starbalance_analysis::input::is_scenario;
 use starbalance_analysis::{BadInput, Scenario};
 use starbalance_sim::{Catalog, names};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::guests::{is_program, is_script};
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
+
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+}
+
+pub fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+fn is_shown(entry: &DirEntry) -> bool {
+    entry.depth() == 0 || !is_hidden(entry.file_name())
+}
+
+/// What is in a folder and not far under it, with no link followed. It may be a whole home directory.
+pub fn nearby(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    const DEEPEST: usize = 4;
+    const MOST_ENTRIES: usize = 20_000;
+    let walk = WalkDir::new(folder).max_depth(DEEPEST).sort_by_file_name().into_iter();
+    walk.filter_entry(is_shown).take(MOST_ENTRIES).flatten()
+}
 
 fn files_of(folder: &'static Dir) -> impl Iterator<Item = (String, &'static str)> {
     folder.files().filter_map(|file| {
@@ -53,9 +75,8 @@ pub fn find(catalog: &Catalog, study: &Path) -> Result<Scenario, BadInput> {
         return Err(BadInput(format!("{not_a_model} Or give the path of a scenario file.")));
     }
     let paths: Vec<String> = shipped().map(|(path, _)| path).collect();
-    let guess = names::nearest(&name, paths.iter().map(String::as_str))
-        .map(|path| format!(" Did you mean `{path}`?"));
-    Err(BadInput(format!("{name}: there is no such file.{}", guess.unwrap_or_default())))
+    let guess = names::guess(&name, paths.iter().map(String::as_str));
+    Err(BadInput(format!("{name}: there is no such file.{guess}")))
 }
 
 /// The scenario files among some paths, each once, with a name for its result folder. In a folder,
@@ -65,23 +86,17 @@ pub fn under(paths: &[PathBuf]) -> Result<Vec<(PathBuf, String)>, BadInput> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     let mut taken: HashSet<String> = ["charts", "unfinished"].map(str::to_owned).into();
     for root in paths {
-        let is_shown = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-        };
-        for entry in walkdir::WalkDir::new(root)
+        for entry in WalkDir::new(root)
             .follow_links(true)
             .sort_by_file_name()
             .into_iter()
             .filter_entry(is_shown)
         {
-            let is_toml = |path: &Path| {
-                path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
-            };
             let (path, depth, is_wanted) = match &entry {
                 Ok(entry) => {
                     let is_empty = || entry.metadata().is_ok_and(|file| file.len() == 0);
                     let is_ours = || {
-                        is_toml(entry.path())
+                        has_ending(entry.path(), &["toml"])
                             && (is_empty() || is_scenario(entry.path()).unwrap_or(true))
                     };
                     (

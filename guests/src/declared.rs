@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use starbalance_sim::metric::neutral;
 use starbalance_sim::prelude::{Span, design};
+use starbalance_sim::trace::Event;
 use starbalance_sim::{
     Better, Metric, MetricKind, Parameter, Schema, ValueType, conformance, names,
 };
@@ -15,6 +16,7 @@ const MOST_METRICS: usize = 100;
 const MOST_OPTIONS: usize = 1000;
 const LONGEST_NAME: usize = 100;
 const LONGEST_TEXT: usize = 500;
+const LONGEST_EVENT: usize = 1000;
 /// Sums of squares stay finite below this, and counts keep every digit below the other.
 const LARGEST_AMOUNT: f64 = 1e100;
 const LARGEST_COUNT: f64 = 1e15;
@@ -56,6 +58,10 @@ pub fn plain(text: &str, longest: usize) -> String {
         .take(longest)
         .map(|letter| if letter.is_control() { ' ' } else { letter })
         .collect()
+}
+
+pub fn logged(text: &str) -> Event {
+    Event { kind: "log", text: plain(text, LONGEST_EVENT) }
 }
 
 fn check_name(name: &str) -> Result<(), String> {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use starbalance_sim::Simulator;
 
 pub use program::{PREFIX, Program};
-pub use script::{ENDING, MAX_SCRIPT_BYTES, Script};
+pub use script::{MAX_SCRIPT_BYTES, Script};
 
 /// What [`Simulator::source`] holds.
 #[derive(Serialize, Deserialize)]

@@ -121,14 +121,16 @@ pub fn rules(
     given: &Settings,
 ) -> Result<String, BadInput> {
     let catalog = &catalog.knowing(&after.model);
-    let mut constants: BTreeMap<String, f64> = given.rules.values(catalog)?.into_iter().collect();
+    let kept = given.rules.values(catalog)?;
+    let mut constants: BTreeMap<_, _> =
+        kept.iter().map(|(constant, value)| (&constant.name, constant.value(*value))).collect();
     let mut flags = Vec::new();
     for ((_, old), (parameter, new)) in before.fixed().zip(after.fixed()) {
         let has_moved = old.total_cmp(&new).is_ne();
         let is_pinned =
             given.set.iter().any(|entry| names::normalise(&entry.name) == parameter.name);
         if has_moved && parameter.is_constant() {
-            constants.insert(parameter.name.clone(), new);
+            constants.insert(&parameter.name, parameter.value(new));
         }
         if is_pinned || (has_moved && !parameter.is_constant()) {
             flags.push(format!("--set {}={}", parameter.name, parameter.value(new)));
@@ -141,11 +143,6 @@ pub fn rules(
             flags.join(" ")
         );
     }
-    for (name, value) in constants {
-        let constant = catalog.parameters().find(|known| known.name == name);
-        text.extend(
-            constant.map(|constant| format!("{name} = {}\n", json!(constant.value(value)))),
-        );
-    }
+    text.extend(constants.iter().map(|(name, value)| format!("{name} = {}\n", json!(value))));
     Ok(text)
 }

@@ -8,6 +8,9 @@ pub struct Invocation {
     /// The whole command, short of what changes no result.
     pub line: String,
     pub study: String,
+    /// The second side of a comparison, if it is a study.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other: Option<String>,
     pub rules: Option<String>,
     pub points: Option<String>,
     pub allows_programs: bool,

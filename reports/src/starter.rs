@@ -133,7 +133,7 @@ pub fn scenario_schema(catalog: &Catalog) -> Value {
         "model",
         json!({
             "title": text("The question that the scenario asks."),
-            "model": { "anyOf": [{ "enum": catalog.schemas().map(|schema| &schema.name).collect::<Vec<_>>() }, { "type": "string", "pattern": "[.]luau$|^program:" }] },
+            "model": { "anyOf": [{ "enum": catalog.schemas().map(|schema| &schema.name).collect::<Vec<_>>() }, { "type": "string", "pattern": "[.]luau?$|^program:" }] },
             "seeds": number("Runs at each point."),
             "first_seed": number("The first seed."),
             "samples": number("Points that fill the ranges of [vary]."),

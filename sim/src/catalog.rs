@@ -17,6 +17,9 @@ pub trait Loader: Send + Sync {
     /// None if the name is not of its kind. A path is relative to `folder`.
     fn open(&self, name: &str, folder: &Path) -> Option<Opened>;
 
+    /// The models that may have constants of `system`, where the user works and in `folder`.
+    fn neighbours(&self, system: &str, folder: Option<&Path>) -> Vec<Arc<dyn Simulator>>;
+
     /// From [`Simulator::source`].
     fn restore(&self, source: &str) -> Opened;
 }
@@ -65,6 +68,12 @@ impl Catalog {
         let mut catalog = self.clone();
         catalog.models.splice(..0, model.source().map(|_| Arc::clone(model)));
         catalog
+    }
+
+    /// With [`Loader::neighbours`] last, so that one rules file can serve them all.
+    pub fn with_neighbours(mut self, system: &str, folder: Option<&Path>) -> Self {
+        self.models.extend(self.loader.iter().flat_map(|loader| loader.neighbours(system, folder)));
+        self
     }
 
     /// As [`Self::find`], or else by the loader.

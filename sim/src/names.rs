@@ -37,14 +37,18 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     best.filter(|&(score, _)| score >= CLOSE).map(|(_, name)| name)
 }
 
+/// A sentence to end a message with, or nothing if no name is close.
+pub fn guess<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(typed, known).map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default()
+}
+
 /// The position of `typed` among `known`, or a message that offers the nearest and lists them all.
 pub fn find(typed: &str, known: &[impl AsRef<str>], what: &str) -> Result<usize, String> {
     let names = || known.iter().map(AsRef::as_ref);
     let wanted = normalise(typed);
     names().position(|name| name == wanted).ok_or_else(|| {
-        let guess = nearest(typed, names()).map(|name| format!(" Did you mean `{name}`?"));
         let all = names().collect::<Vec<_>>().join(", ");
-        format!("`{typed}` is not {what}.{} Choose from: {all}.", guess.unwrap_or_default())
+        format!("`{typed}` is not {what}.{} Choose from: {all}.", guess(typed, names()))
     })
 }
 

@@ -289,7 +289,7 @@ pub struct CompareArgs {
     #[command(flatten)]
     pub study: StudyArgs,
 
-    /// The game after the change: a rules file in place of --rules, or a second scenario
+    /// The game after the change: a rules file in place of --rules, or a second scenario or script
     #[arg(value_hint = ValueHint::FilePath)]
     pub other: Option<PathBuf>,
 

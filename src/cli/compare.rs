@@ -11,6 +11,7 @@ use super::args::CompareArgs;
 use super::session::delivered;
 use super::study::{entries, flag_entry, metrics, names_or_entries};
 use super::{Done, Failure, Session};
+use crate::guests::is_script;
 
 pub(super) fn run(session: &Session, args: &CompareArgs) -> Result<Done, Failure> {
     let more = args
@@ -22,7 +23,7 @@ pub(super) fn run(session: &Session, args: &CompareArgs) -> Result<Done, Failure
         tolerance: args.tolerance,
         budget: args.budget,
     };
-    let invocation = args.study.invocation(session);
+    let mut invocation = args.study.invocation(session);
     if args.other.is_none() && args.change.is_empty() {
         let over = names_or_entries("--over", &args.over)?;
         let swept = |sweep| args.study.study(session, Settings { sweep, ..more });
@@ -35,10 +36,13 @@ pub(super) fn run(session: &Session, args: &CompareArgs) -> Result<Done, Failure
         return delivered(ranking, invocation, folder);
     }
     let b = match &args.other {
-        Some(other) if other.exists() && !is_scenario(other)? => {
+        Some(other) if other.exists() && !is_script(other) && !is_scenario(other)? => {
             args.study.study_of(session, &args.study.study, Some(other), more)?
         }
-        Some(other) => args.study.study_of(session, other, args.study.rules.as_deref(), more)?,
+        Some(other) => {
+            invocation.other = Some(other.display().to_string());
+            args.study.study_of(session, other, args.study.rules.as_deref(), more)?
+        }
         None => a.clone(),
     };
     let b = b.changed_by(session.catalog, &entries("--change", &args.change)?)?;

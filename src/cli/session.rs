@@ -108,7 +108,7 @@ impl<'a> Session<'a> {
                     let _ = writeln!(std::io::stdout(), "{url}");
                     (self.tell)("Open this address in a browser. Ctrl-C ends the service.");
                 };
-                match serve::serve(&guests::welcoming(self.catalog, false), options, announce)? {}
+                match serve::serve(self.catalog, options, announce)? {}
             }
             Command::Init { folder, script } => files::init(self.catalog, folder, *script),
             Command::Report { folder } => files::report(folder),

@@ -83,6 +83,7 @@ impl StudyArgs {
             allows_programs: self.allow_programs,
             points: self.points.as_ref().map(|file| file.display().to_string()),
             study: self.study.display().to_string(),
+            other: None,
             rules: self.rules.as_ref().map(|file| file.display().to_string()),
             set: self.set.clone(),
             sweep: self.sweep.clone(),

@@ -6,16 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use starbalance_analysis::input::{Origin, Rules, is_scenario};
 use starbalance_analysis::{BadInput, Scenario};
-use starbalance_guests::ENDING;
 use starbalance_sim::Catalog;
 
-use crate::guests::is_script;
-use crate::scenarios;
+use crate::guests::{self, is_script};
+use crate::scenarios::{self, has_ending, is_hidden};
 
-const ENDINGS: [&str; 5] = ["toml", "csv", "tsv", "xlsx", ENDING];
-/// The folder may be a whole home directory.
-const DEEPEST: usize = 4;
-const MOST_ENTRIES: usize = 20_000;
 const LARGEST_LISTED: u64 = 1 << 20;
 
 pub struct Library {
@@ -36,21 +31,16 @@ pub struct Files {
 }
 
 fn has_our_ending(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|own| ENDINGS.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
-}
-
-fn is_hidden(name: &std::ffi::OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
+    is_script(path) || has_ending(path, &["toml", "csv", "tsv", "xlsx"])
 }
 
 impl Library {
-    pub fn open(catalog: Catalog, folder: PathBuf) -> Result<Self, BadInput> {
+    pub fn open(catalog: &Catalog, folder: PathBuf) -> Result<Self, BadInput> {
         let root = folder.canonicalize().ok().filter(|root| root.is_dir());
         let root = root.ok_or_else(|| {
             Origin(folder.display().to_string()).fault("there is no such folder.")
         })?;
-        Ok(Self { catalog, folder, root })
+        Ok(Self { catalog: guests::serving(catalog, &root), folder, root })
     }
 
     /// None for whatever is not a file of ours inside the folder, also by way of a link.
@@ -106,12 +96,8 @@ impl Library {
     }
 
     pub fn files(&self) -> Files {
-        let walk =
-            walkdir::WalkDir::new(&self.root).max_depth(DEEPEST).sort_by_file_name().into_iter();
-        let shown = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()));
         let mut files = Files::default();
-        for entry in shown.take(MOST_ENTRIES).flatten().filter(|entry| has_our_ending(entry.path()))
-        {
+        for entry in scenarios::nearby(&self.root).filter(|entry| has_our_ending(entry.path())) {
             let name = entry
                 .path()
                 .strip_prefix(&self.root)

@@ -63,7 +63,7 @@ pub fn serve(
         ))
         .into());
     }
-    let library = Library::open(catalog.clone(), folder)?;
+    let library = Library::open(catalog, folder)?;
     let router = routes::router(Arc::new(Service {
         library,
         jobs: Jobs::new(threads),

@@ -89,3 +89,17 @@ fn a_crash_a_hang_and_a_bad_reply_name_the_seed_and_keep_the_runs_before() {
         assert_eq!(rows(&desk.read("out/unfinished/runs.csv")).len(), 192, "{mishap}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_hung_game_is_stopped_with_its_launcher() {
+    let program = FISHING.replace("\"protocol\": 1,", "\"protocol\": 1, \"timeout\": 1,").replace(
+        "request = json.loads(line)",
+        "__import__('time').sleep(20); open('outlived', 'w'); sys.exit()",
+    );
+    let desk = desk_with(&program);
+    desk.write("launch.sh", "python3 fishing.py\nexit 0\n");
+    // The game shares our standard error, so this returns only once it is gone.
+    assert!(desk.fails("replay 'program:sh launch.sh' --seed 1", 3).contains("no answer"));
+    assert!(!desk.path("outlived").exists());
+}

@@ -102,6 +102,118 @@ fn no_state_passes_from_run_to_run() {
 }
 
 #[test]
+fn a_loop_goes_in_the_order_of_the_keys() {
+    let top = "local kept = { b = 2, [true] = 5, a = 1, [0.5] = 3, [false] = 4, [-1] = 6 } \
+        local each = pairs local function of(get) return get() end";
+    for (head, values) in [
+        ("kept", "631245"),
+        ("table.clone(kept)", "631245"),
+        ("pairs(kept)", "631245"),
+        ("each(kept)", "631245"),
+        ("next, kept", "631245"),
+        ("next, kept, 'a'", "245"),
+        ("nil or kept -- do\n", "631245"),
+        ("of(function() for _ in {} do end do return kept end end)", "631245"),
+        ("{ `{#'do'}`, '\\z  1', [=[9]=], [5] = 0b11 }", "2193"),
+        ("setmetatable({}, { __iter = function() return next, kept end })", "631245"),
+        ("function(_, key) return next(kept, key) end", "631245"),
+        ("ipairs({ 7, 8, x = 9 })", "78"),
+    ] {
+        let body = format!(
+            "local seen = '' --[[ é in ]] for _, value in {head} do seen ..= value end return {{ score = tonumber(seen) }}"
+        );
+        let replay = desk_with(top, &body).json("replay game.luau --seed 0");
+        assert_eq!(replay["metrics"]["score"].as_f64(), values.parse().ok(), "{head}");
+    }
+}
+
+#[test]
+fn keys_that_come_and_go_give_the_same_rows_on_any_threads() {
+    // The garbage makes the collector run, which moves such keys in Luau's own order.
+    let desk = desk_with(
+        "local NAMES = string.split('poison burn stun slow haste bleed shield', ' ')",
+        "local effects, score = {}, 0
+        for turn = 1, 40 do
+            effects[NAMES[dice.whole(1, #NAMES)]] = dice.whole(1, 3)
+            local garbage = table.create(200, 0)
+            for name, turns in effects do
+                score += #name * dice.random()
+                effects[name] = if turns > 1 then turns - 1 else nil
+            end
+        end
+        return { score = score }",
+    );
+    desk.run("run game.luau --seeds 1500 --threads 1 --out 1");
+    desk.run("run game.luau --seeds 1500 --threads 3 --out 3");
+    assert!(desk.files("1") == desk.files("3"));
+}
+
+#[test]
+fn no_address_shows() {
+    for (body, cause) in [
+        ("for _ in { [{}] = 1 } do end", "has no fixed order"),
+        ("for _ in pairs({ 1, [play] = 1 }) do end", "has no fixed order"),
+        ("next({ [{}] = 1 })", "has no fixed order"),
+        ("dice.weighted({ [{}] = 1 })", "has no fixed order"),
+        ("table.foreach({}, log)", "attempt to call a nil"),
+        ("local _ = tostring({})", "no text but its address"),
+        ("local _ = `{play}`", "no text but its address"),
+        ("local _ = string.format('%d %*', 1, {})", "no text but its address"),
+    ] {
+        desk_with("", body).refuses("run game.luau", &["game.luau:4: ", cause]);
+    }
+    let desk = desk_with(
+        "local orc = setmetatable({}, { __tostring = function() return 'Orc' end }) local health = { [orc] = 7 }",
+        "log(orc, `{orc}`, {}) return { score = health[orc] }",
+    );
+    assert!(desk.run("replay game.luau --seed 0").contains("Orc Orc (a table)"));
+}
+
+#[test]
+fn one_rules_file_serves_every_script_and_model() {
+    let script = |name: &str| {
+        format!(
+            "constant('{name}', {{ default = 1, min = 0, max = 9 }}) metric('score')
+            function play(p, dice) return {{ score = p.{name} + dice.random() / 10 }} end"
+        )
+    };
+    let desk = Desk::new();
+    desk.write("a.luau", script("shop.price")).write("more/b.lua", script("shop.tax"));
+    desk.write("rules/hard.toml", "shop.price = 3\nloot.pity = 9\nfuel.price = 1500\n");
+    desk.run("tune more/b.lua --vary shop.tax --target score=4.9:5.2 --write rules/hard.toml");
+    desk.assert_mean("a.luau --rules rules/hard.toml", "score", 3.05);
+    desk.assert_mean("more/b.lua --rules rules/hard.toml", "score", 5.05);
+    desk.run("run repair --rules rules/hard.toml");
+    for (rule, cause) in [("shop.prize = 3", "`shop.price`?"), ("shop.tax = 10", "0 to 9")] {
+        desk.write("bad.toml", rule).refuses("run repair --rules bad.toml", &["bad.toml:1", cause]);
+    }
+}
+
+#[test]
+fn two_versions_of_a_script_are_compared_on_the_same_luck() {
+    let desk = desk_with("", "return { score = p.size + dice.roll('d6') }");
+    let edited = |metric: &str| {
+        format!(
+            "input('bonus', {{ default = 0, min = 0, max = 9 }}) input('size', {{ default = 1, min = 0, max = 9 }}) {metric}
+            function play(p, dice) return {{ score = 2 * p.size + p.bonus + dice.roll('d6') }} end"
+        )
+    };
+    desk.write("new.luau", edited("metric('score')"));
+    let line = "compare game.luau new.luau --sweep size=2,5 --change bonus=1";
+    let differences = rows(&desk.run(&format!("{line} --format csv")));
+    let off = column(&differences, "diff").into_iter().zip([3.0, 6.0]);
+    assert_eq!(
+        off.filter(|(diff, exact)| (diff.parse::<f64>().unwrap() - exact).abs() < 1e-9).count(),
+        2
+    );
+    let answer = desk.run(line);
+    assert!(answer.contains("replay new.luau --set size=5 --set bonus=1 --seed"), "{answer}");
+    desk.write("new.luau", edited("metric('score', { nullable = true })"));
+    desk.refuses("compare game.luau new.luau", &["declare `score` with another"]);
+    desk.refuses("compare game.luau duel", &["no metric in common"]);
+}
+
+#[test]
 fn a_script_has_no_other_luck_and_no_way_out() {
     for name in "os.clock io.open require loadstring getfenv setfenv debug.info buffer.create coroutine.wrap collectgarbage gcinfo newproxy pcall _G.os".split(' ') {
         let root = name.split('.').next().unwrap();

@@ -4,14 +4,16 @@ mod pair;
 mod play;
 pub mod ranking;
 
-use starbalance_sim::{Metric, MetricKind, Parameter};
+use std::collections::HashMap;
+
+use starbalance_sim::{Metric, MetricKind, Value};
 
 use crate::control::Control;
 use crate::derived::Derivation;
 use crate::input::BadInput;
 use crate::measure::Estimate;
 use crate::run::RunError;
-use crate::study::{SEED_LIMIT, Study};
+use crate::study::{Axis, SEED_LIMIT, Study};
 use crate::summary::interval::Confidence;
 pub use pair::{Moves, Pair};
 use play::Match;
@@ -95,12 +97,27 @@ impl Comparison {
         2 * self.a.runs()
     }
 
-    /// Each parameter that differs, with its value before and after.
-    pub fn changes(&self) -> impl Iterator<Item = (&Parameter, f64, f64)> {
-        let both =
-            self.a.fixed().zip(self.b.fixed()).map(|((parameter, a), (_, b))| (parameter, a, b));
-        both.filter(|(_, a, b)| a.total_cmp(b).is_ne())
+    /// Whether the sides are two models, such as a script before and after an edit.
+    pub fn has_two_models(&self) -> bool {
+        are_two_models(&self.a, &self.b)
     }
+
+    /// Each parameter of both sides that differs, with its value before and after.
+    pub fn changes(&self) -> impl Iterator<Item = (&str, Value<'_>, Value<'_>)> {
+        let after: HashMap<_, _> = values(&self.b).collect();
+        values(&self.a).filter_map(move |(name, before)| {
+            let after = *after.get(name)?;
+            (before.to_string() != after.to_string()).then_some((name, before, after))
+        })
+    }
+}
+
+fn values(study: &Study) -> impl Iterator<Item = (&str, Value<'_>)> {
+    study.fixed().map(|(parameter, value)| (parameter.name.as_str(), parameter.value(value)))
+}
+
+fn are_two_models(a: &Study, b: &Study) -> bool {
+    a.schema().name != b.schema().name || a.model.source() != b.model.source()
 }
 
 /// The size against which a change in a metric is large or small: its mean, or its spread if that is
@@ -140,7 +157,7 @@ pub fn planned_runs(a: &Study, options: &CompareOptions, sides: usize) -> Result
     Ok(options.sized(a, sides * a.points())?.runs().saturating_mul(sides as u64))
 }
 
-/// Plays A's seeds on both studies, which must share their model and their points.
+/// Plays A's seeds on both studies, which must share their points.
 pub fn compare(
     a: &Study,
     b: &Study,
@@ -152,13 +169,14 @@ pub fn compare(
     let b = Study { seeds: a.seeds.clone(), ..b.clone() };
     let confidence = Confidence::shared_by(columns.len() * a.points());
     let prepare = |point: usize, side: usize| [&a, &b][side].prepare(point);
-    let has_same_values = a.base.iter().zip(&b.base).all(|(a, b)| a.total_cmp(b).is_eq());
+    let is_one_game =
+        !are_two_models(&a, &b) && a.base.iter().zip(&b.base).all(|(a, b)| a.total_cmp(b).is_eq());
     let mut rows = Vec::new();
     Match { study: &a, places: a.points(), sides: 2, prepare: &prepare, columns: &columns }.play(
         control,
         |point, pairs| {
             for (&[metric, _], pair) in columns.iter().zip(pairs.into_iter().flatten()) {
-                let is_twin = has_same_values && pair.is_identical();
+                let is_twin = is_one_game && pair.is_identical();
                 let verdict =
                     verdict(&a.schema().metrics[metric], &pair, confidence, options.tolerance);
                 let verdict = if is_twin { Verdict::Same } else { verdict };
@@ -181,20 +199,22 @@ fn shared_columns(
     options: &CompareOptions,
 ) -> Result<Vec<[usize; 2]>, BadInput> {
     let (ours, theirs) = (a.schema(), b.schema());
-    if ours.name != theirs.name || a.model.source() != b.model.source() {
+    // A model of the user's may be a new version of any other; two of ours never are.
+    if ours.name != theirs.name && a.model.source().or(b.model.source()).is_none() {
         return Err(BadInput(format!(
             "`{}` and `{}` are different models, and cannot share seeds.",
             ours.name, theirs.name
         )));
     }
-    let bits = |study: &Study| -> Vec<(usize, Vec<u64>)> {
-        study
-            .axes
-            .iter()
-            .map(|axis| (axis.parameter, axis.values.iter().map(|value| value.to_bits()).collect()))
-            .collect()
+    let axes = |study: &Study| -> Vec<(String, Vec<String>)> {
+        let written = |axis: &Axis| {
+            let parameter = study.parameter(axis);
+            let values = axis.values.iter().map(|&value| parameter.value(value).to_string());
+            (parameter.name.clone(), values.collect())
+        };
+        study.axes.iter().map(written).collect()
     };
-    if bits(a) != bits(b) {
+    if axes(a) != axes(b) {
         return Err(BadInput("the two scenarios sweep different points. Give both the same sweep with --sweep, or pin it with --set.".to_owned()));
     }
     let differs = |ours: &&Derivation| {
@@ -213,16 +233,26 @@ fn shared_columns(
     let column = |metric: usize| {
         theirs.metric_index(&ours.metrics[metric].name).map(|other| [metric, other])
     };
-    if options.metrics.is_empty() {
-        return Ok((0..ours.metrics.len()).flat_map(column).collect());
+    let asked = |&metric: &usize| {
+        column(metric).map_err(|why| BadInput(format!("on the second side, {why}")))
+    };
+    let columns: Vec<_> = match &options.metrics[..] {
+        [] => (0..ours.metrics.len()).flat_map(column).collect(),
+        metrics => metrics.iter().map(asked).collect::<Result<_, _>>()?,
+    };
+    let form = |metric: &Metric| (metric.kind, metric.nullable, metric.unit.clone());
+    let is_recast = |&&[a, b]: &&[usize; 2]| form(&ours.metrics[a]) != form(&theirs.metrics[b]);
+    match columns.iter().find(is_recast).filter(|_| are_two_models(a, b)) {
+        Some(&[metric, _]) => Err(BadInput(format!(
+            "the two sides declare `{}` with another type, unit or `nullable`. Make them agree, or pick others with --metric.",
+            ours.metrics[metric].name
+        ))),
+        None if columns.is_empty() => Err(BadInput(format!(
+            "`{}` and `{}` have no metric in common.",
+            ours.name, theirs.name
+        ))),
+        None => Ok(columns),
     }
-    options
-        .metrics
-        .iter()
-        .map(|&metric| {
-            column(metric).map_err(|why| BadInput(format!("in the second scenario, {why}")))
-        })
-        .collect()
 }
 
 fn too_many_points(study: &Study) -> Result<(), BadInput> {

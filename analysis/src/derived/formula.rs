@@ -158,11 +158,10 @@ impl Translation<'_> {
         metric.or(parameter).or(name.parse().ok().map(Input::Truth)).ok_or_else(|| {
             let metrics = schema.metrics.iter().map(|metric| metric.name.as_str());
             let known = metrics.chain(schema.parameters.iter().map(|known| known.name.as_str()));
-            let guess = names::nearest(token, known).map(|name| format!(" Did you mean `{name}`?"));
             format!(
                 "`{token}` is no metric or parameter of `{}`.{}",
                 schema.name,
-                guess.unwrap_or_default()
+                names::guess(token, known)
             )
         })
     }

@@ -135,8 +135,8 @@ impl Study {
     }
 
     fn apply_rules(&mut self, catalog: &Catalog, rules: &Rules) -> Result<(), BadInput> {
-        for (name, value) in rules.values(catalog)? {
-            if let Some(index) = self.schema().parameter_index(&name) {
+        for (constant, value) in rules.values(catalog)? {
+            if let Some(index) = self.schema().parameter_index(&constant.name) {
                 self.base[index] = value;
             }
         }
@@ -246,12 +246,6 @@ impl<'a> Seen<'a> {
     }
 }
 
-pub(super) fn guess<'a>(entry: &Entry, known: impl Iterator<Item = &'a str>) -> String {
-    names::nearest(&entry.name, known)
-        .map(|name| format!(" Did you mean `{name}`?"))
-        .unwrap_or_default()
-}
-
 pub(super) fn find_parameter(
     catalog: &Catalog,
     schema: &Schema,
@@ -260,7 +254,7 @@ pub(super) fn find_parameter(
     let (name, model) = (names::normalise(&entry.name), &schema.name);
     schema.parameter_index(&name).ok_or_else(|| {
         let readers = catalog.readers(&name);
-        let guess = guess(entry, schema.parameters.iter().map(|known| known.name.as_str()));
+        let guess = names::guess(&entry.name, schema.parameters.iter().map(|known| known.name.as_str()));
         let what = if !readers.is_empty() {
             let guess = if name.contains('.') { "" } else { &guess };
             format!("`{model}` does not use `{name}`, which belongs to: {}.{guess}", readers.join(", "))

@@ -1,12 +1,12 @@
 //! A rules file of either kind: TOML, or a sheet of names and values.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use starbalance_sim::{Catalog, Parameter, names};
 
 use super::files::{MAX_FILE_BYTES, read_toml_rules};
-use super::resolve::{Seen, guess};
+use super::resolve::Seen;
 use super::sheet::{Cell, Row, Sheet, Table, is_for_notes, is_named_as_sheet};
 use super::{BadInput, Entry, Origin};
 use crate::grouped;
@@ -24,6 +24,11 @@ pub struct Rules {
     pub described: Vec<Entry>,
     /// Where a sheet has each name; an entry's own origin is that of its value.
     name_places: HashMap<String, Origin>,
+    folder: Option<PathBuf>,
+}
+
+fn named(entry: &Entry) -> String {
+    names::normalise(&entry.name)
 }
 
 fn column(header: &Row, name: &str) -> Option<u32> {
@@ -51,10 +56,11 @@ pub fn is_rules_sheet(path: &Path) -> bool {
 
 impl Rules {
     pub fn read(path: &Path) -> Result<Self, BadInput> {
-        match rules_table(path)? {
-            Some(table) => Self::of_table(table),
-            None => read_toml_rules(path).map(Self::of_entries),
-        }
+        let rules = match rules_table(path)? {
+            Some(table) => Self::of_table(table)?,
+            None => Self::of_entries(read_toml_rules(path)?),
+        };
+        Ok(Self { folder: path.parent().map(Path::to_owned), ..rules })
     }
 
     pub fn of_entries(entries: Vec<Entry>) -> Self {
@@ -127,9 +133,25 @@ impl Rules {
         Ok(rules)
     }
 
+    /// The catalog, with the models nearby whose constants these are.
+    fn readers(&self, catalog: &Catalog) -> Catalog {
+        let mut catalog = catalog.clone();
+        for name in self.entries.iter().chain(&self.described).map(named) {
+            let is_known = |catalog: &Catalog| catalog.parameters().any(|known| known.name == name);
+            if let Some((system, _)) = name.split_once('.').filter(|_| !is_known(&catalog)) {
+                catalog = catalog.with_neighbours(system, self.folder.as_deref());
+                // This one is an error, so the rest need no search.
+                if !is_known(&catalog) {
+                    break;
+                }
+            }
+        }
+        catalog
+    }
+
     /// Each constant with its value. A rules file may hold any game's, and each is checked.
-    pub fn values(&self, catalog: &Catalog) -> Result<Vec<(String, f64)>, BadInput> {
-        let named = |entry: &Entry| names::normalise(&entry.name);
+    pub fn values(&self, catalog: &Catalog) -> Result<Vec<(Parameter, f64)>, BadInput> {
+        let catalog = self.readers(catalog);
         // Models share the names of inputs, but not their defaults.
         let inputs: Vec<String> =
             self.described.iter().map(named).filter(|name| !name.contains('.')).collect();
@@ -155,11 +177,11 @@ impl Rules {
             let name = named(entry);
             let Some(parameter) = catalog.parameters().find(|known| known.name == name) else {
                 let constants = catalog.parameters().filter(|known| known.is_constant());
-                let guess = guess(entry, constants.map(|known| known.name.as_str()));
+                let guess = names::guess(&entry.name, constants.map(|known| known.name.as_str()));
                 let origin = self.name_places.get(&entry.name).unwrap_or(&entry.origin);
                 let is_foreign = guess.is_empty() && name.contains('.');
                 let hint = if is_foreign {
-                    " If it is a script's or a program's, keep it in a rules file for that model alone."
+                    " No script that loads, in or under this file's folder or the working one, declares it. A program's constants need a rules file of their own."
                 } else {
                     &guess
                 };
@@ -171,7 +193,7 @@ impl Rules {
                 )));
             }
             seen.once(entry, "set")?;
-            values.push((name, entry.parse(|typed| parameter.parse(typed))?));
+            values.push((parameter.clone(), entry.parse(|typed| parameter.parse(typed))?));
         }
         Ok(values)
     }

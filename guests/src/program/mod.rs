@@ -9,11 +9,10 @@ use std::sync::{Arc, Mutex};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use starbalance_sim::trace::Event;
 use starbalance_sim::{Batch, Conflict, Fault, Prepared, Replay, Schema, Simulator};
 
 use crate::Source;
-use crate::declared::{Declared, Reported, at_seed, measured, plain, setting};
+use crate::declared::{Declared, Reported, at_seed, logged, measured, plain, setting};
 use process::Process;
 
 /// What comes before the command, where a model is named.
@@ -21,7 +20,6 @@ pub const PREFIX: &str = "program:";
 const PROTOCOL: u32 = 1;
 const BATCH_SEEDS: u64 = 64;
 const USUAL_SECONDS: f64 = 30.0;
-const LONGEST_EVENT: usize = 1000;
 
 /// The program's first line.
 #[derive(Deserialize)]
@@ -241,10 +239,7 @@ impl Prepared for Ready {
             (vec![f64::NAN; self.program.schema.metrics.len()], Vec::new());
         let keep = |_, row, told: Vec<String>| {
             metrics = row;
-            events = told
-                .iter()
-                .map(|text| Event { kind: "log", text: plain(text, LONGEST_EVENT) })
-                .collect();
+            events = told.iter().map(|text| logged(text)).collect();
         };
         let fault = self.ask(seed..seed + 1, true, keep).err();
         Replay { events, metrics, fault }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, Lua, LuaOptions, LuaString, StdLib, Table, Value};
@@ -10,9 +11,10 @@ use starbalance_sim::prelude::{Dice, Stream};
 use starbalance_sim::trace::Event;
 use starbalance_sim::{Schema, names};
 
+use super::loops::{IN_ORDER, in_fixed_order};
 use super::upvalues;
 use super::watchdog::Watchdog;
-use crate::declared::{Declared, Reported, measured, plain, setting};
+use crate::declared::{Declared, Reported, logged, measured, setting};
 
 pub const MAX_MEMORY_BYTES: usize = 256 << 20;
 /// How Luau's messages name the script.
@@ -20,9 +22,25 @@ pub const CHUNK: &str = "script";
 /// The dice hand a script this many draws at a time, since a call into Rust costs as much as they all.
 const BLOCK_DRAWS: usize = 32;
 const MOST_EVENTS: usize = 100_000;
-const LONGEST_EVENT: usize = 1000;
 
-pub fn compile(text: &str) -> mlua::Result<Vec<u8>> {
+/// Each adds to the `host` table what the later ones need.
+static OWN_CODE: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| {
+    [
+        include_str!("luau/errors.luau"),
+        include_str!("luau/order.luau"),
+        include_str!("luau/dice.luau"),
+        include_str!("luau/sandbox.luau"),
+    ]
+    .map(|text| bytecode(text).expect("our own code compiles"))
+});
+
+pub fn compile(script: &str) -> mlua::Result<Vec<u8>> {
+    // A syntax error must speak of the text as the user wrote it.
+    bytecode(script)?;
+    bytecode(&in_fixed_order(script)?)
+}
+
+fn bytecode(text: &str) -> mlua::Result<Vec<u8>> {
     // A direct call of `setmetatable` would pass by the check for weak tables.
     Compiler::new().set_optimization_level(2).add_disabled_builtin("setmetatable").compile(text)
 }
@@ -133,17 +151,12 @@ impl Machine {
         let record = move |_: &Lua, text: LuaString| {
             let mut events = own_events.borrow_mut();
             if events.len() < MOST_EVENTS {
-                events.push(Event {
-                    kind: "log",
-                    text: plain(&text.to_string_lossy(), LONGEST_EVENT),
-                });
+                events.push(logged(&text.to_string_lossy()));
             }
             Ok(())
         };
         let guess = |_: &Lua, (typed, known): (String, Vec<String>)| {
-            Ok(names::nearest(&typed, known.iter().map(String::as_str))
-                .map(|name| format!(" Did you mean `{name}`?"))
-                .unwrap_or_default())
+            Ok(names::guess(&typed, known.iter().map(String::as_str)))
         };
         let freeze = |_: &Lua, table: Table| {
             table.set_readonly(true);
@@ -169,13 +182,15 @@ impl Machine {
             host.set(name, function)?;
         }
         host.set("block_bytes", 8 * BLOCK_DRAWS)?;
+        host.set("in_order", IN_ORDER)?;
         // This lets Luau call its own library directly.
         lua.globals().set_safeenv(true);
         let load = |name: &str, bytecode| {
             lua.load(bytecode).set_name(format!("={name}")).set_mode(ChunkMode::Binary)
         };
-        let own_code = compile(include_str!("host.luau"))?;
-        let walls: Table = load("starbalance", &own_code[..]).call(host)?;
+        let [parts @ .., sandbox] = &*OWN_CODE;
+        parts.iter().try_for_each(|part| load("starbalance", &part[..]).call::<()>(&host))?;
+        let walls: Table = load("starbalance", &sandbox[..]).call(host)?;
 
         let globals: Table = walls.get("globals")?;
         globals.set_safeenv(true);
@@ -254,17 +269,16 @@ impl Machine {
             Ok(())
         })?;
         if keys > given {
-            let mut names = outcome.pairs::<Value, Value>().flatten().map(|(key, _)| {
+            let names = outcome.pairs::<Value, Value>().flatten().map(|(key, _)| {
                 key.as_string()
                     .map_or_else(|| format!("a {}", key.type_name()), LuaString::to_string_lossy)
             });
             let stray = names
-                .find(|name| self.schema.metrics.iter().all(|metric| metric.name != *name))
+                .filter(|name| self.schema.metrics.iter().all(|metric| metric.name != *name))
+                .min()
                 .unwrap_or_default();
             let known = self.schema.metrics.iter().map(|metric| metric.name.as_str());
-            let guess = names::nearest(&stray, known)
-                .map(|name| format!(" Did you mean `{name}`?"))
-                .unwrap_or_default();
+            let guess = names::guess(&stray, known);
             fault = Some(format!(
                 "`play` returns `{stray}`, which is not declared as a metric.{guess}"
             ));

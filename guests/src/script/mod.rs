@@ -1,5 +1,6 @@
 //! A model in a Luau file.
 
+mod loops;
 mod machine;
 mod upvalues;
 mod watchdog;
@@ -15,7 +16,6 @@ use crate::Source;
 use crate::declared::{Declared, at_seed, plain};
 use machine::{CHUNK, MAX_MEMORY_BYTES, Machine, compile};
 
-pub const ENDING: &str = "luau";
 pub const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 const BATCH_SEEDS: u64 = 256;
 const LONGEST_MESSAGE: usize = 1000;
@@ -144,19 +144,10 @@ impl Prepared for Ready {
         let columns = batch.start(seeds.clone(), row.len());
         let played = self.on_machine(seeds.start, |machine, at_hand| {
             let parameters = machine.parameters(&self.values)?;
-            for (run, seed) in seeds.clone().enumerate() {
+            for (run, seed) in seeds.enumerate() {
                 *at_hand = seed;
                 machine.play(&parameters, seed, false, &mut row)?;
                 columns.iter_mut().zip(&row).for_each(|(column, &value)| column[run] = value);
-            }
-            // Addresses are the one kind of luck that cannot be walled off, so a batch plays a run twice, if that adds little.
-            if seeds.end - seeds.start >= BATCH_SEEDS / 16 {
-                *at_hand = seeds.start;
-                machine.play(&parameters, seeds.start, false, &mut row)?;
-                if columns.iter().zip(&row).any(|(column, again)| column[0].to_bits() != again.to_bits()) {
-                    let why = "the same seed gave two results. Does a loop go over a table whose keys are tables? Their order is not fixed; use a list.";
-                    return Err(mlua::Error::runtime(why));
-                }
             }
             Ok(())
         });

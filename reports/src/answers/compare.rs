@@ -143,11 +143,20 @@ pub(super) fn table<'a>(lines: impl Iterator<Item = Line<'a>> + Clone) -> Table 
 }
 
 fn subject(comparison: &Comparison) -> String {
-    let changes: Vec<_> = comparison.changes().collect();
-    let change = |&(parameter, a, b): &(&starbalance_sim::Parameter, f64, f64)| {
-        format!("{} from {} to {}", parameter.name, parameter.value(a), parameter.value(b))
-    };
-    format!("Changing {}", listed(changes.iter().map(change), 2))
+    let [before, after] = [&comparison.a, &comparison.b].map(|side| &side.schema().name);
+    let model = comparison.has_two_models().then(|| match before == after {
+        true => format!("the text of {before}"),
+        false => format!("the model from {before} to {after}"),
+    });
+    let values = comparison.changes().map(|(name, a, b)| format!("{name} from {a} to {b}"));
+    format!("Changing {}", listed(model.into_iter().chain(values), 2))
+}
+
+/// "duel", or "old.luau and new.luau".
+fn models(comparison: &Comparison) -> String {
+    let mut names = vec![&comparison.a.schema().name, &comparison.b.schema().name];
+    names.dedup();
+    listed(names, 2)
 }
 
 fn pairing(comparison: &Comparison, line: Line) -> Option<String> {
@@ -197,14 +206,16 @@ fn offer_replays(comparison: &Comparison, page: &mut Document, invocation: &Invo
     let [(rises, _), (falls, _)] = ways(first);
     let seed = if rises.runs >= falls.runs { rises } else { falls }.largest[0].seed;
     let swept = || comparison.a.swept(first.row.point);
-    let changed = comparison
-        .changes()
-        .map(|(parameter, _, after)| (parameter.name.as_str(), parameter.value(after)));
+    let mut changed: Vec<_> = comparison.changes().map(|(name, _, after)| (name, after)).collect();
+    let mut after = invocation.clone();
+    if let Some(other) = invocation.other.clone().filter(|_| comparison.has_two_models()) {
+        after.study = other;
+        let is_its_own =
+            |(name, _): &(&str, _)| comparison.a.schema().parameter_index(name).is_none();
+        changed.extend(comparison.b.changed().filter(is_its_own));
+    }
     page.heading(format!("One run whose {} changed, before and after:", first.metric.name));
-    page.verbatim([
-        invocation.replay(swept(), seed),
-        invocation.replay(swept().chain(changed), seed),
-    ]);
+    page.verbatim([invocation.replay(swept(), seed), after.replay(swept().chain(changed), seed)]);
 }
 
 pub(crate) fn differences(comparison: &Comparison, page: &mut Document) {
@@ -234,7 +245,7 @@ impl Answer for Comparison {
             names.dedup();
             names
         };
-        if self.changes().next().is_none() {
+        if self.changes().next().is_none() && !self.has_two_models() {
             return format!(
                 "Both sides give {} the same values, so nothing changes.",
                 self.a.schema().name
@@ -299,13 +310,13 @@ impl Answer for Comparison {
         page.text(format!(
             "{} of {}: {}, before and after.",
             counted(self.runs(), "run"),
-            self.a.schema().name,
+            models(self),
             phrases::seeds(&self.a)
         ));
         let shared = self
             .a
             .changed()
-            .filter(|(name, _)| self.changes().all(|(parameter, ..)| parameter.name != *name));
+            .filter(|(name, _)| self.changes().all(|(changed, ..)| changed != *name));
         phrases::with(shared.collect()).into_iter().for_each(|changes| page.text(changes));
         lead(self)
             .and_then(|line| pairing(self, line))
@@ -324,11 +335,10 @@ impl Answer for Comparison {
             let more = json!({ "n_a": pair.sides[0].n, "n_b": pair.sides[1].n, "pairing_factor": pair.saving(), "rose": moves(&pair.rises), "fell": moves(&pair.falls) });
             joined([line.record().into(), more])
         };
-        let changes = self.changes().map(|(parameter, a, b)| {
-            (parameter.name.as_str(), json!({ "a": parameter.value(a), "b": parameter.value(b) }))
-        });
+        let changes = self.changes().map(|(name, a, b)| (name, json!({ "a": a, "b": b })));
         json!({
             "changes": object(changes),
+            "model_b": self.b.schema().name,
             "runs": self.runs(),
             "seeds": self.a.seed_count(),
             "tolerance": self.tolerance,
@@ -355,12 +365,12 @@ impl Answer for Comparison {
                 figure,
             }
         };
-        let changed = equations(
-            self.changes()
-                .map(|(parameter, _, after)| (parameter.name.as_str(), parameter.value(after))),
-        );
+        let changed = match self.has_two_models() {
+            true => subject(self),
+            false => equations(self.changes().map(|(name, _, after)| (name, after))),
+        };
         let figure = Figure {
-            title: format!("{}: what changes", self.a.schema().name),
+            title: format!("{}: what changes", models(self)),
             notes: [
                 "Dot: the change in the mean. Whisker: its 95% interval. A metric's size is its mean before, or its spread if that is larger.".to_owned(),
                 format!("Seeds on each side: {}  ·  {changed}", grouped(self.a.seed_count())),

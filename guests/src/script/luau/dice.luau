@@ -1,0 +1,145 @@
+-- The dice that `play` is given.
+
+local host = ...
+local fail, strict, sorted_keys = host.fail, host.strict, host.sorted_keys
+local BLOCK_BYTES, MOST_STREAMS, MOST_DICE = host.block_bytes, 100000, 10000
+
+local function expect_number(value, what)
+	if type(value) ~= "number" or value ~= value then
+		local hint = if type(value) == "table" then " Call dice with a dot, as in dice.chance(0.5)." else ""
+		fail("%s must be a number, not %s.%s", what, if value ~= value then "NaN" else typeof(value), hint)
+	end
+end
+
+-- Each sampler takes the same draws whatever its arguments, which keeps two settings paired.
+local streams, stream_count, rewinds = {}, 0, {}
+
+local function read_notation(notation)
+	local terms, text = {}, string.lower(string.gsub(tostring(notation), "%s*([+-])%s*", "%1") :: string)
+	-- A modifier that is joined on may be negative.
+	text = string.gsub(text, "([+-])%-", { ["+"] = "-", ["-"] = "+" })
+	local rest = string.gsub(if string.find(text, "^[+-]") then text else "+" .. text, "([+-])(%d*)(d?)(%d*)", function(sign, count, die, sides)
+		local term = { sign = if sign == "-" then -1 else 1, count = tonumber(count), sides = tonumber(sides) }
+		local is_sound = if die == "" then term.count ~= nil else (term.sides or 0) >= 1 and (term.count or 1) <= MOST_DICE
+		table.insert(terms, term)
+		return if is_sound then "" else "?"
+	end)
+	if rest ~= "" then
+		fail("`%s` is not dice notation. Write it as in 3d6+1 or d20-d4, with up to %d dice.", tostring(notation), MOST_DICE)
+	end
+	return terms
+end
+
+local function stream(name)
+	if streams[name] then
+		return streams[name]
+	end
+	stream_count += 1
+	if stream_count > MOST_STREAMS then
+		fail("a run has at most %d streams.", MOST_STREAMS)
+	end
+	local draws, fill = host.open_stream(name)
+	local at, block, notations = BLOCK_BYTES, 0, {}
+	local function rewind()
+		at, block = BLOCK_BYTES, 0
+	end
+	local function refill()
+		if block == 0 then
+			table.insert(rewinds, rewind)
+		end
+		fill(block)
+		at, block = 0, block + 1
+	end
+	local function random()
+		if at == BLOCK_BYTES then
+			refill()
+		end
+		at += 8
+		return buffer.readf64(draws, at - 8)
+	end
+
+	local dice = { random = random }
+	function dice.chance(chance)
+		if type(chance) ~= "number" or chance ~= chance then
+			expect_number(chance, "a chance")
+		end
+		return random() < chance
+	end
+	function dice.uniform(low, high)
+		if type(low) ~= "number" or type(high) ~= "number" then
+			expect_number(low, "the low end")
+			expect_number(high, "the high end")
+		end
+		return low + (high - low) * random()
+	end
+	function dice.whole(low, high)
+		expect_number(low, "the low end")
+		expect_number(high, "the high end")
+		if low % 1 ~= 0 or high % 1 ~= 0 or low > high then
+			fail("dice.whole takes two whole numbers, the lower first, not %s and %s.", tostring(low), tostring(high))
+		end
+		return low + math.floor((high - low + 1) * random())
+	end
+	function dice.roll(notation)
+		if type(notation) ~= "string" then
+			fail('dice.roll takes text, as in dice.roll("3d6+1"), not %s.', typeof(notation))
+		end
+		notations[notation] = notations[notation] or read_notation(notation)
+		local total = 0
+		for _, term in notations[notation] do
+			if term.sides then
+				for _ = 1, term.count or 1 do
+					total += term.sign * (1 + math.floor(term.sides * random()))
+				end
+			else
+				total += term.sign * term.count
+			end
+		end
+		return total
+	end
+	function dice.weighted(weights)
+		if type(weights) ~= "table" or weights == dice then
+			fail("dice.weighted takes a table of weights, as in dice.weighted({ common = 9, rare = 1 }).")
+		end
+		local keys, total = sorted_keys(weights), 0
+		for _, key in keys do
+			if type(weights[key]) == "table" then
+				fail("a weight must be a number, as in dice.weighted({ common = 9, rare = 1 }), not a table.")
+			end
+			expect_number(weights[key], "a weight")
+			total += if weights[key] >= 0 then weights[key] else math.huge
+		end
+		if not (total > 0 and total < math.huge) then
+			fail("weights must be 0 or more, and one must be above 0.")
+		end
+		local mark, reached = random() * total, 0
+		for _, key in keys do
+			reached += weights[key]
+			if mark < reached then
+				return key
+			end
+		end
+		error("the draw is below 1, so some weight reaches past it")
+	end
+	function dice.stream(branch, index)
+		if type(branch) ~= "string" or (index ~= nil and type(index) ~= "number" and type(index) ~= "string") then
+			fail('dice.stream takes a name, and optionally a number, as in dice.stream("enemy", 3).')
+		end
+		return stream(if index == nil then `{name}/{branch}` else `{name}/{branch}#{index}`)
+	end
+	streams[name] = table.freeze(strict(dice, "function of the dice"))
+	return dice
+end
+
+local dice
+function host.fresh_dice()
+	for _, rewind in rewinds do
+		rewind()
+	end
+	table.clear(rewinds)
+	if dice == nil or stream_count > 1000 then
+		streams, stream_count = {}, 0
+		dice = stream("")
+	end
+	return dice
+end

@@ -1,0 +1,116 @@
+-- Going through a table in the order of its keys. Luau's own order depends on addresses, and on
+-- when garbage was last collected, and so on the runs before.
+
+local host = ...
+local fail = host.fail
+local RANKS = { number = 1, string = 2, boolean = 3 }
+
+local function rank(key)
+	return RANKS[type(key)]
+		or fail("a table with a %s as a key has no fixed order to go through. Use names or numbers as keys, or keep a list beside it.", type(key))
+end
+
+local function precedes(key, other)
+	if type(key) ~= type(other) then
+		return rank(key) < rank(other)
+	end
+	return if type(key) == "boolean" then other and not key else key < other
+end
+
+-- Of each table that outlives a run, and so never changes: false until they are first needed.
+local lasting_keys = {}
+
+local function sorted_keys(subject)
+	local lasting = lasting_keys[subject]
+	if lasting then
+		return lasting
+	end
+	local keys, count, kind, is_mixed = {}, 0, nil, false
+	for key in next, subject do
+		if type(key) ~= kind then
+			is_mixed, kind = rank(key) == RANKS.boolean or count > 0, type(key)
+		end
+		count += 1
+		keys[count] = key
+	end
+	table.sort(keys, if is_mixed then precedes else nil)
+	if lasting == false then
+		lasting_keys[subject] = keys
+	end
+	return keys
+end
+
+local function expect_table(subject, user)
+	if type(subject) ~= "table" then
+		fail("`%s` takes a table, not %s.", user, typeof(subject))
+	end
+end
+
+local function ordered_next(subject, after)
+	expect_table(subject, "next")
+	local least
+	for key in next, subject do
+		if rank(key) and (after == nil or precedes(after, key)) and (least == nil or precedes(key, least)) then
+			least = key
+		end
+	end
+	if least == nil then
+		return nil
+	end
+	return least, rawget(subject, least)
+end
+
+local function ordered_pairs(subject)
+	expect_table(subject, "pairs")
+	return ordered_next, subject, nil
+end
+
+local function sorted_loop(subject)
+	local keys, at = sorted_keys(subject), 0
+	return function()
+		while at < #keys do
+			at += 1
+			-- The loop may have removed it.
+			local value = rawget(subject, keys[at])
+			if value ~= nil then
+				return keys[at], value
+			end
+		end
+		return nil
+	end
+end
+
+local function is_list(subject)
+	local place = 0
+	for key in next, subject do
+		place += 1
+		if key ~= place then
+			return false
+		end
+	end
+	return true
+end
+
+-- What stands between a loop's `in` and its `do` passes through here.
+local function in_order(subject, state, after)
+	if subject == ordered_next and after == nil then
+		expect_table(state, "next")
+		return if getmetatable(state) == nil and is_list(state) then state else sorted_loop(state)
+	elseif type(subject) ~= "table" then
+		return subject, state, after
+	end
+	local meta = getmetatable(subject)
+	if meta and rawget(meta, "__iter") then
+		subject, state, after = meta.__iter(subject)
+		if type(subject) ~= "function" then
+			fail("`__iter` must return a function, as `pairs` does.")
+		end
+		return in_order(subject, state, after)
+	elseif (meta and rawget(meta, "__call")) or is_list(subject) then
+		return subject, state, after
+	end
+	return sorted_loop(subject)
+end
+
+host.sorted_keys, host.lasting_keys = sorted_keys, lasting_keys
+host.loops = { pairs = ordered_pairs, next = ordered_next, [host.in_order] = in_order }
