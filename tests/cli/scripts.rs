@@ -243,7 +243,7 @@ fn an_error_names_its_line_its_seed_and_the_replay() {
         ("return { score = 0 / 0 }", "not NaN"),
         ("return {}", "gave no `score`"),
         ("return { score = dice.roll('3d') }", "game.luau:4: `3d` is not dice notation"),
-        ("while true do end", "a loop that never ends"),
+        ("while true do end", "game.luau:4: this has gone on for 5 seconds"),
         ("local all = {} while true do table.insert(all, table.create(1e6, 0)) end", "256 MiB"),
     ] {
         let replay = "starbalance replay game.luau --set size=2 --seed 5";

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use mlua::Lua;
 
+use super::machine::CHUNK;
+
 pub const MOST_SECONDS: u32 = 5;
 /// Time is counted in these, so that a machine that slept has not used any up.
 const TICKS_PER_SECOND: u32 = 4;
@@ -17,12 +19,24 @@ pub struct Watchdog {
     _until_dropped: Sender<()>,
 }
 
+/// The script's, where it may be inside a call of ours.
+fn line_at_hand(lua: &Lua) -> Option<usize> {
+    let line = |level| {
+        lua.inspect_stack(level, |call| {
+            call.current_line().filter(|_| call.source().short_src.as_deref() == Some(CHUNK))
+        })
+    };
+    (0..).map_while(line).flatten().next()
+}
+
 impl Watchdog {
     pub fn over(lua: &Lua) -> std::io::Result<Self> {
-        let too_long = || {
-            format!("this has gone on for {MOST_SECONDS} seconds. Is there a loop that never ends?")
-        };
-        let interrupt = lua.set_interrupt_oneshot(move |_| Err(mlua::Error::runtime(too_long())));
+        let interrupt = lua.set_interrupt_oneshot(|lua| {
+            let place = line_at_hand(lua).map(|line| format!("{CHUNK}:{line}: ")).unwrap_or_default();
+            Err(mlua::Error::runtime(format!(
+                "{place}this has gone on for {MOST_SECONDS} seconds. Is there a loop that never ends?"
+            )))
+        });
         let (beats, (sender, dropped)) = (Arc::new(AtomicU64::new(0)), mpsc::channel());
         let watched = Arc::clone(&beats);
         std::thread::Builder::new().spawn(move || {
