@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use starbalance_analysis::input::read_text;
 use starbalance_guests::{MAX_SCRIPT_BYTES, PREFIX, Program, Script};
+use starbalance_sim::Catalog;
 use starbalance_sim::catalog::{Loader, Opened};
-use starbalance_sim::{Catalog, Simulator};
 
 use crate::scenarios::{self, has_ending};
 
@@ -60,9 +60,9 @@ impl Loader for Guests {
         }
     }
 
-    fn neighbours(&self, system: &str, folder: Option<&Path>) -> Vec<Arc<dyn Simulator>> {
-        let roots = folder.into_iter().chain([&*self.home]).flat_map(Path::canonicalize);
-        let files = roots.flat_map(|root| scenarios::nearby(&root));
+    fn neighbours(&self, constant: &str, folder: Option<&Path>) -> Vec<Opened> {
+        let system = constant.split('.').next().unwrap_or(constant);
+        let files = folder.into_iter().chain([&*self.home]).flat_map(scenarios::nearby);
         let scripts: BTreeSet<PathBuf> = files
             .filter(|file| file.file_type().is_file() && is_script(file.path()))
             .map(walkdir::DirEntry::into_path)
@@ -72,10 +72,14 @@ impl Loader for Guests {
             .filter_map(|path| Some((read_text(&path, MAX_SCRIPT_BYTES).ok()?, path)));
         let shipped =
             scenarios::shipped_scripts().map(|(path, text)| (text.to_owned(), path.into()));
+        let load = |(text, path): (String, PathBuf)| {
+            let opened = Script::load(&path, &text).map(|script| Arc::new(script) as _);
+            (opened.is_ok() || text.contains(constant)).then_some(opened)
+        };
         // A game's own source may be thousands of Luau files, and few are worth loading.
         own.chain(shipped)
             .filter(|(text, _)| text.contains(system) && text.contains("constant"))
-            .filter_map(|(text, path)| Some(Arc::new(Script::load(&path, &text).ok()?) as _))
+            .filter_map(load)
             .collect()
     }
 

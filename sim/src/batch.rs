@@ -2,6 +2,7 @@
 //! dynamic dispatch happens once for a batch of seeds.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use crate::metric::Metric;
 use crate::model::Conflict;
@@ -45,6 +46,11 @@ pub trait Simulator: Send + Sync {
 
     /// For a model that is not compiled in: all that a [`Loader`](crate::catalog::Loader) needs to make it again.
     fn source(&self) -> Option<&str> {
+        None
+    }
+
+    /// For a model whose source does not hold its rules: where they are on this machine.
+    fn folder(&self) -> Option<PathBuf> {
         None
     }
 

@@ -17,8 +17,8 @@ pub trait Loader: Send + Sync {
     /// None if the name is not of its kind. A path is relative to `folder`.
     fn open(&self, name: &str, folder: &Path) -> Option<Opened>;
 
-    /// The models that may have constants of `system`, where the user works and in `folder`.
-    fn neighbours(&self, system: &str, folder: Option<&Path>) -> Vec<Arc<dyn Simulator>>;
+    /// The models that may have a constant, where the user works and in `folder`.
+    fn neighbours(&self, constant: &str, folder: Option<&Path>) -> Vec<Opened>;
 
     /// From [`Simulator::source`].
     fn restore(&self, source: &str) -> Opened;
@@ -70,10 +70,11 @@ impl Catalog {
         catalog
     }
 
-    /// With [`Loader::neighbours`] last, so that one rules file can serve them all.
-    pub fn with_neighbours(mut self, system: &str, folder: Option<&Path>) -> Self {
-        self.models.extend(self.loader.iter().flat_map(|loader| loader.neighbours(system, folder)));
-        self
+    /// Adds [`Loader::neighbours`] last, so that one rules file can serve them all. Returns why one did not load.
+    pub fn add_neighbours(&mut self, constant: &str, folder: Option<&Path>) -> Option<String> {
+        let found = self.loader.as_ref()?.neighbours(constant, folder);
+        self.models.extend(found.iter().flatten().cloned());
+        found.into_iter().find_map(Result::err)
     }
 
     /// As [`Self::find`], or else by the loader.

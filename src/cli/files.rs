@@ -50,8 +50,16 @@ pub(super) fn init(catalog: &Catalog, folder: &Path, only_script: bool) -> Resul
         Scenario::parse(path.as_ref(), text)
             .is_ok_and(|scenario| scenario.open_model(catalog).is_ok())
     };
-    let scenarios = scenarios::shipped()
-        .filter(is_known)
+    let mut scenarios: Vec<_> =
+        scenarios::shipped().filter(is_known).map(|(path, text)| (path, text.to_owned())).collect();
+    // The workflows install starbalance itself, which has only our models.
+    let is_ours = !scenarios.is_empty();
+    if !is_ours {
+        let bare = |name| (format!("scenarios/{name}.toml"), format!("model = \"{name}\"\n"));
+        scenarios.extend(catalog.schemas().map(|schema| bare(&schema.name)));
+    }
+    let scenarios = scenarios
+        .into_iter()
         .map(|(path, text)| (path, format!("#:schema ../schemas/scenario.schema.json\n{text}")));
     let others = [
         (
@@ -60,6 +68,8 @@ pub(super) fn init(catalog: &Catalog, folder: &Path, only_script: bool) -> Resul
         ),
         ("schemas/scenario.schema.json", starter::scenario_schema(catalog).to_string()),
         ("schemas/rules.schema.json", starter::rules_schema(catalog).to_string()),
+    ];
+    let workflows = [
         (".github/workflows/balance.yml", include_str!("../../templates/github.yml").to_owned()),
         ("balance.gitlab-ci.yml", include_str!("../../templates/gitlab.yml").to_owned()),
     ];
@@ -71,6 +81,7 @@ pub(super) fn init(catalog: &Catalog, folder: &Path, only_script: bool) -> Resul
         "--out",
         &inside("balance-report"),
     ];
+    let others = others.into_iter().chain(workflows.into_iter().filter(|_| is_ours));
     write_new(folder, scenarios.chain(others.map(|(file, text)| (file.to_owned(), text))), &next)
 }
 

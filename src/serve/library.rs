@@ -40,7 +40,7 @@ impl Library {
         let root = root.ok_or_else(|| {
             Origin(folder.display().to_string()).fault("there is no such folder.")
         })?;
-        Ok(Self { catalog: guests::serving(catalog, &root), folder, root })
+        Ok(Self { catalog: guests::serving(catalog, &folder), folder, root })
     }
 
     /// None for whatever is not a file of ours inside the folder, also by way of a link.

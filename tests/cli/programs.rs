@@ -43,6 +43,17 @@ fn it_answers_every_question() {
 }
 
 #[test]
+fn the_same_command_in_another_folder_is_another_model() {
+    let desk = desk_with(FISHING);
+    let doubled =
+        FISHING.replace("        reply =", "        metrics['caught'] *= 2\n        reply =");
+    desk.write("new/fishing.py", doubled).write("new/fishing.toml", desk.read("fishing.toml"));
+    let answer = desk.run("compare fishing.toml new/fishing.toml --allow-programs --metric caught");
+    assert!(answer.starts_with("Changing the version of program:"), "{answer}");
+    assert!(answer.contains("replay new/fishing.toml --allow-programs --seed"), "{answer}");
+}
+
+#[test]
 fn a_scenario_alone_starts_no_program() {
     // `refuses` would see this file.
     let desk = desk_with(&format!("open('started', 'w')\n{FISHING}"));

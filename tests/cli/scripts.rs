@@ -128,6 +128,33 @@ fn a_loop_goes_in_the_order_of_the_keys() {
 }
 
 #[test]
+fn a_loop_sees_what_it_adds_to_a_list() {
+    for queue in ["{ 1 }", "setmetatable({ 1 }, {})", "{ 1, name = 0 }", "{ [0] = 0, 1 }"] {
+        for head in ["queue", "pairs(queue)"] {
+            let body = format!(
+                "local queue, sum = {queue}, 0
+                for _, value in {head} do
+                    sum += value
+                    if value > 0 and value < 10 then table.insert(queue, value + 1) end
+                end
+                return {{ score = sum }}"
+            );
+            let replay = desk_with("", &body).json("replay game.luau --seed 0");
+            assert_eq!(replay["metrics"]["score"].as_f64(), Some(55.0), "{head} of {queue}");
+        }
+    }
+}
+
+#[test]
+fn a_replay_logs_whatever_the_run_let_pass() {
+    let body = "log('%s, %s, %.1f', true, nil, 2) log('50% left:', 3) log('%d', 'x') log() return { score = 1 }";
+    let told = desk_with("", body).run("replay game.luau --seed 0");
+    for line in ["true, nil, 2.0", "50% left: 3", "%d x"] {
+        assert!(told.contains(line), "{told}");
+    }
+}
+
+#[test]
 fn keys_that_come_and_go_give_the_same_rows_on_any_threads() {
     // The garbage makes the collector run, which moves such keys in Luau's own order.
     let desk = desk_with(
@@ -155,7 +182,7 @@ fn no_address_shows() {
         ("for _ in pairs({ 1, [play] = 1 }) do end", "has no fixed order"),
         ("next({ [{}] = 1 })", "has no fixed order"),
         ("dice.weighted({ [{}] = 1 })", "has no fixed order"),
-        ("table.foreach({}, log)", "attempt to call a nil"),
+        ("table.foreach({}, log)", "no table.foreach"),
         ("local _ = tostring({})", "no text but its address"),
         ("local _ = `{play}`", "no text but its address"),
         ("local _ = string.format('%d %*', 1, {})", "no text but its address"),
@@ -183,7 +210,11 @@ fn one_rules_file_serves_every_script_and_model() {
     desk.run("tune more/b.lua --vary shop.tax --target score=4.9:5.2 --write rules/hard.toml");
     desk.assert_mean("a.luau --rules rules/hard.toml", "score", 3.05);
     desk.assert_mean("more/b.lua --rules rules/hard.toml", "score", 5.05);
+    desk.write("0old.luau", script("shop.tax").replace("max = 9", "max = 2"));
     desk.run("run repair --rules rules/hard.toml");
+    desk.refuses("run 0old.luau --rules rules/hard.toml", &["0 to 2"]);
+    desk.write("0old.luau", script("shop.rent") + " end").write("rent.toml", "shop.rent = 1");
+    desk.refuses("run repair --rules rent.toml", &["does not load: ./0old.luau:2"]);
     for (rule, cause) in [("shop.prize = 3", "`shop.price`?"), ("shop.tax = 10", "0 to 9")] {
         desk.write("bad.toml", rule).refuses("run repair --rules bad.toml", &["bad.toml:1", cause]);
     }
@@ -207,6 +238,7 @@ fn two_versions_of_a_script_are_compared_on_the_same_luck() {
         2
     );
     let answer = desk.run(line);
+    assert!(answer.contains("from game.luau to new.luau and bonus to 1 raises"), "{answer}");
     assert!(answer.contains("replay new.luau --set size=5 --set bonus=1 --seed"), "{answer}");
     desk.write("new.luau", edited("metric('score', { nullable = true })"));
     desk.refuses("compare game.luau new.luau", &["declare `score` with another"]);

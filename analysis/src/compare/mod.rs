@@ -102,22 +102,27 @@ impl Comparison {
         are_two_models(&self.a, &self.b)
     }
 
-    /// Each parameter of both sides that differs, with its value before and after.
-    pub fn changes(&self) -> impl Iterator<Item = (&str, Value<'_>, Value<'_>)> {
-        let after: HashMap<_, _> = values(&self.b).collect();
-        values(&self.a).filter_map(move |(name, before)| {
-            let after = *after.get(name)?;
-            (before.to_string() != after.to_string()).then_some((name, before, after))
+    /// Each parameter that differs, with its value before and after. One that is new counts if it is off its default.
+    pub fn changes(&self) -> impl Iterator<Item = (&str, Option<Value<'_>>, Value<'_>)> {
+        let before: HashMap<_, _> = self
+            .a
+            .fixed()
+            .map(|(parameter, value)| (&parameter.name, parameter.value(value)))
+            .collect();
+        self.b.fixed().filter_map(move |(parameter, value)| {
+            let (before, after) = (before.get(&parameter.name).copied(), parameter.value(value));
+            let is_same = before.map_or(parameter.is_default(value), |before| {
+                before.to_string() == after.to_string()
+            });
+            (!is_same).then_some((parameter.name.as_str(), before, after))
         })
     }
 }
 
-fn values(study: &Study) -> impl Iterator<Item = (&str, Value<'_>)> {
-    study.fixed().map(|(parameter, value)| (parameter.name.as_str(), parameter.value(value)))
-}
-
 fn are_two_models(a: &Study, b: &Study) -> bool {
-    a.schema().name != b.schema().name || a.model.source() != b.model.source()
+    a.schema().name != b.schema().name
+        || a.model.source() != b.model.source()
+        || a.model.folder() != b.model.folder()
 }
 
 /// The size against which a change in a metric is large or small: its mean, or its spread if that is
@@ -215,7 +220,7 @@ fn shared_columns(
         study.axes.iter().map(written).collect()
     };
     if axes(a) != axes(b) {
-        return Err(BadInput("the two scenarios sweep different points. Give both the same sweep with --sweep, or pin it with --set.".to_owned()));
+        return Err(BadInput("the two scenarios sweep different points. List the same values for both with --sweep, or pin it with --set.".to_owned()));
     }
     let differs = |ours: &&Derivation| {
         b.derived.iter().any(|theirs| {

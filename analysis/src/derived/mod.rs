@@ -4,6 +4,7 @@ mod formula;
 mod operators;
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use starbalance_sim::metric::neutral;
@@ -146,6 +147,10 @@ impl Simulator for Extended {
 
     fn source(&self) -> Option<&str> {
         self.model.source()
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        self.model.folder()
     }
 
     fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict> {

@@ -133,25 +133,24 @@ impl Rules {
         Ok(rules)
     }
 
-    /// The catalog, with the models nearby whose constants these are.
-    fn readers(&self, catalog: &Catalog) -> Catalog {
+    /// The catalog, with the models nearby whose constants these are; and why one did not load.
+    fn readers(&self, catalog: &Catalog) -> (Catalog, Option<String>) {
         let mut catalog = catalog.clone();
         for name in self.entries.iter().chain(&self.described).map(named) {
-            let is_known = |catalog: &Catalog| catalog.parameters().any(|known| known.name == name);
-            if let Some((system, _)) = name.split_once('.').filter(|_| !is_known(&catalog)) {
-                catalog = catalog.with_neighbours(system, self.folder.as_deref());
+            if name.contains('.') && catalog.readers(&name).is_empty() {
+                let fault = catalog.add_neighbours(&name, self.folder.as_deref());
                 // This one is an error, so the rest need no search.
-                if !is_known(&catalog) {
-                    break;
+                if catalog.readers(&name).is_empty() {
+                    return (catalog, fault);
                 }
             }
         }
-        catalog
+        (catalog, None)
     }
 
     /// Each constant with its value. A rules file may hold any game's, and each is checked.
-    pub fn values(&self, catalog: &Catalog) -> Result<Vec<(Parameter, f64)>, BadInput> {
-        let catalog = self.readers(catalog);
+    pub fn values(&self, loaded: &Catalog) -> Result<Vec<(Parameter, f64)>, BadInput> {
+        let (catalog, unloaded) = self.readers(loaded);
         // Models share the names of inputs, but not their defaults.
         let inputs: Vec<String> =
             self.described.iter().map(named).filter(|name| !name.contains('.')).collect();
@@ -175,15 +174,22 @@ impl Rules {
         let (mut seen, mut values) = (Seen::default(), Vec::new());
         for entry in self.entries.iter().chain(self.described.iter().filter(is_edited)) {
             let name = named(entry);
-            let Some(parameter) = catalog.parameters().find(|known| known.name == name) else {
+            let is_named = |known: &&Parameter| known.name == name;
+            let allows = |known: &&Parameter| entry.parse(|typed| known.parse(typed)).is_ok();
+            // An old copy of a script nearby may allow less than the script.
+            let nearby = || catalog.parameters().filter(is_named);
+            let found = loaded
+                .parameters()
+                .find(is_named)
+                .or_else(|| nearby().find(allows).or(nearby().next()));
+            let Some(parameter) = found else {
                 let constants = catalog.parameters().filter(|known| known.is_constant());
                 let guess = names::guess(&entry.name, constants.map(|known| known.name.as_str()));
                 let origin = self.name_places.get(&entry.name).unwrap_or(&entry.origin);
-                let is_foreign = guess.is_empty() && name.contains('.');
-                let hint = if is_foreign {
-                    " No script that loads, in or under this file's folder or the working one, declares it. A program's constants need a rules file of their own."
-                } else {
-                    &guess
+                let hint = match unloaded {
+                    Some(why) => format!(" A script that names it does not load: {why}"),
+                    None if guess.is_empty() && name.contains('.') => " No script in or under this file's folder or the working one declares it. A program's constants need a rules file of their own.".to_owned(),
+                    None => guess,
                 };
                 return Err(origin.fault(format!("there is no constant `{}`.{hint}", entry.name)));
             };

@@ -35,3 +35,12 @@ fn it_has_every_command() {
         assert!(own_game(line).contains(said), "{line}: {}", own_game(line));
     }
 }
+
+#[test]
+fn init_writes_a_scenario_of_its_model() {
+    let folder = format!("{}/own-game-init", env!("CARGO_TARGET_TMPDIR"));
+    let init =
+        Command::new(env!("CARGO_BIN_EXE_own-game")).args(["init", &folder]).output().unwrap();
+    let told = String::from_utf8(init.stdout).unwrap();
+    assert!(told.contains("lockpicking.toml") && !told.contains("workflows"), "{told}");
+}

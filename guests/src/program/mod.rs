@@ -133,6 +133,10 @@ impl Simulator for Program {
         Some(&self.0.source)
     }
 
+    fn folder(&self) -> Option<PathBuf> {
+        Path::new(".").join(&self.0.launch.as_ref()?.1).canonicalize().ok()
+    }
+
     fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict> {
         Ok(Box::new(Ready { program: Arc::clone(&self.0), values: values.to_vec() }))
     }

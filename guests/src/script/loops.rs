@@ -1,44 +1,103 @@
 //! Sending what each `for … in` loop goes over through the function that fixes its order. Luau has
 //! no hook for a loop over a plain table, so the text itself is changed, on the same lines.
 
-use full_moon::LuaVersion;
-use full_moon::tokenizer::{Lexer, LexerResult, Symbol, TokenType};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 pub const IN_ORDER: &str = "__in_order";
 
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("it is a valid pattern")
+}
+
+/// The start of a long string or comment; a comment; a string; a word; a bracket or a backtick.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?s)(?:--)?\[(?<level>=*)\[|--[^\r\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[[:word:]]+|[(){}\[\]`]"#,
+    )
+});
+/// Text in backticks, up to its end or its next expression.
+static STRETCH: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)(?:\\u\{|\\.|[^`{\\])*[`{]"));
+
+/// Each word of code, with where it starts and how many brackets are open there.
+fn words(text: &str) -> Option<Vec<(&str, usize, usize)>> {
+    // For each open bracket, whether it is one in backticks.
+    let (mut words, mut brackets, mut at) = (Vec::new(), Vec::new(), 0);
+    while let Some(found) = TOKEN.captures_at(text, at) {
+        let token = found.get(0)?;
+        at = token.end();
+        if let Some(level) = found.name("level") {
+            let end = format!("]{}]", level.as_str());
+            at += text[at..].find(&end)? + end.len();
+            continue;
+        }
+        let is_in_backticks = match token.as_str() {
+            "`" => true,
+            ")" | "}" | "]" => brackets.pop()?,
+            "(" | "{" | "[" => {
+                brackets.push(false);
+                false
+            }
+            word => {
+                words.extend((!word.starts_with(['-', '"', '\''])).then_some((
+                    word,
+                    token.start(),
+                    brackets.len(),
+                )));
+                false
+            }
+        };
+        if is_in_backticks {
+            at = STRETCH.find_at(text, at)?.end();
+            brackets.extend(text[..at].ends_with('{').then_some(true));
+        }
+    }
+    Some(words)
+}
+
 /// `text` must compile as it is.
 pub fn in_fixed_order(text: &str) -> mlua::Result<String> {
-    let tokens = match Lexer::new(text, LuaVersion::luau()).collect() {
-        LexerResult::Ok(tokens) => tokens,
-        LexerResult::Recovered(_, errors) | LexerResult::Fatal(errors) => {
-            let (line, why) = (errors[0].position().line(), errors[0].error());
-            return Err(mlua::Error::runtime(format!("{line}: {why}")));
-        }
-    };
-    let mut tokens = tokens.iter().filter(|token| !token.token_type().is_trivia()).peekable();
-    let (mut changed, mut copied) = (String::new(), 0);
-    let mut insert = |at: usize, words: &str| {
-        changed.extend([&text[copied..at], words]);
+    let words =
+        words(text).ok_or_else(|| mlua::Error::runtime("a string or bracket is not closed."))?;
+    let (mut changed, mut copied, mut open_heads) = (String::new(), 0, Vec::new());
+    let mut insert = |at: usize, more: &str| {
+        changed.extend([&text[copied..at], more]);
         copied = at;
     };
-    // A `do` inside a loop's head belongs to a function there, and so stands in deeper brackets.
-    let (mut depth, mut open_heads) = (0, Vec::new());
-    while let Some(token) = tokens.next() {
-        let TokenType::Symbol { symbol } = token.token_type() else { continue };
-        let is_in_order =
-            |first: &&_| ["ipairs", "function"].contains(&format!("{first}").as_str());
-        match symbol {
-            Symbol::LeftParen | Symbol::LeftBrace | Symbol::LeftBracket => depth += 1,
-            Symbol::RightParen | Symbol::RightBrace | Symbol::RightBracket => depth -= 1,
-            Symbol::In if !tokens.peek().is_some_and(is_in_order) => {
-                open_heads.push(depth);
-                insert(token.end_position().bytes(), &format!(" {IN_ORDER}("));
-            }
-            Symbol::Do if open_heads.pop_if(|head| *head == depth).is_some() => {
-                insert(token.start_position().bytes(), ")");
-            }
-            _ => {}
+    for (word, start, depth) in words {
+        let end = start + word.len();
+        // Luau runs a loop over `ipairs` fast only if it sees the call.
+        let is_in_order = || {
+            ["ipairs(", "function("].iter().any(|head| text[end..].trim_start().starts_with(head))
+        };
+        if word == "in" && !is_in_order() {
+            open_heads.push(depth);
+            insert(end, &format!(" {IN_ORDER}("));
+        // A `do` in deeper brackets is that of a function in the loop's head.
+        } else if word == "do" && open_heads.pop_if(|head| *head == depth).is_some() {
+            insert(start, ")");
         }
     }
     Ok(changed + &text[copied..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_code_is_changed() {
+        for decoy in [
+            "-- in ( \" do",
+            "--[==[ in ]] ( \n do ]==]",
+            "x = [[ in ' ]] .. y[ [=[ do ]=] ]",
+            "x = \"in \\\" ( do\" .. 'in \\' \\z \r\n\n do'",
+            "x = `in \\` \\{ \\u{41} {f({ `do {1} in` }, '}')} do '`",
+            "inner, undo = 1.e2, x_in\u{c}",
+        ] {
+            let around = |head: &str| format!("{decoy}\nfor k in{head}do end\n{decoy}");
+            assert_eq!(in_fixed_order(&around(" t ")).unwrap(), around(" __in_order( t )"));
+        }
+    }
 }

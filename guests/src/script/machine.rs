@@ -134,6 +134,7 @@ impl Machine {
             | StdLib::BIT
             | StdLib::UTF8
             | StdLib::BUFFER
+            | StdLib::VECTOR
             | StdLib::DEBUG;
         let lua = Lua::new_with(libraries, LuaOptions::new())?;
         lua.set_memory_limit(MAX_MEMORY_BYTES)?;

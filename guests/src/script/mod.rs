@@ -64,6 +64,7 @@ fn explained(path: &str, error: &mlua::Error, play_line: Option<usize>) -> Strin
         "attempt to modify a readonly table" => {
             "a run cannot change a global, a parameter or a table from outside `play`, since the next run would see it. Use a local, or table.clone."
         }
+        said if said.starts_with("table: 0x") => "`error` was given a table. Give it text.",
         said => said,
     };
     let line = own.or(traced).or(play_line).map(|line| format!(":{line}")).unwrap_or_default();

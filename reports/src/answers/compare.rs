@@ -145,10 +145,12 @@ pub(super) fn table<'a>(lines: impl Iterator<Item = Line<'a>> + Clone) -> Table 
 fn subject(comparison: &Comparison) -> String {
     let [before, after] = [&comparison.a, &comparison.b].map(|side| &side.schema().name);
     let model = comparison.has_two_models().then(|| match before == after {
-        true => format!("the text of {before}"),
+        true => format!("the version of {before}"),
         false => format!("the model from {before} to {after}"),
     });
-    let values = comparison.changes().map(|(name, a, b)| format!("{name} from {a} to {b}"));
+    let values = comparison.changes().map(|(name, a, b)| {
+        format!("{name}{} to {b}", a.map(|a| format!(" from {a}")).unwrap_or_default())
+    });
     format!("Changing {}", listed(model.into_iter().chain(values), 2))
 }
 
@@ -206,14 +208,10 @@ fn offer_replays(comparison: &Comparison, page: &mut Document, invocation: &Invo
     let [(rises, _), (falls, _)] = ways(first);
     let seed = if rises.runs >= falls.runs { rises } else { falls }.largest[0].seed;
     let swept = || comparison.a.swept(first.row.point);
-    let mut changed: Vec<_> = comparison.changes().map(|(name, _, after)| (name, after)).collect();
-    let mut after = invocation.clone();
-    if let Some(other) = invocation.other.clone().filter(|_| comparison.has_two_models()) {
-        after.study = other;
-        let is_its_own =
-            |(name, _): &(&str, _)| comparison.a.schema().parameter_index(name).is_none();
-        changed.extend(comparison.b.changed().filter(is_its_own));
-    }
+    let changed = comparison.changes().map(|(name, _, after)| (name, after));
+    let other = invocation.other.as_ref().filter(|_| comparison.has_two_models());
+    let after =
+        Invocation { study: other.unwrap_or(&invocation.study).clone(), ..invocation.clone() };
     page.heading(format!("One run whose {} changed, before and after:", first.metric.name));
     page.verbatim([invocation.replay(swept(), seed), after.replay(swept().chain(changed), seed)]);
 }

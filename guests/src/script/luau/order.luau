@@ -7,7 +7,7 @@ local RANKS = { number = 1, string = 2, boolean = 3 }
 
 local function rank(key)
 	return RANKS[type(key)]
-		or fail("a table with a %s as a key has no fixed order to go through. Use names or numbers as keys, or keep a list beside it.", type(key))
+		or fail("a table with a %s as a key has no fixed order to go through. Use names or numbers as keys, or keep a list or a count beside it.", type(key))
 end
 
 local function precedes(key, other)
@@ -66,14 +66,20 @@ local function ordered_pairs(subject)
 end
 
 local function sorted_loop(subject)
-	local keys, at = sorted_keys(subject), 0
+	local keys, at, key = sorted_keys(subject), 1, nil
 	return function()
-		while at < #keys do
-			at += 1
-			-- The loop may have removed it.
-			local value = rawget(subject, keys[at])
+		-- The loop may have added to a list, as to a queue.
+		local added = type(key) == "number" and key + 1
+		if added and added > key and rawget(subject, added) ~= nil and (keys[at] == nil or precedes(added, keys[at])) then
+			key = added
+			return key, rawget(subject, key)
+		end
+		while keys[at] ~= nil do
+			key, at = keys[at], at + 1
+			-- Or it may have removed a key.
+			local value = rawget(subject, key)
 			if value ~= nil then
-				return keys[at], value
+				return key, value
 			end
 		end
 		return nil
@@ -93,23 +99,27 @@ end
 
 -- What stands between a loop's `in` and its `do` passes through here.
 local function in_order(subject, state, after)
-	if subject == ordered_next and after == nil then
+	local is_raw = subject == ordered_next and after == nil
+	if is_raw then
 		expect_table(state, "next")
-		return if getmetatable(state) == nil and is_list(state) then state else sorted_loop(state)
+		subject = state
 	elseif type(subject) ~= "table" then
 		return subject, state, after
 	end
 	local meta = getmetatable(subject)
-	if meta and rawget(meta, "__iter") then
-		subject, state, after = meta.__iter(subject)
-		if type(subject) ~= "function" then
-			fail("`__iter` must return a function, as `pairs` does.")
-		end
-		return in_order(subject, state, after)
-	elseif (meta and rawget(meta, "__call")) or is_list(subject) then
+	local iterate, call = meta and rawget(meta, "__iter"), meta and rawget(meta, "__call")
+	if not (iterate or call) then
+		return if is_list(subject) then subject else sorted_loop(subject)
+	elseif is_raw then
+		return sorted_loop(subject)
+	elseif not iterate then
 		return subject, state, after
 	end
-	return sorted_loop(subject)
+	subject, state, after = iterate(subject)
+	if type(subject) ~= "function" then
+		fail("`__iter` must return a function, as `pairs` does.")
+	end
+	return in_order(subject, state, after)
 end
 
 host.sorted_keys, host.lasting_keys = sorted_keys, lasting_keys

@@ -4,14 +4,16 @@ local host = ...
 local fail, strict, fresh_dice = host.fail, host.strict, host.fresh_dice
 
 local globals = {}
-for name in string.gmatch("assert error getmetatable ipairs rawequal rawget rawlen rawset select tonumber type typeof unpack bit32 string utf8", "%S+") do
+for name in string.gmatch("assert error getmetatable ipairs rawequal rawget rawlen rawset select tonumber type typeof unpack bit32 string utf8 vector", "%S+") do
 	globals[name] = _G[name]
 end
 for name, own in host.loops do
 	globals[name] = own
 end
 globals.math, globals.table = table.clone(math), table.clone(table)
-globals.table.foreach = nil
+function globals.table.foreach()
+	fail("a script has no table.foreach. Use a `for` loop.")
+end
 for _, name in { "random", "randomseed" } do
 	globals.math[name] = function()
 		fail("a script has no math.%s. Use the dice that `play` is given, such as dice.random().", name)
@@ -40,7 +42,7 @@ function string.format(pattern, ...)
 	return format(pattern, ...)
 end
 
-for _, library in { bit32, globals.math, string, globals.table, utf8, getmetatable("") } do
+for _, library in { bit32, globals.math, string, globals.table, utf8, vector, getmetatable("") } do
 	host.freeze(library)
 end
 function globals.print()
@@ -103,15 +105,16 @@ end
 local play
 local set_upvalue = host.set_upvalue
 local function silent() end
-local function log(text, ...)
-	local words = table.pack(text, ...)
-	if words.n > 1 and string.find(tostring(text), "%", 1, true) then
-		return host.record(string.format(text, ...))
-	end
+-- Only a replay gets here, and must not fail where the run did not.
+local function log(...)
+	local words = table.pack(...)
 	for index = 1, words.n do
-		words[index] = if has_no_text(words[index]) then `(a {type(words[index])})` else tostring(words[index])
+		local word = words[index]
+		words[index] = if has_no_text(word) then `(a {type(word)})` elseif type(word) == "number" then word else tostring(word)
 	end
-	return host.record(table.concat(words, " "))
+	local is_pattern = words.n > 1 and string.find(words[1], "%", 1, true)
+	local fits, text = pcall(format, table.unpack(words))
+	return host.record(if is_pattern and fits then text else table.concat(words, " "))
 end
 
 return {
