@@ -112,6 +112,7 @@ fn a_loop_goes_in_the_order_of_the_keys() {
         ("each(kept)", "631245"),
         ("next, kept", "631245"),
         ("next, kept, 'a'", "245"),
+        ("kept or function() while false do end end", "631245"),
         ("nil or kept -- do\n", "631245"),
         ("of(function() for _ in {} do end do return kept end end)", "631245"),
         ("{ `{#'do'}`, '\\z  1', [=[9]=], [5] = 0b11 }", "2193"),

@@ -23,6 +23,13 @@ def test_python_runs_a_script_as_the_command_line_does(tmp_path):
     assert set(result.runs["pips"]) == set(range(1, 10))
 
 
+def test_python_compares_two_scripts(tmp_path):
+    old, new = tmp_path / "old.luau", tmp_path / "new.luau"
+    old.write_text(SCRIPT % ("pips", "pips"))
+    new.write_text(old.read_text().replace("dice.whole", "2 + dice.whole"))
+    assert sb.compare(old, new, seeds=500).table["diff"].to_list() == [pytest.approx(2)]
+
+
 def test_the_workbench_picks_up_an_edit(browser, tmp_path):
     file = tmp_path / "die.luau"
     file.write_text(SCRIPT % ("pips", "pips"))

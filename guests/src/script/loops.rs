@@ -71,12 +71,18 @@ pub fn in_fixed_order(text: &str) -> mlua::Result<String> {
         let is_in_order = || {
             ["ipairs(", "function("].iter().any(|head| text[end..].trim_start().starts_with(head))
         };
-        if word == "in" && !is_in_order() {
-            open_heads.push(depth);
-            insert(end, &format!(" {IN_ORDER}("));
-        // A `do` in deeper brackets is that of a function in the loop's head.
-        } else if word == "do" && open_heads.pop_if(|head| *head == depth).is_some() {
-            insert(start, ")");
+        // A loop's head may hold a function, with blocks of its own.
+        match (word, open_heads.last_mut()) {
+            ("for" | "while", _) => open_heads.push((depth, "")),
+            ("in", Some((_, closing))) if !is_in_order() => {
+                insert(end, &format!(" {IN_ORDER}("));
+                *closing = ")";
+            }
+            ("do", Some(&mut (head, closing))) if head == depth => {
+                insert(start, closing);
+                open_heads.pop();
+            }
+            _ => {}
         }
     }
     Ok(changed + &text[copied..])
