@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use starbalance_analysis::input::read_text;
+use starbalance_analysis::input::{has_ending, read_text};
 use starbalance_guests::{MAX_SCRIPT_BYTES, PREFIX, Program, Script};
 use starbalance_sim::Catalog;
 use starbalance_sim::catalog::{Loader, Opened};
 
-use crate::scenarios::{self, has_ending};
+use crate::scenarios;
 
 const SCRIPT_ENDINGS: [&str; 2] = ["luau", "lua"];
 
@@ -62,7 +62,8 @@ impl Loader for Guests {
 
     fn neighbours(&self, constant: &str, folder: Option<&Path>) -> Vec<Opened> {
         let system = constant.split('.').next().unwrap_or(constant);
-        let files = folder.into_iter().chain([&*self.home]).flat_map(scenarios::nearby);
+        let elsewhere = folder.filter(|&folder| folder != self.home);
+        let files = elsewhere.into_iter().chain([&*self.home]).flat_map(scenarios::nearby);
         let scripts: BTreeSet<PathBuf> = files
             .filter(|file| file.file_type().is_file() && is_script(file.path()))
             .map(walkdir::DirEntry::into_path)

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-use starbalance_analysis::input::is_scenario;
+use starbalance_analysis::input::{has_ending, is_scenario};
 use starbalance_analysis::{BadInput, Scenario};
 use starbalance_sim::{Catalog, names};
 use walkdir::{DirEntry, WalkDir};
@@ -12,11 +12,6 @@ use walkdir::{DirEntry, WalkDir};
 use crate::guests::{is_program, is_script};
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
-
-pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
-}
 
 pub fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")

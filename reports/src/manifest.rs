@@ -70,11 +70,15 @@ pub fn read(path: &Path) -> Option<Value> {
     Some(manifest).filter(|manifest| manifest["program"] == PROGRAM)
 }
 
+/// Whether it is that of a complete result, or of a shard.
+pub fn is_whole(manifest: &Value) -> bool {
+    manifest["complete"] == true || !manifest["shard"].is_null()
+}
+
 /// Whether a folder holds a whole result or shard, with every file that its manifest lists.
 pub fn is_finished(manifest: &Value, folder: &Path) -> bool {
     let mut files = manifest["files"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    (manifest["complete"] == true || !manifest["shard"].is_null())
-        && files.all(|file| folder.join(file).exists())
+    is_whole(manifest) && files.all(|file| folder.join(file).exists())
 }
 
 /// All that decides the bytes of a run's folder.

@@ -4,12 +4,12 @@ use std::path::{Component, Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use starbalance_analysis::input::{Origin, Rules, is_scenario};
+use starbalance_analysis::input::{Origin, Rules, has_ending, is_scenario};
 use starbalance_analysis::{BadInput, Scenario};
 use starbalance_sim::Catalog;
 
 use crate::guests::{self, is_script};
-use crate::scenarios::{self, has_ending, is_hidden};
+use crate::scenarios::{self, is_hidden};
 
 const LARGEST_LISTED: u64 = 1 << 20;
 
@@ -37,9 +37,7 @@ fn has_our_ending(path: &Path) -> bool {
 impl Library {
     pub fn open(catalog: &Catalog, folder: PathBuf) -> Result<Self, BadInput> {
         let root = folder.canonicalize().ok().filter(|root| root.is_dir());
-        let root = root.ok_or_else(|| {
-            Origin(folder.display().to_string()).fault("there is no such folder.")
-        })?;
+        let root = root.ok_or_else(|| Origin::of(&folder).fault("there is no such folder."))?;
         Ok(Self { catalog: guests::serving(catalog, &folder), folder, root })
     }
 

@@ -105,12 +105,17 @@ impl Scenario {
     }
 }
 
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+}
+
 pub fn read_text(path: &Path, most_bytes: u64) -> Result<String, BadInput> {
-    decode(&read_bytes(path, most_bytes)?, &Origin(path.display().to_string()))
+    decode(&read_bytes(path, most_bytes)?, &Origin::of(path))
 }
 
 pub(super) fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, BadInput> {
-    let origin = Origin(path.display().to_string());
+    let origin = Origin::of(path);
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(most + 1).read_to_end(&mut bytes))
@@ -143,7 +148,7 @@ impl<'text> Source<'text> {
     }
 
     fn whole(&self) -> Origin {
-        Origin(self.path.display().to_string())
+        Origin::of(self.path)
     }
 
     /// Counted from 0.

@@ -10,13 +10,13 @@ mod sweep;
 mod targets;
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use starbalance_sim::{Catalog, Simulator};
 
 use crate::derived::Derivation;
-pub use files::{MAX_FILE_BYTES, is_scenario, read_text};
+pub use files::{MAX_FILE_BYTES, has_ending, is_scenario, read_text};
 pub use resolve::{parse_seed, parse_whole};
 pub use rewrite::RulesFile;
 pub use rules::{DESCRIBED, Rules, is_rules_sheet};
@@ -33,6 +33,10 @@ pub struct BadInput(pub String);
 pub struct Origin(pub String);
 
 impl Origin {
+    pub fn of(path: &Path) -> Self {
+        Self(path.display().to_string())
+    }
+
     pub fn fault(&self, message: impl fmt::Display) -> BadInput {
         BadInput(if self.0.is_empty() {
             message.to_string()

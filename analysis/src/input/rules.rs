@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use starbalance_sim::{Catalog, Parameter, names};
 
-use super::files::{MAX_FILE_BYTES, read_toml_rules};
+use super::files::{MAX_FILE_BYTES, has_ending, read_toml_rules};
 use super::resolve::Seen;
 use super::sheet::{Cell, Row, Sheet, Table, is_for_notes, is_named_as_sheet};
 use super::{BadInput, Entry, Origin};
@@ -42,10 +42,10 @@ fn rules_table(path: &Path) -> Result<Option<Table>, BadInput> {
     if is_named_as_sheet(path) {
         let no_header = "a sheet of rules needs a header with the columns `name` and `value`.";
         let table = Sheet::read(path)?.table(|row| is_header(row).into())?;
-        return table.map(Some).ok_or_else(|| Origin(path.display().to_string()).fault(no_header));
+        return table.map(Some).ok_or_else(|| Origin::of(path).fault(no_header));
     }
     // Excel saves tabs as .txt. A pipe can be read only once, so it is taken for TOML.
-    let may_be_either = path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("toml"))
+    let may_be_either = !has_ending(path, &["toml"])
         && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
     if may_be_either { Sheet::read(path)?.table(|row| is_header(row).into()) } else { Ok(None) }
 }

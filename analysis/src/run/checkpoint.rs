@@ -81,8 +81,8 @@ impl Checkpoint {
     }
 }
 
-fn unreadable(path: &Path, why: impl std::fmt::Display) -> BadInput {
-    Origin(path.display().to_string()).fault(format!("cannot read the file: {why}."))
+pub fn unreadable(path: &Path, why: impl std::fmt::Display) -> BadInput {
+    Origin::of(path).fault(format!("cannot read the file: {why}."))
 }
 
 fn copy_checked(extent: Extent, from: &Path, to: impl Write) -> Result<(), BadInput> {
@@ -258,9 +258,7 @@ pub fn merge(
     for (folder, rows_file) in shards {
         control.go_on()?;
         let Checkpoint(save) = Checkpoint::read_one(folder, &folder.join(PROGRESS), None)?;
-        progress
-            .append(study, save.progress)
-            .map_err(|why| Origin(folder.display().to_string()).fault(why))?;
+        progress.append(study, save.progress).map_err(|why| Origin::of(folder).fault(why))?;
         if let Some((rows, (mark, LooseRows { head, tail, .. }))) = rows.as_mut().zip(save.rows) {
             rows.add_all(&head)?;
             rows.flush()?;

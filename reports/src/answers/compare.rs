@@ -311,10 +311,8 @@ impl Answer for Comparison {
             models(self),
             phrases::seeds(&self.a)
         ));
-        let shared = self
-            .a
-            .changed()
-            .filter(|(name, _)| self.changes().all(|(changed, ..)| changed != *name));
+        let differing: Vec<_> = self.changes().map(|(name, ..)| name).collect();
+        let shared = self.a.changed().filter(|(name, _)| !differing.contains(name));
         phrases::with(shared.collect()).into_iter().for_each(|changes| page.text(changes));
         lead(self)
             .and_then(|line| pairing(self, line))

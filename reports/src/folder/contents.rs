@@ -211,11 +211,11 @@ fn stored_manifest(folder: &Path) -> Result<(serde_json::Value, Vec<String>), Ba
         }
         Some(stored) => return Ok(stored),
     };
-    Err(Origin(folder.display().to_string()).fault(why))
+    Err(Origin::of(folder).fault(why))
 }
 
 pub fn finished_manifest(folder: &Path) -> Result<serde_json::Value, BadInput> {
-    let unfinished = || Origin(folder.display().to_string()).fault("this result is not complete.");
+    let unfinished = || Origin::of(folder).fault("this result is not complete.");
     Some(stored_manifest(folder)?.0)
         .filter(|stored| stored["complete"] == true)
         .ok_or_else(unfinished)
@@ -223,7 +223,7 @@ pub fn finished_manifest(folder: &Path) -> Result<serde_json::Value, BadInput> {
 
 /// The pages of a result, made anew, each with the path that it goes to. The main page comes first.
 pub fn rebuilt_pages(folder: &Path) -> Result<Vec<(PathBuf, String)>, BadInput> {
-    let origin = Origin(folder.display().to_string());
+    let origin = Origin::of(folder);
     let (manifest, files) = stored_manifest(folder)?;
     let has = |name: &str| files.iter().any(|file| file == name);
     if !has(REPORT)

@@ -140,7 +140,7 @@ impl ResultFolder {
 
     /// Moves the files in, and returns the folder that holds them.
     fn publish(self, about: serde_json::Value) -> io::Result<PathBuf> {
-        let is_complete = about["complete"] == true || !about["shard"].is_null();
+        let is_complete = manifest::is_whole(&about);
         let target = if is_complete { self.path.clone() } else { self.path.join(UNFINISHED) };
         check_free(&target, &self.files).map_err(io::Error::other)?;
         fs::create_dir_all(&target)?;

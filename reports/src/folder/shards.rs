@@ -7,6 +7,7 @@ use serde::Deserialize;
 use starbalance_analysis::input::Origin;
 use starbalance_analysis::rows::RawFormat;
 use starbalance_analysis::run::Shard;
+use starbalance_analysis::run::checkpoint::unreadable;
 use starbalance_analysis::{BadInput, Study};
 use starbalance_sim::Catalog;
 
@@ -29,7 +30,7 @@ impl Shards {
     pub fn gather(catalog: &Catalog, folders: &[PathBuf]) -> Result<Self, BadInput> {
         let (mut found, mut first) = (BTreeMap::new(), None);
         for folder in folders {
-            let origin = Origin(folder.display().to_string());
+            let origin = Origin::of(folder);
             let stored = manifest::read(&folder.join(manifest::FILE));
             let shard =
                 stored.as_ref().and_then(|stored| Shard::deserialize(&stored["shard"]).ok());
@@ -69,12 +70,9 @@ impl Shards {
         }
         let read = |file: &str| {
             let path = found[&1].join(file);
-            std::fs::read(&path).map_err(|error| {
-                Origin(path.display().to_string())
-                    .fault(format!("cannot read the file: {}.", error.kind()))
-            })
+            std::fs::read(&path).map_err(|error| unreadable(&path, error.kind()))
         };
-        let origin = Origin(found[&1].display().to_string());
+        let origin = Origin::of(found[&1]);
         Ok(Self {
             study: Study::of_recipe(catalog, &read(STUDY)?).map_err(|why| origin.fault(why))?,
             raw: Option::deserialize(&stored["raw"]).map_err(|error| origin.fault(error))?,

@@ -6,7 +6,7 @@ mod workbook;
 
 use std::path::{Path, PathBuf};
 
-use super::files::{decode, read_bytes};
+use super::files::{decode, has_ending, read_bytes};
 use super::{BadInput, Origin};
 use crate::grouped;
 use numbers::Marks;
@@ -70,10 +70,6 @@ enum Kind {
     Unsaved,
 }
 
-fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 /// The file and the worksheet of `book.xlsx#Ships`.
 fn split_worksheet(path: &Path) -> (PathBuf, Option<&str>) {
     let parts = path.to_str().filter(|_| !path.exists()).and_then(|text| text.rsplit_once('#'));
@@ -84,25 +80,25 @@ fn split_worksheet(path: &Path) -> (PathBuf, Option<&str>) {
 }
 
 fn is_workbook(path: &Path) -> bool {
-    ["xlsx", "xlsm", "xls", "xlsb", "ods", "numbers"].contains(&ending(path).as_str())
+    has_ending(path, &["xlsx", "xlsm", "xls", "xlsb", "ods", "numbers"])
 }
 
 /// Whether a file's name says that it is a sheet.
 pub fn is_named_as_sheet(path: &Path) -> bool {
-    is_workbook(&split_worksheet(path).0) || ["csv", "tsv", "tab"].contains(&ending(path).as_str())
+    is_workbook(&split_worksheet(path).0) || has_ending(path, &["csv", "tsv", "tab"])
 }
 
 impl Sheet {
     pub fn read(path: &Path) -> Result<Self, BadInput> {
         let (file, worksheet) = split_worksheet(path);
-        let origin = Origin(file.display().to_string());
+        let origin = Origin::of(&file);
         let bytes = read_bytes(&file, MAX_SHEET_BYTES)?;
-        let content = match ending(&file).as_str() {
-            "xlsx" | "xlsm" => Content::Tables(workbook::tables(&bytes, &origin, worksheet)?),
-            _ if is_workbook(&file) => {
-                return Err(origin.fault("save this workbook as .xlsx or CSV."));
-            }
-            _ => Content::Text(decode(&bytes, &origin)?),
+        let content = if has_ending(&file, &["xlsx", "xlsm"]) {
+            Content::Tables(workbook::tables(&bytes, &origin, worksheet)?)
+        } else if is_workbook(&file) {
+            return Err(origin.fault("save this workbook as .xlsx or CSV."));
+        } else {
+            Content::Text(decode(&bytes, &origin)?)
         };
         Ok(Self { name: origin.0, content })
     }
