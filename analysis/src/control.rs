@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use starbalance_sim::{Batch, Prepared};
+use starbalance_sim::Prepared;
 
+use crate::rare::Runs;
 use crate::run::RunError;
+use crate::study::Study;
 
 #[derive(Debug, Default)]
 pub struct Control {
@@ -39,13 +41,13 @@ impl Control {
     /// Plays one batch of a job that has no answer unless it is played to its end.
     pub(crate) fn play(
         &self,
+        study: &Study,
         model: &dyn Prepared,
         seeds: Range<u64>,
-        batch: &mut Batch,
+        runs: &mut Runs,
     ) -> Result<(), RunError> {
         self.go_on()?;
         self.count(seeds.end - seeds.start);
-        model.play(seeds, batch);
-        batch.fault.take().map_or(Ok(()), |fault| Err(fault.into()))
+        Ok(runs.play(study, model, seeds, false)?)
     }
 }

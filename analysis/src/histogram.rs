@@ -1,4 +1,4 @@
-//! Bars of equal width over one or more distributions.
+//! Bars of equal width, or of equal ratio, over one or more distributions.
 
 use crate::summary::Distribution;
 
@@ -12,6 +12,13 @@ pub struct Bars {
     pub end: f64,
     pub lowest: f64,
     pub highest: f64,
+    /// Whether `start`, `width` and `end` are logarithms, to base 10.
+    pub is_log: bool,
+}
+
+/// Whether values span so many orders that most would be lost in a corner of a linear scale.
+pub fn needs_logarithm([lowest, median, highest]: [f64; 3]) -> bool {
+    lowest > 0.0 && highest / 1000.0 >= lowest && median <= highest / 30.0
 }
 
 impl Bars {
@@ -25,21 +32,47 @@ impl Bars {
         // Values that differ only by rounding error are one value.
         values.dedup_by(|next, kept| *next - *kept <= 1e-9 * kept.abs());
         let (lowest, highest) = (*values.first()?, *values.last()?);
+        let medians = distributions.iter().filter_map(|each| each.run_at(50.0));
+        if needs_logarithm([lowest, medians.map(|run| run.value).fold(highest, f64::min), highest])
+        {
+            let [start, end] = [lowest, highest].map(libm::log10);
+            return Some(Self {
+                start,
+                width: (end - start) / most as f64,
+                count: most,
+                end,
+                lowest,
+                highest,
+                is_log: true,
+            });
+        }
         let gaps = values.windows(2).map(|pair| pair[1] - pair[0]);
-        let step = gaps.reduce(f64::min).unwrap_or((lowest.abs() / 10.0).max(1.0));
+        let step = gaps.reduce(f64::min).unwrap_or(if lowest.fract() == 0.0 {
+            (lowest.abs() / 10.0).max(1.0)
+        } else {
+            lowest.abs() / 10.0
+        });
         let steps_to = |value: f64| (value - lowest) / step;
         let is_on_a_step = |&value: &f64| (steps_to(value) - steps_to(value).round()).abs() < 1e-6;
-        // Values that fill neighbouring buckets are blurred, and a bar must span several buckets.
-        let bucket = lowest.abs().max(highest.abs()) / 1024.0;
-        let is_blurred = values.len() > 1 && step <= bucket && (step < 1.0 || bucket > 2.0);
-        let most = if is_blurred {
-            most.min(1 + ((highest - lowest) / bucket / 4.0) as usize)
+        // Where a bucket holds several values, a bar must span several buckets.
+        let buckets = distributions.iter().flat_map(|each| each.buckets());
+        let blur = buckets.map(|bucket| bucket.highest - bucket.lowest.value).fold(0.0, f64::max);
+        let most = if blur > 0.0 {
+            most.min(1 + ((highest - lowest) / blur / 8.0).min(1e6) as usize)
         } else {
             most
         };
         if !values.iter().all(is_on_a_step) {
             let width = (highest - lowest) / most as f64;
-            return Some(Self { start: lowest, width, count: most, end: highest, lowest, highest });
+            return Some(Self {
+                start: lowest,
+                width,
+                count: most,
+                end: highest,
+                lowest,
+                highest,
+                is_log: false,
+            });
         }
         // Bars over whole numbers, or multiples of a price, must each span as many of them, or
         // the histogram shows a comb that the runs do not have.
@@ -53,6 +86,7 @@ impl Bars {
             end: highest + step / 2.0,
             lowest,
             highest,
+            is_log: false,
         })
     }
 
@@ -60,11 +94,18 @@ impl Bars {
         (self.start + self.width * bar as f64).min(self.end)
     }
 
+    /// The value at a place along the bars, such as an [edge](Self::edge).
+    pub fn value_at(&self, place: f64) -> f64 {
+        if self.is_log { libm::exp10(place) } else { place }
+    }
+
     /// The share of the runs under each bar, for a bar of full width.
     pub fn shares(&self, distribution: &Distribution) -> Vec<f64> {
         let mut runs = vec![0; self.count];
         for bucket in distribution.buckets() {
-            let bar = ((bucket.lowest.value - self.start) / self.width) as usize;
+            let value =
+                if self.is_log { libm::log10(bucket.lowest.value) } else { bucket.lowest.value };
+            let bar = ((value - self.start) / self.width) as usize;
             runs[bar.min(self.count - 1)] += bucket.runs;
         }
         let all = distribution.runs().max(1) as f64;
@@ -89,6 +130,6 @@ mod tests {
     #[test]
     fn an_even_spread_has_even_bars() {
         assert!(shares(175..=225, 12).iter().all(|share| (share - 5.0 / 51.0).abs() < 1e-12));
-        assert!(shares(27_000..27_200, 12).iter().all(|&share| share > 0.3));
+        assert_eq!(shares(27_000..27_200, 10), [0.1; 10]);
     }
 }

@@ -12,6 +12,7 @@ pub mod input;
 pub mod measure;
 mod packed;
 pub mod precision;
+pub mod rare;
 mod recipe;
 pub mod rows;
 pub mod run;
@@ -25,11 +26,11 @@ pub mod varied;
 
 pub use control::Control;
 pub use input::{BadInput, Scenario, Settings};
-pub use measure::Estimate;
 pub use polars;
 pub use run::{PointResult, RunError, RunResult, run, run_with};
 pub use study::{Axis, Study};
 pub use summary::Summary;
+pub use summary::interval::Estimate;
 
 /// A user's text with one space for each gap, line break or control character.
 pub(crate) fn one_line(text: &str) -> String {

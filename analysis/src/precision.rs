@@ -8,10 +8,10 @@ use starbalance_sim::{Metric, MetricKind, Schema};
 
 use crate::control::Control;
 use crate::input::{BadInput, Entry};
-use crate::measure::{Blocks, Estimate, Gauge, measure};
+use crate::measure::{Blocks, Gauge, measure};
 use crate::run::{RunError, RunResult, run_with};
 use crate::study::{DEFAULT_SEEDS, Lane, SEED_LIMIT, Study};
-use crate::summary::Moments;
+use crate::summary::Measured;
 use crate::summary::interval::Confidence;
 
 const FEWEST_SEEDS: u64 = 1000;
@@ -59,31 +59,37 @@ impl Precision {
     pub fn excess(&self, result: &RunResult) -> f64 {
         let excess = |summary: &crate::Summary| {
             let ([low, high], mean) = summary.interval().zip(summary.mean())?;
-            Some(if low == high { 0.0 } else { (high - low) / 2.0 / self.allowed(mean) })
+            // Runs that are all 0 say nothing of a mean that a hidden outcome would make up alone.
+            let is_exact = low == high
+                && !(mean == 0.0
+                    && self.is_relative
+                    && result.study.may_hide_outcomes(self.metric));
+            Some(if is_exact { 0.0 } else { (high - mean).max(mean - low) / self.allowed(mean) })
+                .filter(|excess| !excess.is_nan())
         };
         let summaries = result.points.iter().map(|point| &point.summaries[self.metric]);
         summaries.map(|summary| excess(summary).unwrap_or(f64::INFINITY)).fold(0.0, f64::max)
     }
 
     /// The seeds that are almost sure to do, by a pilot of `seeds`.
-    fn seeds_needed(&self, metric: &Metric, pilot: &Moments, seeds: u64) -> f64 {
-        let wary = Confidence::with_tail(0.002);
-        let Some((mean, sd)) = Estimate::of_mean(pilot, metric, wary).zip(pilot.sd()) else {
-            return f64::INFINITY;
-        };
+    fn seeds_needed(&self, metric: &Metric, measured: &Measured) -> f64 {
+        let (wary, pilot, seeds) =
+            (Confidence::with_tail(0.002), measured.sums.scores(), measured.sums.seeds);
+        let mean = measured.mean(metric, wary).filter(|mean| mean.half_width().is_finite());
+        let Some((mean, sd)) = mean.zip(pilot.sd()) else { return f64::INFINITY };
         let (n, plain) = (pilot.n as f64, Confidence::PLAIN.z);
         let allowed = self.allowed(0_f64.clamp(mean.low, mean.high));
         let values = if metric.kind == MetricKind::Flag {
             let share = 0.5_f64.clamp(mean.low, mean.high);
-            (share * (1.0 - share) / allowed + 0.5) * plain * plain / allowed
+            (share * (1.0 - share) / allowed + 1.1) * plain * plain / allowed
         } else if sd == 0.0 {
             // A rare outcome may not have been seen yet.
             DEFAULT_SEEDS as f64
         } else {
             // For a rare outcome this is one over its chance, and it bounds the kurtosis of any.
             let rarity = ((pilot.max - mean.value).max(mean.value - pilot.min) / sd).powi(2);
-            let variance = sd * sd * (1.0 + wary.z * (rarity / n).sqrt());
-            (variance * (plain / allowed).powi(2)).max(RARE_RUNS * rarity)
+            let doubt = 1.0 + wary.z * (rarity / n).sqrt();
+            (doubt * (plain * sd / allowed).powi(2)).max(RARE_RUNS * rarity)
         };
         let applies = if pilot.n < seeds { wary.wilson(n / seeds as f64, seeds)[0] } else { 1.0 };
         values / applies
@@ -99,9 +105,12 @@ pub fn run_to_precision(
     control: &Control,
 ) -> Result<RunResult, RunError> {
     let fewest = if study.has_stated_seeds { study.seed_count() } else { FEWEST_SEEDS };
+    let trusted =
+        precisions.iter().map(|each| study.seeds_to_trust(each.metric, budget, study.points()));
+    let fewest = trusted.fold(fewest, u64::max);
     let mut left =
         study.seeds_within(budget, study.points(), 2)?.min(SEED_LIMIT - study.seeds.start);
-    let (needed, spent) = pilot(study, precisions, left / 16, control)?;
+    let (needed, spent) = pilot(&study.piloted(control), precisions, left / 16, control)?;
     left -= spent;
     let mut seeds = rounded_up(needed).max(fewest);
     loop {
@@ -126,7 +135,7 @@ fn pilot(
 ) -> Result<(f64, u64), RunError> {
     let gauges = Gauge::for_moments(precisions.iter().map(|each| each.metric));
     let settings: Vec<Vec<f64>> = (0..study.points()).map(|point| study.values(point)).collect();
-    let mut seen = vec![vec![Moments::EMPTY; gauges.len()]; settings.len()];
+    let mut seen = vec![vec![Measured::default(); gauges.len()]; settings.len()];
     let (first, mut spent, mut needed) = (study.lane(Lane::Pilot), 0, f64::INFINITY);
     while spent < most && (spent as f64) < needed / 10.0 {
         let end = (2 * spent).max(FEWEST_SEEDS).min(most);
@@ -135,10 +144,12 @@ fn pilot(
         for (point, measured) in
             seen.iter_mut().zip(measure(study, &settings, blocks, &gauges, control)?)
         {
-            for ((moments, more), precision) in point.iter_mut().zip(&measured[0]).zip(precisions) {
-                *moments = moments.merge(more.moments);
+            for ((all, more), precision) in
+                point.iter_mut().zip(measured.into_iter().flatten()).zip(precisions)
+            {
+                all.append(more);
                 let metric = &study.schema().metrics[precision.metric];
-                needed = needed.max(precision.seeds_needed(metric, moments, spent));
+                needed = needed.max(precision.seeds_needed(metric, all));
             }
         }
     }

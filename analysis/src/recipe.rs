@@ -55,6 +55,7 @@ impl Study {
             derived,
             targets,
             wants_timelines,
+            weighing: _,
         } = self.clone();
         let plain = |Derivation { name, formula, when, unit, doc, better, .. }| Derived {
             name,
@@ -112,6 +113,7 @@ impl Study {
         }
         Ok(Self {
             labels: labels.map(Arc::new),
+            weighing: None,
             title,
             model,
             base,

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use starbalance_sim::{Parameter, Prepared, Schema, Simulator, Value};
+use starbalance_sim::{Luck, MetricKind, Parameter, Prepared, Schema, Simulator, Value};
 
 use crate::derived::Derivation;
 use crate::grouped;
 use crate::input::BadInput;
+use crate::rare::Weighing;
 use crate::target::Target;
 use crate::varied::Varied;
 
@@ -42,6 +43,8 @@ pub struct Study {
     pub targets: Vec<Target>,
     /// Whether to summarise the model's timeline too, which takes longer.
     pub wants_timelines: bool,
+    /// Which outcomes count as rare. Each analysis chooses that as it starts.
+    pub weighing: Option<Weighing>,
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -77,6 +80,7 @@ impl Study {
             derived: Vec::new(),
             targets: Vec::new(),
             wants_timelines: false,
+            weighing: None,
         }
     }
 
@@ -120,6 +124,21 @@ impl Study {
     pub fn default_budget(&self) -> u64 {
         let runs = 4000 * self.schema().batch_seeds;
         runs - runs % 10_u64.pow(runs.ilog10())
+    }
+
+    /// Whether a rare outcome could move the mean of a metric far, with neither the dice nor the
+    /// interval knowing. The interval of a flag allows for what has not been seen.
+    pub fn may_hide_outcomes(&self, metric: usize) -> bool {
+        self.model.luck() != Luck::Chances && self.schema().metrics[metric].kind != MetricKind::Flag
+    }
+
+    /// The fewest seeds at each of some settings on which a claim about the mean of a metric may rest.
+    pub(crate) fn seeds_to_trust(&self, metric: usize, budget: u64, settings: usize) -> u64 {
+        if self.may_hide_outcomes(metric) {
+            budget.div_ceil(10 * settings.max(1) as u64)
+        } else {
+            0
+        }
     }
 
     /// The seeds that a budget buys at each of some settings, if that is at least `fewest`.

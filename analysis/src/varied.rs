@@ -20,15 +20,27 @@ pub enum Levels {
         low: f64,
         high: f64,
         is_whole: bool,
+        /// Whether equal parts of the range are equal ratios. Then `low` is above 0.
+        is_log: bool,
     },
     Listed(Vec<f64>),
+}
+
+/// The value that lies a share of the way from one end to the other, by difference or by ratio.
+pub(crate) fn between([from, to]: [f64; 2], share: f64, is_log: bool) -> f64 {
+    match share {
+        _ if !is_log => from + share * (to - from),
+        0.0 => from,
+        1.0 => to,
+        _ => libm::exp10(libm::log10(from) + share * (libm::log10(to) - libm::log10(from))),
+    }
 }
 
 impl Levels {
     pub fn between(parameter: &Parameter, low: f64, high: f64) -> Self {
         match parameter.value_type {
-            ValueType::Number => Self::Between { low, high, is_whole: false },
-            ValueType::Whole => Self::Between { low, high, is_whole: true },
+            ValueType::Number => Self::Between { low, high, is_whole: false, is_log: false },
+            ValueType::Whole => Self::Between { low, high, is_whole: true, is_log: false },
             _ => Self::Listed((low as u32..=high as u32).map(f64::from).collect()),
         }
     }
@@ -36,10 +48,12 @@ impl Levels {
     /// The value for a share from 0 up to 1. Every whole number or option takes an equal part.
     pub fn at(&self, share: f64) -> f64 {
         match *self {
-            Self::Between { low, high, is_whole: true } => {
-                (low + (share * (high - low + 1.0)).floor()).min(high)
+            Self::Between { low, high, is_whole: true, is_log } => {
+                between([low, high + 1.0], share, is_log).floor().clamp(low, high)
             }
-            Self::Between { low, high, .. } => (low + share * (high - low)).min(high),
+            Self::Between { low, high, is_log, .. } => {
+                between([low, high], share, is_log).clamp(low, high)
+            }
             Self::Listed(ref values) => {
                 values[((share * values.len() as f64) as usize).min(values.len() - 1)]
             }
@@ -50,7 +64,12 @@ impl Levels {
     pub fn short_at(&self, share: f64) -> f64 {
         let value = self.at(share);
         match *self {
-            Self::Between { low, high, is_whole: false } => {
+            Self::Between { low, high, is_whole: false, is_log }
+                if is_log || value.abs() >= 1e15 =>
+            {
+                crate::to_digits(value, 7).clamp(low, high)
+            }
+            Self::Between { low, high, is_whole: false, .. } => {
                 let decimals = (6.0 - libm::log10(high - low).floor()).max(0.0) as usize;
                 format!("{value:.decimals$}").parse().unwrap_or(value).clamp(low, high) + 0.0
             }
@@ -62,7 +81,9 @@ impl Levels {
     pub fn text(&self, parameter: &Parameter) -> String {
         let word = |&value: &f64| parameter.value(value).to_string();
         match self {
-            Self::Between { low, high, .. } => format!("{}:{}", word(low), word(high)),
+            Self::Between { low, high, is_log, .. } => {
+                format!("{}:{}{}", word(low), word(high), if *is_log { ":log" } else { "" })
+            }
             Self::Listed(values) => values.iter().map(word).collect::<Vec<_>>().join(","),
         }
     }

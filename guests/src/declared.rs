@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use starbalance_sim::metric::neutral;
+use starbalance_sim::metric::{LARGEST_AMOUNT, neutral};
 use starbalance_sim::prelude::{Span, design};
 use starbalance_sim::trace::Event;
 use starbalance_sim::{
@@ -17,8 +17,7 @@ const MOST_OPTIONS: usize = 1000;
 const LONGEST_NAME: usize = 100;
 const LONGEST_TEXT: usize = 500;
 const LONGEST_EVENT: usize = 1000;
-/// Sums of squares stay finite below this, and counts keep every digit below the other.
-const LARGEST_AMOUNT: f64 = 1e100;
+/// Counts keep every digit below this.
 const LARGEST_COUNT: f64 = 1e15;
 
 #[derive(Deserialize)]
@@ -45,6 +44,7 @@ struct MetricFields {
     better: Option<String>,
     #[serde(default)]
     nullable: bool,
+    censored: Option<bool>,
     #[serde(default)]
     unit: String,
     #[serde(default)]
@@ -165,7 +165,7 @@ impl Declared {
 
     /// The first is the headline.
     pub fn metric(&mut self, name: &str, fields: &Value) -> Result<(), String> {
-        let MetricFields { r#type, better, nullable, unit, help } = read(name, fields)?;
+        let MetricFields { r#type, better, nullable, censored, unit, help } = read(name, fields)?;
         let kind = names::find(
             r#type.as_deref().unwrap_or("amount"),
             &["flag", "count", "amount"],
@@ -189,6 +189,7 @@ impl Declared {
             headline: self.0.metrics.is_empty(),
             doc: plain(&help, LONGEST_TEXT),
             nullable,
+            censored: censored.unwrap_or(true),
             ..neutral(&plain(&unit, LONGEST_NAME))
         });
         Ok(())
@@ -228,8 +229,8 @@ pub fn measured(metric: &Metric, reported: Reported) -> Result<f64, String> {
             return Ok(amount + 0.0);
         }
         (MetricKind::Flag, _) => "true or false",
-        (MetricKind::Count, _) => "a whole number below 1e15",
-        (MetricKind::Amount, _) => "a number below 1e100",
+        (MetricKind::Count, _) => "a whole number below 1e15 (an amount may be larger)",
+        (MetricKind::Amount, _) => "a number below 1e305",
     };
     let (name, kind) = (&metric.name, metric.kind.name());
     Err(match reported {

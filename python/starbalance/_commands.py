@@ -150,6 +150,7 @@ def replay(
     study: File,
     *,
     seed: Count,
+    rare: Count | None = None,
     point: Count | None = None,
     set: Settings | None = None,
     sweep: Sweeps | None = None,
@@ -160,7 +161,7 @@ def replay(
     allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
 ) -> Replay:
-    """Tells the story of one run."""
+    """Tells the story of one run. With `rare`, an outcome rarer than 1 in so many comes."""
     return Replay(call("replay", [study], keywords(locals())))
 
 

@@ -53,6 +53,23 @@ impl Table {
         self
     }
 
+    /// Takes out the columns of this name if no row has anything in them.
+    pub fn unless_empty(mut self, name: &str) -> Self {
+        let is_empty = |&column: &usize| {
+            self.header[column] == name && self.rows.iter().all(|row| row[column].is_empty())
+        };
+        let empty: Vec<usize> = (0..self.header.len()).rev().filter(is_empty).collect();
+        empty.into_iter().for_each(|column| self.remove(column));
+        self
+    }
+
+    fn remove(&mut self, column: usize) {
+        self.is_numeric.remove(column);
+        for row in self.rows.iter_mut().chain([&mut self.header]) {
+            row.remove(column);
+        }
+    }
+
     pub fn sparing(self, spare: &'static [&'static str]) -> Self {
         Self { spare, ..self }
     }
@@ -65,10 +82,7 @@ impl Table {
             self.spare.iter().find_map(|name| self.header.iter().position(|own| own == name));
         let Some(column) = spare.filter(|_| is_too_wide) else { return text };
         let mut narrower = self.clone();
-        narrower.is_numeric.remove(column);
-        for row in narrower.rows.iter_mut().chain([&mut narrower.header]) {
-            row.remove(column);
-        }
+        narrower.remove(column);
         narrower.for_terminal(width)
     }
 
@@ -151,6 +165,11 @@ impl Document {
 
     pub fn text(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Text(text.into()));
+    }
+
+    /// Adds a paragraph for each, and so nothing for `None`.
+    pub fn texts(&mut self, texts: impl IntoIterator<Item = String>) {
+        self.blocks.extend(texts.into_iter().map(Block::Text));
     }
 
     pub fn table(&mut self, table: Table) {

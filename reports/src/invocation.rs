@@ -61,7 +61,19 @@ impl Invocation {
         pins: impl Iterator<Item = (&'a str, Value<'a>)>,
         seed: u64,
     ) -> String {
-        self.command("replay", pins, &["--seed".to_owned(), seed.to_string()])
+        self.replay_rare(pins, seed, None)
+    }
+
+    /// With a `rarity`, for the run of the seed in which a rare outcome is made to come.
+    pub fn replay_rare<'a>(
+        &self,
+        pins: impl Iterator<Item = (&'a str, Value<'a>)>,
+        seed: u64,
+        rarity: Option<u64>,
+    ) -> String {
+        let flags = [("--seed", seed)].into_iter().chain(rarity.map(|rarity| ("--rare", rarity)));
+        let words = flags.flat_map(|(flag, number)| [flag.to_owned(), number.to_string()]);
+        self.command("replay", pins, &words.collect::<Vec<_>>())
     }
 }
 

@@ -11,6 +11,7 @@ use starbalance_analysis::summary::{PERCENTILES, STATISTICS};
 use starbalance_analysis::{Axis, RunResult, Study, Summary};
 use starbalance_sim::Metric;
 
+use crate::answers::caveats::rare_json;
 use crate::answers::features::features_json;
 use crate::answers::joined;
 
@@ -135,8 +136,15 @@ pub fn answer(result: &RunResult) -> impl Serialize {
             Some(ExampleRow { point, metric, runs: found.examples? })
         })
     };
+    let rare = result.points.iter().enumerate().flat_map(|(point, found)| {
+        found.rare_effects.iter().map(move |(metric, effect)| {
+            let start = json!({ "point": point, "metric": study.schema().metrics[*metric].name });
+            joined([start, rare_json(study, effect)])
+        })
+    });
+    let rare = json!({ "rare_outcomes": rare.collect::<Vec<_>>() });
     Answer {
-        header: joined([extent(result), design(study), features_json(result)]).into(),
+        header: joined([extent(result), design(study), features_json(result), rare]).into(),
         summary: Streamed(rows),
         examples: Streamed(examples),
     }

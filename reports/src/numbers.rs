@@ -4,13 +4,15 @@ use starbalance_analysis::{Estimate, Summary, grouped};
 use starbalance_sim::{Metric, MetricKind};
 
 pub const NULL: &str = "–";
+/// From here on a number is written with a power of ten.
+const LONGEST: f64 = 1e15;
 
 /// Rounds to `decimals` places (-2 is hundreds), with commas between the thousands.
 pub fn fixed(value: f64, decimals: i32) -> String {
     if value == 0.0 && decimals > 9 {
         return "0".to_owned();
     }
-    if value.abs() >= 1e15 || (decimals > 9 && value.abs() < 1e-4) {
+    if value.abs() >= LONGEST || (decimals > 9 && value.abs() < 1e-4) {
         return format!("{value:.*e}", (magnitude(value) + decimals).clamp(0, 15) as usize);
     }
     let unit = 10_f64.powi((-decimals).max(0));
@@ -27,12 +29,20 @@ fn magnitude(value: f64) -> i32 {
 
 /// At least `digits` significant digits, without trailing zeros.
 pub fn significant(value: f64, digits: i32) -> String {
-    let text = fixed(value, (digits - 1 - magnitude(value)).max(0));
-    if text.contains('.') && !text.contains('e') {
-        text.trim_end_matches('0').trim_end_matches('.').to_owned()
+    let decimals = digits - 1 - magnitude(value);
+    let text = fixed(value, if value.abs() >= LONGEST { decimals } else { decimals.max(0) });
+    let (number, power) = text.split_at(text.find('e').unwrap_or(text.len()));
+    let number = if number.contains('.') {
+        number.trim_end_matches('0').trim_end_matches('.')
     } else {
-        text
-    }
+        number
+    };
+    format!("{number}{power}")
+}
+
+/// The significant digits that show three of a value, and two of the `spread` around it.
+pub fn digits_against(value: f64, spread: f64) -> i32 {
+    if spread > 1e-12 * value.abs() { (2 + magnitude(value) - magnitude(spread)).max(3) } else { 3 }
 }
 
 /// The places at which a margin of error shows one digit, or two if it starts with 1 or 2.
@@ -77,65 +87,134 @@ pub fn percent(share: f64, decimals: i32) -> String {
 /// A mean and its 95% interval.
 pub struct Rounded {
     pub mean: String,
+    /// Its ends or, if it has none, the reason.
     pub interval: String,
+    pub has_ends: bool,
+}
+
+/// The places that an interval supports, or none if it has no width or no end.
+fn supported(estimate: Estimate) -> Option<i32> {
+    estimate.margin().filter(|&margin| margin > 1e-9 * estimate.value.abs()).map(decimals_for)
+}
+
+/// A mean to so many places, or else to six digits.
+fn shown_level(metric: &Metric, value: f64, decimals: Option<i32>) -> String {
+    match decimals {
+        Some(decimals) if is_flag(metric) => percent(value, decimals - 2),
+        Some(decimals) => fixed(value, decimals),
+        None if is_flag(metric) => significant(100.0 * value, 6) + "%",
+        None => significant(value, 6),
+    }
+}
+
+/// With its sign. A flag's is in percentage points.
+fn shown_change(metric: &Metric, value: f64, decimals: Option<i32>) -> String {
+    let (value, shift) = if is_flag(metric) { (100.0 * value, 2) } else { (value, 0) };
+    let text =
+        decimals.map_or_else(|| significant(value, 6), |decimals| fixed(value, decimals - shift));
+    if value > 0.0 && text.contains(|digit| ('1'..='9').contains(&digit)) {
+        format!("+{text}")
+    } else {
+        text
+    }
 }
 
 impl Rounded {
+    fn plain(mean: String, interval: &str) -> Self {
+        Self { mean, interval: interval.to_owned(), has_ends: false }
+    }
+
     pub fn of(metric: &Metric, summary: &Summary) -> Self {
-        let plain = |mean: String, interval: &str| Self { mean, interval: interval.to_owned() };
-        let Some(mean) = summary.mean() else { return plain(NULL.to_owned(), "never applies") };
-        let Some([low, high]) = summary.interval() else {
-            return plain(significant(mean, 6), "one run only");
+        let Some(estimate) = summary.estimate() else {
+            return Self::plain(NULL.to_owned(), "never applies");
         };
+        let mean = significant(estimate.value, 6);
         // Rounding error in a sum is not a spread.
-        if summary
-            .get("max")
-            .zip(summary.get("min"))
-            .is_some_and(|(max, min)| !is_flag(metric) && max - min <= 1e-12 * mean.abs())
-        {
-            return plain(significant(mean, 6), "same in every run");
+        let is_near = |name| {
+            summary.get(name).is_some_and(|end| (end - estimate.value).abs() <= 1e-12 * end.abs())
+        };
+        match summary.unsettled {
+            None if summary.n == 1 && !is_flag(metric) => Self::plain(mean, "one run only"),
+            None if !is_flag(metric) && is_near("min") && is_near("max") => {
+                Self::plain(mean, "same in every run")
+            }
+            _ => Self::new(metric, Some(estimate)),
         }
-        Self::new(metric, Some(Estimate { value: mean, low, high }))
     }
 
     pub fn new(metric: &Metric, estimate: Option<Estimate>) -> Self {
-        Self::shown_by(estimate, |value, decimals| match decimals {
-            Some(decimals) if is_flag(metric) => percent(value, decimals - 2),
-            Some(decimals) => fixed(value, decimals),
-            None if is_flag(metric) => significant(100.0 * value, 6) + "%",
-            None => significant(value, 6),
-        })
+        Self::shown_by(estimate, |value, decimals| shown_level(metric, value, decimals))
     }
 
     /// With its sign. A flag's is in percentage points.
     pub fn change(metric: &Metric, estimate: Option<Estimate>) -> Self {
-        let (factor, shift) = if is_flag(metric) { (100.0, 2) } else { (1.0, 0) };
-        Self::shown_by(estimate, |value, decimals| {
-            let value = factor * value;
-            let text = decimals
-                .map_or_else(|| significant(value, 6), |decimals| fixed(value, decimals - shift));
-            if value > 0.0 && text.contains(|digit| ('1'..='9').contains(&digit)) {
-                format!("+{text}")
-            } else {
-                text
-            }
-        })
+        Self::shown_by(estimate, |value, decimals| shown_change(metric, value, decimals))
     }
 
     /// `show` is given the places that the interval supports, or none if the value is exact.
     fn shown_by(estimate: Option<Estimate>, show: impl Fn(f64, Option<i32>) -> String) -> Self {
         let Some(estimate @ Estimate { value, low, high }) = estimate else {
-            return Self { mean: NULL.to_owned(), interval: String::new() };
+            return Self::plain(NULL.to_owned(), "");
         };
-        let (decimals, interval) = match estimate.half_width() {
-            margin if margin.is_infinite() => (None, "too few runs"),
-            margin if margin <= 1e-9 * value.abs() => (None, "no spread seen"),
-            margin => (Some(decimals_for(margin)), ""),
+        let decimals = supported(estimate);
+        let (mean, end) = (show(value, decimals), |end: f64| show(end, decimals));
+        let interval = match (low.is_finite(), high.is_finite()) {
+            (false, false) => {
+                return Self::plain(show(value, Some(2 - magnitude(value))), "not settled");
+            }
+            (true, false) => format!("{} or more", end(low)),
+            (false, true) => format!("{} or less", end(high)),
+            _ if decimals.is_none() => return Self::plain(mean, "no spread seen"),
+            _ => format!("{} to {}", end(low), end(high)),
         };
-        let ends = || format!("{} to {}", show(low, decimals), show(high, decimals));
-        Self {
-            mean: show(value, decimals),
-            interval: if decimals.is_some() { ends() } else { interval.to_owned() },
+        Self { mean, interval, has_ends: true }
+    }
+}
+
+/// Rounds some means and the changes between them alike, so that the figures add up as they are shown.
+#[derive(Clone, Copy)]
+pub struct Agreeing<'a> {
+    metric: &'a Metric,
+    decimals: Option<i32>,
+}
+
+impl<'a> Agreeing<'a> {
+    /// To the places that the means support, or as many more as the changes need.
+    pub fn new(
+        metric: &'a Metric,
+        means: impl IntoIterator<Item = Estimate>,
+        changes: impl IntoIterator<Item = Estimate>,
+    ) -> Self {
+        let of_means = means.into_iter().filter_map(supported).min();
+        let of_change = |change: Estimate| {
+            let three_digits = 2 - magnitude(change.value);
+            match supported(change) {
+                Some(decimals) => Some(decimals.min(three_digits)),
+                None => (of_means.is_some() || change.margin().is_none()).then_some(three_digits),
+            }
+        };
+        let of_changes =
+            changes.into_iter().filter(|change| change.value != 0.0).filter_map(of_change);
+        Self { metric, decimals: of_changes.chain(of_means).max() }
+    }
+
+    pub fn mean(self, mean: Option<f64>) -> String {
+        mean.map_or(NULL.to_owned(), |mean| shown_level(self.metric, mean, self.decimals))
+    }
+
+    /// The change from the first mean to the second, as they are shown.
+    pub fn change(self, means: [Option<f64>; 2], change: Option<Estimate>) -> Rounded {
+        let rounded = Rounded::change(self.metric, change);
+        let (Some(decimals), [Some(before), Some(after)], Some(_)) = (self.decimals, means, change)
+        else {
+            return rounded;
+        };
+        // A flag is shown in whole percent or finer.
+        let decimals = if is_flag(self.metric) { decimals.max(2) } else { decimals };
+        let shown = |mean: f64| fixed(mean, decimals).replace(',', "").parse().unwrap_or(mean);
+        Rounded {
+            mean: shown_change(self.metric, shown(after) - shown(before), Some(decimals)),
+            ..rounded
         }
     }
 }
@@ -147,6 +226,9 @@ pub fn level(metric: &Metric, mean: f64) -> String {
 
 /// No more than `digits` significant digits.
 pub fn roughly(value: f64, digits: i32) -> String {
+    if value.abs() >= LONGEST {
+        return significant(value, digits);
+    }
     fixed(value, (digits - 1 - magnitude(value)).min(0))
 }
 
@@ -175,7 +257,8 @@ mod tests {
     #[test]
     fn significant_digits_keep_whole_numbers_whole() {
         assert_eq!(significant(100_000.000_000_01, 6), "100,000");
+        assert_eq!(significant(1.500_000_1e300, 6), "1.5e300");
         assert_eq!(significant(5.699_999_999, 4), "5.7");
-        assert_eq!(significant(1.5e-12, 3), "1.50e-12");
+        assert_eq!(significant(1.5e-12, 3), "1.5e-12");
     }
 }

@@ -49,11 +49,15 @@ pub fn with(values: Vec<(&str, Value)>) -> Option<String> {
     }
 }
 
-/// A long list is given by system.
-pub fn assumptions(study: &Study) -> String {
+/// A long list is given by system. None for a script or a program, which does not say what it assumes.
+pub fn assumptions(study: &Study) -> Option<String> {
     let names: Vec<&str> = study.assumed().map(|parameter| parameter.name.as_str()).collect();
     if names.is_empty() {
-        return "This rests on no assumed constant.".to_owned();
+        return study
+            .model
+            .source()
+            .is_none()
+            .then(|| "This rests on no assumed constant.".to_owned());
     }
     let group = |depth: usize| {
         let stem = |name: &str| name.split('.').take(depth).collect::<Vec<_>>().join(".");
@@ -70,11 +74,11 @@ pub fn assumptions(study: &Study) -> String {
     };
     let groups =
         Some(group(2)).filter(|groups| groups.len() <= MOST_NAMED).unwrap_or_else(|| group(1));
-    format!(
+    Some(format!(
         "This rests on {}, which the game's design does not state: {}.",
         counted(names.len(), "assumed constant"),
         listed(groups, 3 * MOST_NAMED)
-    )
+    ))
 }
 
 /// ` where distance = 125`, or nothing without a sweep.

@@ -13,6 +13,8 @@ pub struct Story {
     pub study: Study,
     pub point: usize,
     pub seed: u64,
+    /// If there is one, an outcome rarer than one in so many rolls was made to come.
+    pub rarity: Option<u64>,
     pub replay: Replay,
 }
 
@@ -24,7 +26,8 @@ impl Story {
     pub fn document(&self) -> Document {
         let schema = self.study.schema();
         let mut page = Document::default();
-        page.heading(format!("{}, seed {}", schema.name, self.seed));
+        let forced = if self.rarity.is_some() { ", with a rare outcome made to come" } else { "" };
+        page.heading(format!("{}, seed {}{forced}", schema.name, self.seed));
         if self.settings().next().is_some() {
             page.text(format!("With {}.", equations(self.settings())));
         }
@@ -59,6 +62,7 @@ impl Story {
         json!({
             "model": schema.name,
             "seed": self.seed,
+            "rare": self.rarity,
             "set": crate::json::object(self.settings()),
             "events": self.replay.events,
             "metrics": metrics.collect::<Map<_, _>>(),

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::metric::Metric;
+use crate::metric::{Metric, MetricKind, UNFINISHED};
 use crate::model::Conflict;
 use crate::parameter::Parameter;
 use crate::timeline::Timeline;
@@ -36,9 +36,26 @@ impl Schema {
         crate::names::find(typed, &names, &format!("a metric of `{}`", self.name))
     }
 
+    /// The flag that marks the runs which met a limit before their end, if there is one.
+    pub fn unfinished(&self) -> Option<usize> {
+        let is_it = |metric: &Metric| metric.name == UNFINISHED && metric.kind == MetricKind::Flag;
+        self.metrics.iter().position(is_it)
+    }
+
     pub fn headline(&self) -> usize {
         self.metrics.iter().position(|metric| metric.headline).unwrap_or(0)
     }
+}
+
+/// Where a model's luck comes from. Only the rare outcomes of `chance` and `weighted` can be played on purpose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Luck {
+    /// From our dice, which are told each small chance.
+    Chances,
+    /// From our dice, but also as plain numbers that it may turn into chances of its own.
+    PlainNumbers,
+    /// From a generator of its own.
+    Unknown,
 }
 
 pub trait Simulator: Send + Sync {
@@ -52,6 +69,11 @@ pub trait Simulator: Send + Sync {
     /// For a model whose source does not hold its rules: where they are on this machine.
     fn folder(&self) -> Option<PathBuf> {
         None
+    }
+
+    /// How much of its luck the dice know about.
+    fn luck(&self) -> Luck {
+        Luck::Chances
     }
 
     /// `values` holds one legal value for each parameter of the schema.
@@ -136,12 +158,23 @@ impl Batch {
         self.seeds.clone()
     }
 
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     fn runs(&self) -> usize {
         (self.seeds.end - self.seeds.start) as usize
     }
 
     pub fn column(&self, index: usize) -> &[f64] {
         &self.columns[..self.width][index][..self.runs()]
+    }
+
+    /// Puts the only run of `single` in the place of one of these, as far as both have columns.
+    pub fn set_run(&mut self, run: usize, single: &Self) {
+        let ours = self.columns[..self.width].iter_mut();
+        ours.zip(single.columns()).for_each(|(ours, theirs)| ours[run] = theirs[0]);
     }
 
     pub fn columns(&self) -> impl Iterator<Item = &[f64]> {

@@ -1,11 +1,12 @@
 //! What must hold for any model. Call [`check`] from a test of your own.
 
+use crate::metric::LARGEST_AMOUNT;
 use crate::prelude::*;
 use crate::{Batch, MetricKind, Parameter, Schema, Simulator, ValueType};
 
 /// The columns of our tables.
 const FIXED_COLUMNS: &str =
-    "point seed label metric n mean sd ci_low ci_high min p05 p25 p50 p75 p95 max";
+    "point seed label metric n mean sd ci_low ci_high min p05 p25 p50 p75 p95 max mean_of_runs";
 
 /// Parameters and metrics stand side by side in our tables.
 pub fn check_name_is_free(schema: &Schema, name: &str) -> Result<(), String> {
@@ -117,7 +118,7 @@ pub fn check(model: &dyn Simulator) -> Result<(), String> {
             let is_sound = |value: &f64| match metric.kind {
                 _ if value.is_nan() => metric.nullable,
                 MetricKind::Flag => *value == 0.0 || *value == 1.0,
-                MetricKind::Count | MetricKind::Amount => value.abs() < 1e100,
+                MetricKind::Count | MetricKind::Amount => value.abs() < LARGEST_AMOUNT,
             };
             if !column.iter().all(is_sound) || column[2].to_bits() != again.to_bits() {
                 let name = &metric.name;

@@ -2,11 +2,14 @@
 //! settings played on one seed meet the same luck.
 
 mod diary;
+pub mod rare;
 mod weights;
 mod ziggurat;
 
 pub use diary::{Diary, Turns};
 pub use weights::Weights;
+
+use std::panic::Location;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
@@ -70,8 +73,13 @@ impl Dice {
 
     /// Draws even at a chance of 0 or 1: a skipped draw would unpair the runs.
     #[inline]
+    #[track_caller]
     pub fn chance(&mut self, chance: f64) -> bool {
-        self.roll().is_under(chance)
+        let (rolled, caller) = (self.roll().is_under(chance), Location::caller());
+        if rare::is_rare(chance) || rare::is_rare(1.0 - chance) {
+            return rare::chance(chance, rolled, move || caller.into());
+        }
+        rolled
     }
 
     #[inline]
@@ -95,14 +103,19 @@ impl Dice {
     }
 
     /// An option, as likely as its weight. None if every weight is 0.
+    #[track_caller]
     pub fn weighted<C: Choice>(&mut self, weight: impl Fn(C) -> f64) -> Option<C> {
-        let total: f64 = C::ALL.iter().map(|&option| weight(option)).sum();
-        let mark = self.roll().unit() * total;
-        let mut reached = 0.0;
-        C::ALL.iter().copied().find(|&option| {
-            reached += weight(option);
-            mark < reached
-        })
+        let (weights, caller) = (C::ALL.iter().map(|&option| weight(option)), Location::caller());
+        let (mut total, mut least) = (0.0, f64::INFINITY);
+        for weight in weights.clone() {
+            total += weight;
+            least = if weight > 0.0 && weight < least { weight } else { least };
+        }
+        let mut picked = option_at(self.roll().unit() * total, weights.clone())?;
+        if rare::is_rare(least / total) {
+            picked = rare::option(&mut weights.collect::<Vec<_>>(), picked, || caller.into());
+        }
+        Some(C::ALL[picked])
     }
 
     /// The wait for something that happens once in each unit, on average.
@@ -124,6 +137,16 @@ impl Dice {
         }
         misses as u32
     }
+}
+
+/// The option whose weight holds `mark`, with all the weights laid end to end.
+#[inline]
+fn option_at(mark: f64, mut weights: impl Iterator<Item = f64>) -> Option<usize> {
+    let mut reached = 0.0;
+    weights.position(|weight| {
+        reached += weight;
+        mark < reached
+    })
 }
 
 /// The dice of `N` consecutive seeds, stored word by word so that vector units can roll them together.

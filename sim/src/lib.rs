@@ -15,7 +15,7 @@ pub mod runner;
 pub mod timeline;
 pub mod trace;
 
-pub use batch::{Batch, Fault, Prepared, Replay, Schema, Simulator};
+pub use batch::{Batch, Fault, Luck, Prepared, Replay, Schema, Simulator};
 pub use catalog::Catalog;
 pub use metric::{Better, Metric, MetricKind};
 pub use model::{Conflict, Model};

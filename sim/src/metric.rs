@@ -2,6 +2,11 @@
 
 use serde::Serialize;
 
+/// The name of the flag by which a model marks a run that met a limit before its end.
+pub const UNFINISHED: &str = "unfinished";
+/// An amount stays below this, so that a difference or a multiple of amounts is finite too.
+pub const LARGEST_AMOUNT: f64 = 1e305;
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Metric {
     pub name: String,
@@ -14,6 +19,9 @@ pub struct Metric {
     /// Whether this is the metric by which the model's runs are ranked.
     pub headline: bool,
     pub doc: String,
+    /// Whether its value in an unfinished run might have changed, had the run gone on.
+    #[serde(skip)]
+    pub censored: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -59,12 +67,18 @@ pub fn neutral(unit: &str) -> Metric {
         better: Better::Neither,
         headline: false,
         doc: String::new(),
+        censored: true,
     }
 }
 
 impl Metric {
     pub fn headline(self) -> Self {
         Self { headline: true, ..self }
+    }
+
+    /// For a metric whose value is final even in an unfinished run.
+    pub fn uncensored(self) -> Self {
+        Self { censored: false, ..self }
     }
 
     #[doc(hidden)]

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use starbalance_analysis::input::{parse_seed, parse_whole};
 use starbalance_analysis::precision::parse_percentage;
+use starbalance_analysis::rare::parse_rarity;
 use starbalance_analysis::run::Shard;
 use starbalance_analysis::study::{MAX_POINTS, SEED_LIMIT};
 
@@ -412,6 +413,10 @@ pub struct ReplayArgs {
     /// The seed of the run
     #[arg(long, allow_negative_numbers = true, value_parser = parse_seed)]
     pub seed: u64,
+
+    /// Make an outcome come that is rarer than 1 in N rolls; an answer that names one gives the N
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = parse_rarity)]
+    pub rare: Option<u64>,
 
     /// Which point of a sweep, as numbered in the result's `point` column
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = |typed: &str| parse_whole(typed, 0, MAX_POINTS as u64))]

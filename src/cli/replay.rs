@@ -1,6 +1,6 @@
 //! The `replay` command.
 
-use starbalance_analysis::{BadInput, Study, grouped};
+use starbalance_analysis::{BadInput, Study, grouped, rare};
 use starbalance_reports::story::Story;
 
 use super::args::ReplayArgs;
@@ -8,12 +8,17 @@ use super::{Done, Failure, Reply, Session};
 
 pub(super) fn run(session: &Session, args: &ReplayArgs) -> Result<Done, Failure> {
     let study = args.study.study(session, args.design.settings()?)?;
-    let story = story(study, args.point, args.seed)?;
+    let story = story(study, args.point, args.seed, args.rare)?;
     let fault = story.replay.fault.clone();
     Ok(Done::from(Reply::Story(Box::new(story))).ended_by(fault))
 }
 
-pub(crate) fn story(study: Study, point: Option<u64>, seed: u64) -> Result<Story, BadInput> {
+pub(crate) fn story(
+    study: Study,
+    point: Option<u64>,
+    seed: u64,
+    rarity: Option<u64>,
+) -> Result<Story, BadInput> {
     let last = study.points() - 1;
     let point = match point.map(|point| point as usize) {
         Some(point) if point > last => Err(format!("--point {point}: the points of this study go from 0 to {last}.")),
@@ -31,6 +36,8 @@ pub(crate) fn story(study: Study, point: Option<u64>, seed: u64) -> Result<Story
         point => Ok(point.unwrap_or(0)),
     }
     .map_err(BadInput)?;
-    let replay = study.prepare(point)?.replay(seed);
-    Ok(Story { study, point, seed, replay })
+    let model = study.prepare(point)?;
+    let replay = rarity
+        .map_or_else(|| Ok(model.replay(seed)), |rarity| rare::replay(&*model, seed, rarity))?;
+    Ok(Story { study, point, seed, rarity, replay })
 }

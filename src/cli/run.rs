@@ -8,6 +8,7 @@ use starbalance_analysis::run::checkpoint::{Checkpoint, SavedRun};
 use starbalance_analysis::run::shard::run_on;
 use starbalance_analysis::run::{Forecast, Shard, run_until_fault};
 use starbalance_analysis::{BadInput, RunError, RunResult, Settings, Study, grouped, run_with};
+use starbalance_reports::answers::caveats::could_be_missed;
 use starbalance_reports::folder::{
     Earlier, Order, ResultFolder, chosen_seeds, files_of_run, files_of_shard,
 };
@@ -119,9 +120,9 @@ pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<D
         }
     };
     if let (Reply::Run(result, _), 0) = (&done.reply, done.status) {
-        let misses = missed_precisions(result, &precisions, budget);
-        done.status = if misses.is_empty() { 0 } else { MISSED };
-        done.notes.extend(misses);
+        let (notes, are_reached) = judge_precisions(result, &precisions, budget);
+        done.status = if are_reached { 0 } else { MISSED };
+        done.notes.extend(notes);
     }
     Ok(done)
 }
@@ -242,11 +243,20 @@ pub(super) fn published(
     Ok(Done { reply: Reply::Run(Box::new(result), None), invocation, folder, notes, status })
 }
 
-fn missed_precisions(result: &RunResult, precisions: &[Precision], budget: u64) -> Vec<String> {
+/// What a reader must know about each precision, and whether all were reached.
+fn judge_precisions(
+    result: &RunResult,
+    precisions: &[Precision],
+    budget: u64,
+) -> (Vec<String>, bool) {
+    let study = &result.study;
     let missed = |precision: &Precision| {
         let (name, excess) =
-            (&result.study.schema().metrics[precision.metric].name, precision.excess(result));
+            (&study.schema().metrics[precision.metric].name, precision.excess(result));
+        let is_unsettled =
+            result.points.iter().any(|point| point.summaries[precision.metric].unsettled.is_some());
         let remedy = match (1.5 * excess * excess * result.runs() as f64).ceil() {
+            _ if is_unsettled => "Its mean has not settled.".to_owned(),
             runs if runs < 1e15 => format!("It needs a --budget of about {runs:.1e}."),
             _ => "It has no value, or a mean of 0, at some point.".to_owned(),
         };
@@ -255,5 +265,14 @@ fn missed_precisions(result: &RunResult, precisions: &[Precision], budget: u64) 
             grouped(budget)
         )
     };
-    precisions.iter().filter(|precision| precision.excess(result) > 1.0).map(missed).collect()
+    let misses: Vec<_> =
+        precisions.iter().filter(|precision| precision.excess(result) > 1.0).map(missed).collect();
+    if !misses.is_empty() {
+        return (misses, false);
+    }
+    let may_hide = precisions.iter().any(|precision| study.may_hide_outcomes(precision.metric));
+    (
+        Vec::from_iter(may_hide.then(|| could_be_missed(&study.schema().name, study.seed_count()))),
+        true,
+    )
 }

@@ -9,6 +9,7 @@ use starbalance_analysis::compare::ranking::rank;
 use starbalance_analysis::compare::{self, CompareOptions, planned_runs};
 use starbalance_analysis::input::{Entry, Origin, Settings, parse_seed, parse_whole};
 use starbalance_analysis::precision::parse_percentage;
+use starbalance_analysis::rare::parse_rarity;
 use starbalance_analysis::sensitivity::{self, SensitivityOptions};
 use starbalance_analysis::{BadInput, Control, RunError, run_with, tune};
 use starbalance_reports::answers::Answer;
@@ -267,8 +268,9 @@ pub fn replay(service: &Service, request: ReplayRequest, form: Form) -> Result<J
     let Resolved { study, invocation, .. } = request.scenario.resolve(&service.library)?;
     let seed = read("seed", &request.seed, parse_seed)?.unwrap_or(0);
     let point = read("point", &request.point, |typed| parse_whole(typed, 0, MAX_POINTS as u64))?;
+    let rarity = read("rare", &request.rare, parse_rarity)?;
     Ok(Job::short(move |_| {
-        let mut story = story(study, point, seed)?;
+        let mut story = story(study, point, seed, rarity)?;
         story.replay.fault.take().map_or(Ok(()), |fault| Err(RunError::from(fault)))?;
         form.of(Reply::Story(Box::new(story)), invocation)
     }))

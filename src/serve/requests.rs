@@ -314,6 +314,8 @@ requests! {
     ReplayRequest {
         /// 0 if left out.
         seed: Option<Figure>,
+        /// Makes an outcome come that is rarer than one in so many rolls.
+        rare: Option<Figure>,
         /// Which point of a sweep.
         point: Option<Figure>,
     }

@@ -52,6 +52,7 @@ struct SummaryRow {
     p75: Option<f64>,
     p95: Option<f64>,
     max: Option<f64>,
+    mean_of_runs: Option<f64>,
 }
 
 #[derive(JsonSchema)]

@@ -7,7 +7,7 @@ use crate::measure::{Blocks, Gauge, measure};
 use crate::run::RunError;
 use crate::sensitivity::moves::Move;
 use crate::study::spread;
-use crate::summary::Moments;
+use crate::summary::Sums;
 use crate::target::Outcome;
 
 /// All the other values together get this many budgets.
@@ -66,7 +66,7 @@ fn fingerprint(
     plan: &Plan,
     change: Option<(usize, f64)>,
     control: &Control,
-) -> Result<Vec<Moments>, RunError> {
+) -> Result<Vec<Sums>, RunError> {
     let (study, schema) = (plan.study, plan.study.schema());
     let gauges = Gauge::for_moments(0..schema.metrics.len());
     let settings: Vec<_> = spread(plan.points.len(), 100)
@@ -78,6 +78,6 @@ fn fingerprint(
         .into_iter()
         .flatten()
         .flatten()
-        .map(|each| each.moments)
+        .map(|each| each.sums)
         .collect())
 }

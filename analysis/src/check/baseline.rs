@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use starbalance_sim::MetricKind;
 
+use crate::Estimate;
 use crate::input::{BadInput, Origin};
-use crate::measure::Estimate;
 use crate::run::RunResult;
-use crate::study::Study;
+use crate::study::{LABEL, Study};
+use crate::summary::Summary;
 use crate::summary::interval::Confidence;
 
 #[derive(Deserialize)]
@@ -19,6 +20,8 @@ struct Manifest {
     complete: bool,
     #[serde(default)]
     model: String,
+    #[serde(default)]
+    seeds: u64,
     #[serde(default)]
     parameters: Map<String, Value>,
     #[serde(default)]
@@ -51,7 +54,7 @@ pub struct Drift {
     pub compared: usize,
 }
 
-/// A mean that moved beyond noise, or that only one of the two results has.
+/// A metric whose mean moved beyond noise, or that applies to another share of the runs.
 #[derive(Clone, Debug)]
 pub struct Moved {
     pub point: usize,
@@ -60,6 +63,8 @@ pub struct Moved {
     pub after: Option<f64>,
     /// With its plain 95% interval, as if the seeds were independent.
     pub diff: Option<Estimate>,
+    /// The share of runs that it applies to, before and after.
+    pub shares: [f64; 2],
 }
 
 fn read_manifest(folder: &Path) -> Result<Manifest, String> {
@@ -72,8 +77,51 @@ fn read_manifest(folder: &Path) -> Result<Manifest, String> {
     }
 }
 
-/// The size, mean and standard deviation of one metric at one point.
-type Figures = (f64, Option<f64>, Option<f64>);
+/// One metric at one point, as a row of `summary.csv` has it.
+#[derive(Clone, Copy, Deserialize)]
+struct Figures {
+    n: u64,
+    mean: Option<f64>,
+    sd: Option<f64>,
+    ci_low: Option<f64>,
+    ci_high: Option<f64>,
+    /// A summary without this column has the plain mean of its runs as `mean`.
+    mean_of_runs: Option<f64>,
+}
+
+impl Figures {
+    fn of(summary: &Summary) -> Self {
+        let [mean, sd, ci_low, ci_high, mean_of_runs] =
+            ["mean", "sd", "ci_low", "ci_high", "mean_of_runs"].map(|name| summary.get(name));
+        Self { n: summary.n, mean, sd, ci_low, ci_high, mean_of_runs }
+    }
+
+    /// The mean of the runs alone, with their standard error.
+    fn plain(self) -> Self {
+        let mean = self.mean_of_runs.or(self.mean);
+        let reach = self.sd.map(|sd| Confidence::PLAIN.z * sd / (self.n as f64).sqrt());
+        let end = |sign: f64| Some(mean? + sign * reach?);
+        Self { mean, ci_low: end(-1.0), ci_high: end(1.0), ..self }
+    }
+
+    /// The standard error below and above the mean, which is infinite at an open end.
+    fn errors(self, is_flag: bool) -> Option<[f64; 2]> {
+        let mean = self.mean?;
+        if is_flag && self.mean_of_runs.is_none_or(|plain| plain == mean) {
+            return Some([error_of_share(mean, self.n); 2]);
+        }
+        let error = |end: Option<f64>| {
+            end.map_or(f64::INFINITY, |end| (end - mean).abs() / Confidence::PLAIN.z)
+        };
+        Some([self.ci_low, self.ci_high].map(error))
+    }
+}
+
+/// With one more run each way, after Agresti and Caffo (2000).
+fn error_of_share(share: f64, n: u64) -> f64 {
+    let n = n as f64;
+    ((share * n + 1.0) * ((1.0 - share) * n + 1.0) / (n + 2.0).powi(3)).sqrt()
+}
 
 impl Baseline {
     /// The folder of a check, or of one run.
@@ -135,23 +183,29 @@ impl Baseline {
                 let Some(&then) = earlier.get(&(place.clone(), metric.name.clone())) else {
                     continue;
                 };
-                let now = (summary.n as f64, summary.mean(), summary.get("sd"));
+                let now = Figures::of(summary);
+                // A baseline that did not weigh rare outcomes in is compared with the plain runs.
+                let is_plain = then.n > 0 && then.mean_of_runs.is_none();
+                let [then, now] =
+                    [then, now].map(|each| if is_plain { each.plain() } else { each });
                 let diff =
                     |confidence| difference(then, now, metric.kind == MetricKind::Flag, confidence);
-                let has_moved = match diff(strict) {
-                    Some(diff) => {
-                        diff.value.abs() > diff.half_width() + 1e-12 * now.1.map_or(0.0, f64::abs)
-                    }
-                    // A few runs more or less to which a metric applies are noise.
-                    None => (then.0 - now.0).abs() > strict.z * strict.z,
-                };
+                let rounding = 1e-12 * now.mean.map_or(0.0, f64::abs);
+                let has_moved =
+                    diff(strict).is_some_and(|diff| diff.low > rounding || diff.high < -rounding);
+                let seeds = [manifest.seeds, found.runs];
+                let shares = [then.n as f64 / seeds[0] as f64, now.n as f64 / seeds[1] as f64];
+                let [before, after] = [0, 1].map(|side| error_of_share(shares[side], seeds[side]));
+                let has_share_moved =
+                    (shares[1] - shares[0]).abs() > strict.z * libm::hypot(before, after);
                 drift.compared += 1;
-                drift.moves.extend(has_moved.then(|| Moved {
+                drift.moves.extend((has_moved || has_share_moved).then(|| Moved {
                     point,
                     metric: index,
-                    before: then.1,
-                    after: now.1,
+                    before: then.mean,
+                    after: now.mean,
                     diff: diff(Confidence::PLAIN),
+                    shares,
                 }));
             }
         }
@@ -165,13 +219,10 @@ fn difference(
     is_flag: bool,
     confidence: Confidence,
 ) -> Option<Estimate> {
-    let variance = |(n, mean, sd): Figures| match mean? {
-        // Agresti and Caffo (2000): one more run each way.
-        share if is_flag => Some((share * n + 1.0) * ((1.0 - share) * n + 1.0) / (n + 2.0).powi(3)),
-        _ => sd.map(|sd| sd * sd / n),
-    };
-    let factor = confidence.t_factor(then.0.min(now.0) as u64)?;
-    Some(Estimate::around(now.1? - then.1?, factor * (variance(then)? + variance(now)?).sqrt()))
+    let (before, after) = (then.errors(is_flag)?, now.errors(is_flag)?);
+    let factor = confidence.t_factor(then.n.min(now.n))?;
+    let reach = [0, 1].map(|end| factor * libm::hypot(after[end], before[1 - end]));
+    Some(Estimate::reaching(now.mean? - then.mean?, reach))
 }
 
 /// By the values of the study's axes and the metric. Empty if the file's sweep has other parameters.
@@ -185,19 +236,14 @@ fn read_summary(
     let swept: Option<Vec<usize>> =
         study.axes.iter().map(|axis| column(&study.parameter(axis).name)).collect();
     let mut found = HashMap::new();
-    let Some(swept) = swept.filter(|swept| column("metric") == Some(1 + swept.len())) else {
+    let labels = usize::from(column(LABEL).is_some());
+    let (Some(swept), Some(metric)) = (swept, column("metric")) else { return Ok(found) };
+    if metric != 1 + labels + swept.len() {
         return Ok(found);
-    };
-    #[derive(Deserialize)]
-    struct Row {
-        metric: String,
-        n: f64,
-        mean: Option<f64>,
-        sd: Option<f64>,
     }
     for record in reader.records() {
         let record = record?;
-        let Row { metric, n, mean, sd } = record.deserialize(Some(&header))?;
+        let figures = record.deserialize(Some(&header))?;
         let value = |(axis, &column): (_, &usize)| match &record[column] {
             "" => Some(f64::NAN.to_bits()),
             cell => study.parameter(axis).parse(cell).ok().map(f64::to_bits),
@@ -209,7 +255,7 @@ fn read_summary(
                 .zip(&swept)
                 .map(value)
                 .collect::<Option<_>>()
-                .map(|place| ((place, metric), (n, mean, sd))),
+                .map(|place| ((place, record[metric].to_owned()), figures)),
         );
     }
     Ok(found)

@@ -6,11 +6,12 @@ mod plan;
 mod remedy;
 mod trial;
 
+use crate::Estimate;
 use crate::control::Control;
 use crate::input::BadInput;
-use crate::measure::{Estimate, Measured};
 use crate::run::{RunError, RunResult, run_with};
 use crate::study::Study;
+use crate::summary::{Measured, RareEffect, Unsettled};
 use crate::target::{Form, Outcome, Stat, Target};
 use crate::varied::Varied;
 pub use assumed::Doubts;
@@ -79,15 +80,21 @@ pub struct Judgement {
     pub doubts: Option<Doubts>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Evidence {
     pub point: usize,
     /// With the interval that it was judged by; none if the metric applied to no run.
     pub estimate: Option<Estimate>,
-    /// The runs that it applied to.
+    /// The runs that it applied to, those that were unfinished, and all the runs.
     pub n: u64,
-    /// A run that shows it.
+    pub unfinished: u64,
+    pub seeds: u64,
+    pub unsettled: Option<Unsettled>,
+    /// Only for a mean.
+    pub rare_effect: Option<RareEffect>,
+    /// A run that shows it, and for a forced run what `replay --rare` takes.
     pub seed: u64,
+    pub rarity: Option<u64>,
 }
 
 /// From best to worst.
@@ -169,9 +176,11 @@ impl CheckOptions {
 
 /// A scenario that is broken, or that breaks as it runs, does not stop the others.
 pub fn check(cases: &[Case], options: &CheckOptions, control: &Control) -> Result<Suite, RunError> {
-    let plans: Vec<_> = cases
+    let piloted = |case: &Case| case.study.clone().map(|study| study.piloted(control));
+    let studies: Vec<_> = cases.iter().map(piloted).collect();
+    let plans: Vec<_> = studies
         .iter()
-        .map(|case| case.study.as_ref().map_err(BadInput::clone).and_then(Plan::new))
+        .map(|study| study.as_ref().map_err(BadInput::clone).and_then(Plan::new))
         .collect();
     let intervals = plans.iter().flatten().map(Plan::intervals).sum();
     let figures = plans
@@ -234,12 +243,22 @@ fn judgement(plan: &Plan, trial: &Trial, index: usize) -> Judgement {
         .clone()
         .reduce(|worst, next| if next.1.0.is_worse_than(&worst.1.0) { next } else { worst });
     let evidence = worst.into_iter().flat_map(|(claim, (ruling, _))| {
-        ruling.evidence.iter().map(move |&(place, estimate)| Evidence {
-            point: plan.points[place],
-            estimate,
-            n: trial.seen[place][plan.claims[claim].gauge].moments.n,
-            seed: telling_seed(&trial.seen[place][plan.claims[claim].gauge], target)
-                .unwrap_or(plan.study.seeds.start),
+        ruling.evidence.iter().map(move |&(place, estimate)| {
+            let measured = &trial.seen[place][plan.claims[claim].gauge];
+            let metric = &plan.study.schema().metrics[target.metric];
+            let (seed, rarity) =
+                telling_run(measured, target).unwrap_or((plan.study.seeds.start, None));
+            Evidence {
+                point: plan.points[place],
+                estimate,
+                n: measured.sums.runs.n,
+                unfinished: measured.sums.unfinished(),
+                seeds: measured.sums.seeds,
+                unsettled: measured.unsettled(metric).filter(|_| target.stat == Stat::Mean),
+                rare_effect: measured.rare_effect().filter(|_| target.stat == Stat::Mean),
+                seed,
+                rarity,
+            }
         })
     });
     let evidence: Vec<Evidence> = evidence.collect();
@@ -264,23 +283,21 @@ fn judgement(plan: &Plan, trial: &Trial, index: usize) -> Judgement {
     }
 }
 
-/// The run at the statistic or, for a mean that misses a band, one well out on that side.
-fn telling_seed(measured: &Measured, target: &Target) -> Option<u64> {
-    let distribution = &measured.distribution;
-    let percent = match (target.stat, target.form) {
-        (Stat::Max, _) => return distribution.highest().map(|run| run.seed),
-        (Stat::Min, _) => 0.0,
-        (Stat::Quantile(percent), _) => percent,
+/// The run at the statistic or, for a mean that misses a band, the furthest on that side.
+fn telling_run(measured: &Measured, target: &Target) -> Option<(u64, Option<u64>)> {
+    let (distribution, sums) = (&measured.distribution, &measured.sums);
+    let at = |percent: f64| distribution.run_at(percent).map(|run| (run.seed, None));
+    let is_high = match (target.stat, target.form) {
+        (Stat::Max, _) => true,
+        (Stat::Min, _) => false,
+        (Stat::Quantile(percent), _) => return at(percent),
         (Stat::Mean, Form::Band(band)) => {
-            let mean = measured.value(Stat::Mean)?;
-            let is_high =
-                band.max.is_some_and(|max| band.min.is_none_or(|min| mean > min.midpoint(max)));
-            return if is_high { distribution.highest() } else { distribution.lowest() }
-                .map(|run| run.seed);
+            let mean = sums.mean()?;
+            band.max.is_some_and(|max| band.min.is_none_or(|min| mean > min.midpoint(max)))
         }
-        (Stat::Mean, _) => 50.0,
+        (Stat::Mean, _) => return at(50.0),
     };
-    distribution.at_ranks([((percent * distribution.runs() as f64 / 100.0).ceil() as u64).max(1)])
-        [0]
-    .map(|run| run.seed)
+    let plain = if is_high { distribution.highest() } else { distribution.lowest() };
+    let forced = sums.forced_extreme(is_high).map(|run| (run.seed, Some(run.rarity)));
+    forced.or(plain.map(|run| (run.seed, None)))
 }

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use starbalance_sim::{Metric, MetricKind};
 
+use crate::Estimate;
 use crate::input::BadInput;
-use crate::measure::{Estimate, Gauge, Measured};
+use crate::measure::Gauge;
 use crate::study::{DEFAULT_SEEDS, Study};
 use crate::summary::interval::Confidence;
+use crate::summary::{Measured, Unsettled};
 use crate::target::{Form, Outcome, Stat, Target};
 
 pub const MAX_CHECKED_POINTS: usize = 100_000;
@@ -119,6 +121,14 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// The fewest seeds at each point that a verdict may rest on, where the dice cannot know of every rare outcome.
+    pub fn seeds_to_trust(&self, budget: u64) -> u64 {
+        let targets = self.study.targets.iter().filter(|target| target.stat == Stat::Mean);
+        let seeds = targets
+            .map(|target| self.study.seeds_to_trust(target.metric, budget, self.points.len()));
+        seeds.max().unwrap_or(0)
+    }
+
     /// The intervals that one look needs.
     pub fn intervals(&self) -> usize {
         self.claims.iter().map(|claim| claim.places.len()).sum()
@@ -179,8 +189,10 @@ impl<'a> Plan<'a> {
             Form::Trend { is_rising, .. } => {
                 // On the same seeds, a true plateau gives the very same runs.
                 let is_flat = |a: usize, b: usize| {
-                    measured(a).moments == measured(b).moments
-                        && (is_last || measured(a).moments.squares > 0.0)
+                    let scores = measured(a).sums.scores();
+                    scores == measured(b).sums.scores()
+                        && (is_last || scores.min < scores.max)
+                        && measured(a).unsettled(metric) != Some(Unsettled::Unfinished)
                 };
                 let step = |from: usize, to: usize, may_be_flat: bool| {
                     let (low, high) =
@@ -201,12 +213,11 @@ impl<'a> Plan<'a> {
                     let change = Some([from, to].map(|at| claim.places[at]))
                         .filter(|_| outcome == Outcome::Undecided)
                         .and_then(paired);
-                    let outcome =
-                        match change.filter(|change| change.value.abs() > change.half_width()) {
-                            Some(change) if (change.value > 0.0) == is_rising => Outcome::Pass,
-                            Some(_) => Outcome::Fail,
-                            None => outcome,
-                        };
+                    let outcome = match change.filter(|change| change.is_proven()) {
+                        Some(change) if (change.value > 0.0) == is_rising => Outcome::Pass,
+                        Some(_) => Outcome::Fail,
+                        None => outcome,
+                    };
                     ruling(outcome, low.value - high.value, &[from, to])
                 };
                 let (whole, steps) = (
@@ -221,11 +232,7 @@ impl<'a> Plan<'a> {
                     places().min_by(|&a, &b| end(&all[a]).total_cmp(&end(&all[b]))).unwrap_or(0)
                 };
                 let against = |low: usize| {
-                    let times = Estimate {
-                        value: max_ratio * all[low].value,
-                        low: max_ratio * all[low].low,
-                        high: max_ratio * all[low].high,
-                    };
+                    let times = all[low].times(max_ratio);
                     let all = &all;
                     places().filter(move |&high| high != low).map(move |high| {
                         ruling(
@@ -275,27 +282,18 @@ fn bounds(
     confidence: Confidence,
     is_last: bool,
 ) -> Option<Estimate> {
-    let (estimate, moments) = (measured.estimate(metric, stat, confidence)?, measured.moments);
-    let Estimate { value, low, high } = estimate;
+    let (estimate, scores) = (measured.estimate(metric, stat, confidence)?, measured.sums.scores());
     Some(match stat {
         Stat::Max if !is_last => Estimate { high: f64::INFINITY, ..estimate },
         Stat::Min if !is_last => Estimate { low: f64::NEG_INFINITY, ..estimate },
         Stat::Mean if metric.kind != MetricKind::Flag => {
             // A rare loss may not have been seen yet.
-            let is_constant = moments.max - moments.min <= 1e-12 * value.abs();
-            if moments.n < FEWEST_VALUES
-                || (is_constant && !(is_last && moments.n >= FEWEST_EQUAL_VALUES))
-            {
-                return Some(Estimate::around(value, f64::INFINITY));
-            }
-            // So far out in the tail, Student's t falls short on the side of a skew. This adds what
-            // Wilson's interval adds for a flag.
-            let pull = confidence.z * confidence.z / (2.0 * moments.n as f64);
-            Estimate {
-                value,
-                low: low - pull * (value - moments.min),
-                high: high + pull * (moments.max - value),
-            }
+            let is_constant = scores.max - scores.min <= 1e-12 * estimate.value.abs();
+            // A metric that only rare outcomes give a value rests on their runs.
+            let values = if scores.n == 0 { measured.sums.seeds } else { scores.n };
+            let is_too_few = values < FEWEST_VALUES
+                || (is_constant && !(is_last && values >= FEWEST_EQUAL_VALUES));
+            if is_too_few { Estimate::around(estimate.value, f64::INFINITY) } else { estimate }
         }
         _ => estimate,
     })

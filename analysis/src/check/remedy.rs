@@ -67,7 +67,7 @@ pub(super) fn remedy(
             values.iter().map(|&value| here.values_with(0, Some((index, value)))).collect();
         let figures: Vec<_> = measure(&here, &settings, blocks, &gauges, control)?
             .iter()
-            .map(|blocks| blocks[0][0].value(target.stat))
+            .map(|blocks| blocks[0][0].value(&study.schema().metrics[target.metric], target.stat))
             .collect();
         // As far as the middle of the band, if it has one, since that is where `tune` aims.
         let is_low = band.min.is_some_and(|min| band.max.is_none() || figures[0] < Some(min));

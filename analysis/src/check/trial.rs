@@ -6,9 +6,10 @@ use std::collections::HashMap;
 use super::plan::{Claim, Look, Plan, Ruling};
 use crate::compare::{CompareOptions, compare};
 use crate::control::Control;
-use crate::measure::{Blocks, Measured, measure};
+use crate::measure::{Blocks, measure};
 use crate::run::RunError;
 use crate::study::{SEED_LIMIT, Study};
+use crate::summary::Measured;
 use crate::summary::interval::Confidence;
 use crate::target::{Form, Outcome, Stat, Target};
 
@@ -41,10 +42,11 @@ impl Trial {
             matches!(plan.target(claim), Target { stat: Stat::Mean, form: Form::Trend { .. }, .. })
         };
         let for_pairs = if plan.claims.iter().any(can_pair) { allowance.budget / 4 } else { 0 };
-        let first = plan.first_seeds().min(allowance.budget / places.max(1) as u64).max(2);
+        let first = plan.first_seeds().max(plan.seeds_to_trust(allowance.budget));
+        let first = first.min(allowance.budget / places.max(1) as u64).max(2);
         let looks = 3 + (allowance.budget / first).max(1).ilog(GROWTH);
-        let confidence = Confidence::shared_by(allowance.intervals * looks as usize);
-        let mut seen = vec![vec![Measured::empty(); plan.gauges.len()]; places];
+        let confidence = Confidence::shared_by(allowance.intervals * looks as usize).exact();
+        let mut seen = vec![vec![Measured::default(); plan.gauges.len()]; places];
         let mut rulings: Vec<Option<(Ruling, u64)>> = vec![None; plan.claims.len()];
         let (mut open, mut seeds, mut left): (Vec<usize>, _, _) =
             ((0..plan.claims.len()).collect(), 0, allowance.budget - for_pairs);

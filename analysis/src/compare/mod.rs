@@ -8,14 +8,15 @@ use std::collections::HashMap;
 
 use starbalance_sim::{Metric, MetricKind, Value};
 
+use crate::Estimate;
 use crate::control::Control;
 use crate::derived::Derivation;
 use crate::input::BadInput;
-use crate::measure::Estimate;
 use crate::run::RunError;
 use crate::study::{Axis, SEED_LIMIT, Study};
+use crate::summary::Unsettled;
 use crate::summary::interval::Confidence;
-pub use pair::{Moves, Pair};
+pub use pair::{Moves, Pair, Side};
 use play::Match;
 
 pub const MAX_COMPARED_POINTS: usize = 100_000;
@@ -28,7 +29,20 @@ pub enum Verdict {
     Higher,
     Lower,
     Same,
-    Undecided,
+    Undecided(Doubt),
+}
+
+/// Why a difference is undecided.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Doubt {
+    /// The metric applies to no run on one side, or on either.
+    NoData,
+    /// It applies to another share of the runs, which is a change whatever its mean does.
+    ShareChanged,
+    Unsettled(Unsettled),
+    /// Its plain interval leaves out 0, but the wider one that allows for all the rows does not.
+    ManyRows,
+    TooFewRuns,
 }
 
 impl Verdict {
@@ -37,7 +51,7 @@ impl Verdict {
             Self::Higher => "higher",
             Self::Lower => "lower",
             Self::Same => "same",
-            Self::Undecided => "undecided",
+            Self::Undecided(_) => "undecided",
         }
     }
 
@@ -50,7 +64,7 @@ impl Verdict {
 pub struct CompareOptions {
     /// Empty for all.
     pub metrics: Vec<usize>,
-    /// A share of each metric's size. If given, a proven change within it counts as none.
+    /// A share of each metric's [`size`]. If given, a proven change within it counts as none.
     pub tolerance: Option<f64>,
     /// Sets the number of seeds, unless the study states it.
     pub budget: Option<u64>,
@@ -90,6 +104,8 @@ pub struct Difference {
     /// With its plain 95% interval; none unless the metric applies on both sides.
     pub diff: Option<Estimate>,
     pub verdict: Verdict,
+    /// Whether the metric is proven to apply to another share of the runs.
+    pub has_share_changed: bool,
 }
 
 impl Comparison {
@@ -125,35 +141,62 @@ fn are_two_models(a: &Study, b: &Study) -> bool {
         || a.model.folder() != b.model.folder()
 }
 
-/// The size against which a change in a metric is large or small: its mean, or its spread if that is
-/// more. A flag's is at least a tenth, so that one which never comes can be called the same.
+/// What a change is a share of: the mean before, or for a flag the share of its rarer side.
 pub fn size(metric: &Metric, pair: &Pair) -> f64 {
-    let before = pair.sides[0];
-    let least = if metric.kind == MetricKind::Flag { 0.1 } else { 0.0 };
-    before.mean().map_or(0.0, f64::abs).max(before.sd().unwrap_or(0.0)).max(least)
+    let before = pair.sides[0].value().unwrap_or(0.0);
+    if metric.kind == MetricKind::Flag { before.min(1.0 - before) } else { before.abs() }
 }
 
-fn is_within(metric: &Metric, pair: &Pair, [low, high]: [f64; 2], tolerance: Option<f64>) -> bool {
-    let allowed = tolerance.unwrap_or(DEFAULT_TOLERANCE) * size(metric, pair);
-    -low <= allowed && high <= allowed && pair.sides.iter().all(|side| side.n >= FEWEST_FOR_SAME)
-}
-
-fn verdict(
-    metric: &Metric,
-    pair: &Pair,
+/// How the pairs of one answer are judged.
+#[derive(Clone, Copy)]
+struct Test {
+    /// Wide enough for all of them together.
     confidence: Confidence,
     tolerance: Option<f64>,
-) -> Verdict {
-    let Some(Estimate { low, high, .. }) = pair.difference(confidence) else {
-        return Verdict::Undecided;
-    };
-    let is_small = is_within(metric, pair, [low, high], tolerance);
-    match (low > 0.0, high < 0.0) {
-        _ if is_small && tolerance.is_some() => Verdict::Same,
-        (true, _) => Verdict::Higher,
-        (_, true) => Verdict::Lower,
-        _ if is_small => Verdict::Same,
-        _ => Verdict::Undecided,
+}
+
+impl Test {
+    /// Whether a change counts as none. A proven one does only within a tolerance that the user gave.
+    fn is_none(self, change: Estimate, size: f64) -> bool {
+        let allowed = self.tolerance.unwrap_or(DEFAULT_TOLERANCE) * size;
+        -change.low <= allowed
+            && change.high <= allowed
+            && (self.tolerance.is_some() || !change.is_proven())
+    }
+
+    fn has_share_changed(self, pair: &Pair) -> bool {
+        pair.change_in_share(self.confidence).is_some_and(|change| {
+            change.is_proven() && !self.is_none(change, pair.sides[0].share())
+        })
+    }
+
+    fn is_same(self, metric: &Metric, pair: &Pair, change: Estimate) -> bool {
+        let has_same_share = pair
+            .change_in_share(self.confidence)
+            .is_none_or(|change| self.is_none(change, pair.sides[0].share()));
+        let has_runs =
+            |count: fn(&Side) -> u64| pair.sides.iter().all(|side| count(side) >= FEWEST_FOR_SAME);
+        if pair.is_identical() && pair.unsettled().is_none() {
+            return has_runs(|side| side.seeds);
+        }
+        has_runs(|side| side.n) && has_same_share && self.is_none(change, size(metric, pair))
+    }
+
+    fn verdict(self, metric: &Metric, pair: &Pair) -> Verdict {
+        let Some(change) = pair.difference(self.confidence) else {
+            return Verdict::Undecided(Doubt::NoData);
+        };
+        let is_plainly_proven =
+            || pair.difference(Confidence::PLAIN).is_some_and(Estimate::is_proven);
+        match pair.unsettled() {
+            _ if self.is_same(metric, pair, change) => Verdict::Same,
+            _ if change.low > 0.0 => Verdict::Higher,
+            _ if change.high < 0.0 => Verdict::Lower,
+            _ if self.has_share_changed(pair) => Verdict::Undecided(Doubt::ShareChanged),
+            _ if is_plainly_proven() => Verdict::Undecided(Doubt::ManyRows),
+            Some(cause) => Verdict::Undecided(Doubt::Unsettled(cause)),
+            None => Verdict::Undecided(Doubt::TooFewRuns),
+        }
     }
 }
 
@@ -170,31 +213,35 @@ pub fn compare(
     control: &Control,
 ) -> Result<Comparison, RunError> {
     let columns = shared_columns(a, b, options)?;
-    let a = options.sized(a, 2 * a.points())?;
-    let b = Study { seeds: a.seeds.clone(), ..b.clone() };
+    let a = options.sized(a, 2 * a.points())?.piloted(control);
+    let b = Study { seeds: a.seeds.clone(), ..b.clone() }.piloted(control);
+    let weighing = a.weighing.zip(b.weighing).map(|(a, b)| a.shared(b));
+    let [a, b] = [a, b].map(|side| Study { weighing, ..side });
     let confidence = Confidence::shared_by(columns.len() * a.points());
+    let test = Test { confidence, tolerance: options.tolerance };
     let prepare = |point: usize, side: usize| [&a, &b][side].prepare(point);
     let is_one_game =
         !are_two_models(&a, &b) && a.base.iter().zip(&b.base).all(|(a, b)| a.total_cmp(b).is_eq());
     let mut rows = Vec::new();
-    Match { study: &a, places: a.points(), sides: 2, prepare: &prepare, columns: &columns }.play(
-        control,
-        |point, pairs| {
+    Match { studies: [&a, &b], places: a.points(), sides: 2, prepare: &prepare, columns: &columns }
+        .play(control, |point, pairs| {
             for (&[metric, _], pair) in columns.iter().zip(pairs.into_iter().flatten()) {
                 let is_twin = is_one_game && pair.is_identical();
-                let verdict =
-                    verdict(&a.schema().metrics[metric], &pair, confidence, options.tolerance);
-                let verdict = if is_twin { Verdict::Same } else { verdict };
+                let verdict = if is_twin {
+                    Verdict::Same
+                } else {
+                    test.verdict(&a.schema().metrics[metric], &pair)
+                };
                 rows.push(Difference {
                     point,
                     metric,
                     diff: pair.difference(Confidence::PLAIN),
                     verdict,
+                    has_share_changed: test.has_share_changed(&pair),
                     pair,
                 });
             }
-        },
-    )?;
+        })?;
     Ok(Comparison { a, b, tolerance: options.tolerance.unwrap_or(DEFAULT_TOLERANCE), rows })
 }
 

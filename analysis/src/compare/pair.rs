@@ -2,9 +2,12 @@
 
 use starbalance_sim::{Metric, MetricKind};
 
-use crate::measure::Estimate;
+use crate::Estimate;
+use crate::rare::Runs;
 use crate::summary::interval::Confidence;
-use crate::summary::{MomentTree, Moments, Sample};
+use crate::summary::{
+    Measured, Moments, RareEffect, Sample, TailShape, Tails, Tree, Unsettled, unit_for,
+};
 
 const SEEDS_KEPT: usize = 3;
 
@@ -61,115 +64,221 @@ fn combine<F: Fn(f64, f64) -> f64>(sides: [&[f64]; 2], results: &mut [f64], oper
 /// Sums over the seeds where the metric applies to both sides.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PairSums {
-    change: MomentTree,
+    /// Of the scores, which are the runs with rare outcomes weighed in.
+    change: Tree<Moments>,
+    tails: Tails,
+    changed_scores: u64,
     /// Kept only for a nullable metric.
-    shared: [MomentTree; 2],
+    shared: [Tree<Moments>; 2],
+    /// Of the runs as the dice played them.
     rises: Moves,
     falls: Moves,
 }
 
 impl PairSums {
-    pub fn add(
-        &mut self,
-        [a, b]: [&[f64]; 2],
-        sides: [Moments; 2],
-        is_nullable: bool,
-        first_seed: u64,
-        scratch: &mut Vec<f64>,
-    ) {
+    /// Each side is a batch and its column for the metric.
+    pub fn add(&mut self, sides: [(&Runs, usize); 2], metric: &Metric, scratch: &mut Vec<f64>) {
+        let [a, b] = sides.map(|(runs, column)| runs.batch.column(column));
+        let (first_seed, before) =
+            (sides[0].0.batch.seeds().start, self.rises.runs + self.falls.runs);
         scratch.resize(a.len(), 0.0);
         combine([b, a], scratch, |b, a| b - a);
-        let change = Moments::of(scratch);
-        self.change.push(change);
+        let mut change = Moments::of(scratch);
         if change.min < 0.0 || change.max > 0.0 {
             self.rises.add(scratch, change.max, 1.0, first_seed);
             self.falls.add(scratch, change.min, -1.0, first_seed);
         }
-        if is_nullable {
-            for (side, (ours, theirs)) in [(a, b), (b, a)].into_iter().enumerate() {
-                if sides[side].n == change.n {
-                    self.shared[side].push(sides[side]);
-                    continue;
-                }
-                combine([ours, theirs], scratch, |ours, theirs| ours + 0.0 * theirs);
-                self.shared[side].push(Moments::of(scratch));
+        let [a, b] = sides.map(|(runs, column)| runs.scores(column));
+        if sides.iter().any(|&(runs, column)| runs.is_weighed(column)) {
+            combine([b, a], scratch, |b, a| b - a);
+            change = Moments::of(scratch);
+            self.changed_scores += moved_by(scratch, 1.0) + moved_by(scratch, -1.0);
+        } else {
+            self.changed_scores += self.rises.runs + self.falls.runs - before;
+        }
+        if metric.kind != MetricKind::Flag {
+            self.tails.add(scratch, &change);
+        }
+        self.change.push(change);
+        if metric.nullable {
+            for (shared, values) in self.shared.iter_mut().zip([[a, b], [b, a]]) {
+                combine(values, scratch, |ours, theirs| ours + 0.0 * theirs);
+                shared.push(Moments::of(scratch));
             }
         }
     }
 
     pub fn append(&mut self, later: Self) {
-        self.change.append(&later.change);
-        self.shared.iter_mut().zip(&later.shared).for_each(|(ours, later)| ours.append(later));
+        self.change.append(later.change);
+        self.tails.append(later.tails);
+        self.changed_scores += later.changed_scores;
+        self.shared.iter_mut().zip(later.shared).for_each(|(ours, later)| ours.append(later));
         self.rises.append(later.rises);
         self.falls.append(later.falls);
     }
 
-    pub fn finish(self, metric: &Metric, sides: [Moments; 2]) -> Pair {
-        let shared = self.shared.map(|tree| tree.total());
-        let is_flag = metric.kind == MetricKind::Flag;
+    pub fn finish(self, metric: &Metric, sides: [Side; 2]) -> Pair {
+        let change = self.change.total();
         Pair {
+            is_yes_or_no: metric.kind == MetricKind::Flag
+                && !sides.iter().any(|side| side.is_weighed),
             sides,
-            change: self.change.total(),
-            shared,
+            tails: self.tails.shapes(&change),
+            change,
+            changed_scores: self.changed_scores,
+            shared: self.shared.map(Tree::total),
             rises: self.rises,
             falls: self.falls,
-            is_flag,
         }
+    }
+}
+
+/// One metric on one side of a comparison.
+#[derive(Clone, Debug)]
+pub struct Side {
+    /// The runs that it applies to, and all the runs.
+    pub n: u64,
+    pub seeds: u64,
+    /// With its plain 95% interval.
+    pub mean: Option<Estimate>,
+    pub unsettled: Option<Unsettled>,
+    pub rare_effect: Option<Box<RareEffect>>,
+    /// The unfinished runs, and those of them that have no value.
+    pub unfinished: u64,
+    pub unfinished_nulls: u64,
+    scores: Moments,
+    is_weighed: bool,
+    /// The mean before anything is done about unfinished runs, and how far they could move it.
+    known_mean: Option<f64>,
+    unfinished_reach: [f64; 2],
+    applying: f64,
+    error_of_gained: f64,
+    tails: [TailShape; 2],
+}
+
+impl Side {
+    pub(super) fn of(measured: &Measured, metric: &Metric) -> Self {
+        let sums = &measured.sums;
+        Self {
+            n: sums.runs.n,
+            seeds: sums.seeds,
+            mean: measured.mean(metric, Confidence::PLAIN),
+            unsettled: measured.unsettled(metric),
+            rare_effect: measured.rare_effect().map(Box::new),
+            unfinished: sums.unfinished(),
+            unfinished_nulls: sums.censored.as_ref().map_or(0, |censored| censored.nulls),
+            scores: *sums.scores(),
+            is_weighed: sums.weighed.is_some(),
+            known_mean: sums.mean(),
+            unfinished_reach: measured.unfinished_reach(metric),
+            applying: sums.applying(),
+            error_of_gained: measured.error_of_gained(),
+            tails: measured.tails(),
+        }
+    }
+
+    pub fn value(&self) -> Option<f64> {
+        self.mean.map(|mean| mean.value)
+    }
+
+    /// The share of runs that the metric applies to.
+    pub fn share(&self) -> f64 {
+        self.applying / self.seeds as f64
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Pair {
-    pub sides: [Moments; 2],
+    pub sides: [Side; 2],
     change: Moments,
+    tails: [TailShape; 2],
+    changed_scores: u64,
     shared: [Moments; 2],
     pub rises: Moves,
     pub falls: Moves,
-    is_flag: bool,
+    /// Whether every score is 0 or 1.
+    is_yes_or_no: bool,
 }
 
 impl Pair {
-    fn has_same_nulls(&self) -> bool {
-        self.sides.iter().all(|side| side.n == self.change.n)
+    /// The seeds in which the metric applies to just one side.
+    fn lone_seeds(&self) -> u64 {
+        self.sides[0].scores.n + self.sides[1].scores.n - 2 * self.change.n
     }
 
-    /// Whether every seed gave the same on both sides.
+    /// Whether every seed gave the same on both sides, with and without its rare outcomes.
     pub fn is_identical(&self) -> bool {
-        self.differing() == 0
+        let [a, b] = &self.sides;
+        self.differing() + self.rises.runs + self.falls.runs == 0
+            && (a.known_mean, a.applying, a.unfinished) == (b.known_mean, b.applying, b.unfinished)
     }
 
     fn differing(&self) -> u64 {
-        self.rises.runs + self.falls.runs + self.sides[0].n + self.sides[1].n - 2 * self.change.n
+        self.changed_scores + self.lone_seeds()
     }
 
-    /// The variance of the difference if the sides had played different seeds.
-    fn unpaired_variance(&self) -> f64 {
-        self.sides.iter().map(|side| side.squares / (side.n as f64 * (side.n as f64 - 1.0))).sum()
+    /// The standard error of the difference if the sides had played different seeds.
+    fn unpaired_error(&self) -> f64 {
+        libm::hypot(self.sides[0].scores.standard_error(), self.sides[1].scores.standard_error())
     }
 
     /// Where the metric applies to different seeds, each mean is a ratio of two sums, and this is
-    /// the delta method's variance of their difference.
-    fn variance(&self) -> f64 {
-        let (n, [a, b]) = (self.change.n as f64, self.sides);
-        if self.has_same_nulls() {
-            return self.change.squares / (n * (n - 1.0));
+    /// the delta method's standard error of their difference.
+    fn error(&self) -> f64 {
+        if self.lone_seeds() == 0 {
+            return self.change.standard_error();
         }
+        let ([a, b], unit) =
+            (self.sides.each_ref().map(|side| side.scores), unit_for(self.unpaired_error()));
         let offset = |side: usize| {
-            self.shared[side]
-                .mean()
-                .zip(self.sides[side].mean())
-                .map_or(0.0, |(part, all)| part - all)
+            let means = self.shared[side].mean().zip(self.sides[side].scores.mean());
+            means.map_or(0.0, |(part, all)| (part - all) / unit)
         };
-        let within = (self.shared[0].squares + self.shared[1].squares - self.change.squares) / 2.0;
-        let covariance = (within + n * offset(0) * offset(1)) / (a.n as f64 * b.n as f64);
-        (self.unpaired_variance() - 2.0 * covariance).max(0.0)
+        let [of_a, of_b, of_change] =
+            [self.shared[0], self.shared[1], self.change].map(|each| each.squares_in(unit));
+        let within = (of_a + of_b - of_change) / 2.0;
+        let covariance =
+            (within + self.change.n as f64 * offset(0) * offset(1)) / (a.n as f64 * b.n as f64);
+        ((self.unpaired_error() / unit).powi(2) - 2.0 * covariance).max(0.0).sqrt() * unit
     }
 
     /// How many times as many runs independent seeds would need for as narrow an interval. None if
     /// too few seeds differ to say.
     pub fn saving(&self) -> Option<f64> {
-        Some(self.unpaired_variance() / self.variance())
-            .filter(|saving| saving.is_finite() && self.differing() >= 30)
+        Some((self.unpaired_error() / self.error()).powi(2))
+            .filter(|saving| saving.is_finite() && self.differing() >= 30 && !self.is_exact())
+    }
+
+    /// Whether every seed moved by the same amount, short of rounding error.
+    fn is_exact(&self) -> bool {
+        self.error() <= 1e-13 * self.change.mean().unwrap_or(0.0).abs()
+    }
+
+    /// The change in the share of runs that the metric applies to, after Bonett and Price (2012).
+    /// None if it applies to the very same seeds.
+    pub fn change_in_share(&self, confidence: Confidence) -> Option<Estimate> {
+        let ([a, b], lone) = (&self.sides, self.lone_seeds() as f64);
+        let (value, n) = (b.share() - a.share(), a.seeds as f64 + 2.0);
+        let variance = ((lone + 2.0) / n - value * value).max(0.0) / n;
+        (lone > 0.0 || value != 0.0)
+            .then(|| Estimate::around(value, confidence.z * variance.sqrt()))
+    }
+
+    /// Why the difference has an open end, if it has one for any reason but too few runs.
+    pub fn unsettled(&self) -> Option<Unsettled> {
+        if self.sides.iter().any(|side| side.unsettled == Some(Unsettled::Unfinished)) {
+            Some(Unsettled::Unfinished)
+        } else {
+            self.tails().contains(&TailShape::Heavy).then_some(Unsettled::HeavyTail)
+        }
+    }
+
+    /// What the two sides share of a heavy tail cancels, if they apply to the same seeds.
+    fn tails(&self) -> [TailShape; 2] {
+        let [a, b] = self.sides.each_ref().map(|side| side.tails);
+        let is_heavy =
+            |end: usize| self.lone_seeds() > 0 && [b[end], a[1 - end]].contains(&TailShape::Heavy);
+        [0, 1].map(|end| if is_heavy(end) { TailShape::Heavy } else { self.tails[end] })
     }
 
     /// The mean of B less the mean of A, each over the runs where the metric applies.
@@ -178,24 +287,31 @@ impl Pair {
     /// that moved as far as can be expected, one each way: for a flag, that is the adjustment of
     /// Bonett and Price (2012).
     pub fn difference(&self, confidence: Confidence) -> Option<Estimate> {
-        let [a, b] = self.sides;
-        let value =
-            if self.has_same_nulls() { self.change.mean()? } else { b.mean()? - a.mean()? };
-        let fewest = a.n.min(b.n);
-        let Some(factor) = confidence.t_factor(fewest) else {
-            return Some(Estimate::around(value, f64::INFINITY));
-        };
-        let unseen = (a.max - a.min).max(b.max - b.min) / (1 + self.differing()).isqrt() as f64;
-        let seen = (self.change.max - self.change.min).max(0.0);
-        let far = if self.is_flag { 1.0 } else { seen.max(unseen) };
-        let variance = self.variance() + 2.0 * (far / fewest as f64).powi(2);
+        let [a, b] = &self.sides;
+        let ([before, after], gained) =
+            ([a.known_mean?, b.known_mean?], a.error_of_gained + b.error_of_gained);
+        let is_paired = self.lone_seeds() == 0
+            && self.sides.iter().all(|side| side.known_mean == side.scores.mean());
+        let known = if is_paired { self.change.mean()? } else { after - before };
         // Rounding error in a sum is no change.
-        let rounding = if value == 0.0 { 0.0 } else { 1e-13 * a.mean()?.abs() };
-        let reach = factor * variance.sqrt();
-        Some(if value.abs() <= rounding {
-            Estimate::around(0.0, reach)
-        } else {
-            Estimate::around(value, reach)
-        })
+        let known = if known.abs() <= 1e-13 * before.abs() { 0.0 } else { known };
+        let fewest = a.scores.n.min(b.scores.n);
+        let range = |moments: Moments| (moments.max - moments.min).max(0.0);
+        let unseen = range(a.scores).max(range(b.scores)) / (1 + self.differing()).isqrt() as f64;
+        let far = if self.is_yes_or_no { 1.0 } else { range(self.change).max(unseen) };
+        let error = libm::hypot(self.error(), std::f64::consts::SQRT_2 * far / fewest as f64);
+        // The added seeds have no skew of their own.
+        let skew = match is_paired && !self.is_yes_or_no && error > 0.0 {
+            true => self.change.skew_of_mean() * (self.error() / error).powi(3),
+            false => 0.0,
+        };
+        let reach = match a.scores.n.max(b.scores.n) {
+            0 => [confidence.z * gained; 2],
+            _ => confidence.reach(fewest, libm::hypot(error, gained), skew, self.tails()),
+        };
+        let unfinished = |end: usize| b.unfinished_reach[end] + a.unfinished_reach[1 - end];
+        let estimate = Estimate::reaching(known, [0, 1].map(|end| reach[end] + unfinished(end)));
+        let value = known + (b.value()? - after) - (a.value()? - before);
+        Some(Estimate { value, low: estimate.low.min(value), high: estimate.high.max(value) })
     }
 }

@@ -1,19 +1,21 @@
 //! Playing several settings on the same seeds, and pairing their runs.
 
+use starbalance_sim::Prepared;
 use starbalance_sim::runner::{Job, Task};
-use starbalance_sim::{Batch, Prepared};
 
-use super::pair::{Pair, PairSums};
+use super::pair::{Pair, PairSums, Side};
 use crate::control::Control;
 use crate::input::BadInput;
 use crate::measure::fold;
-use crate::run::{RunError, checked_moments};
+use crate::rare::Runs;
+use crate::run::RunError;
 use crate::study::Study;
-use crate::summary::{MomentTree, Moments};
+use crate::summary::Accumulator;
 
 /// At each of some places, a number of sides that play the study's seeds.
 pub(super) struct Match<'a> {
-    pub study: &'a Study,
+    /// That of the first side, and that of the others.
+    pub studies: [&'a Study; 2],
     pub places: usize,
     pub sides: usize,
     pub prepare: &'a (dyn Fn(usize, usize) -> Result<Box<dyn Prepared>, BadInput> + Sync),
@@ -29,7 +31,7 @@ pub(super) fn pair_index(first: usize, second: usize) -> usize {
 /// One metric at one place.
 #[derive(Clone)]
 struct Sums {
-    sides: Vec<MomentTree>,
+    sides: Vec<Accumulator>,
     pairs: Vec<PairSums>,
 }
 
@@ -39,7 +41,7 @@ impl Match<'_> {
     }
 
     fn no_sums(&self) -> Vec<Sums> {
-        let sides = vec![MomentTree::default(); self.sides];
+        let sides = vec![Accumulator::default(); self.sides];
         vec![
             Sums { sides, pairs: vec![PairSums::default(); self.pairs().count()] };
             self.columns.len()
@@ -52,10 +54,10 @@ impl Match<'_> {
         control: &Control,
         mut take: impl FnMut(usize, Vec<Vec<Pair>>) + Send,
     ) -> Result<(), RunError> {
-        let schema = self.study.schema();
+        let schema = self.studies[0].schema();
         let job = Job {
             points: self.places,
-            seeds: self.study.seeds.clone(),
+            seeds: self.studies[0].seeds.clone(),
             batch_seeds: schema.batch_seeds,
             has_large_results: self.sides > 8,
         };
@@ -67,7 +69,7 @@ impl Match<'_> {
                 for (sums, later) in open.iter_mut().zip(later) {
                     sums.sides
                         .iter_mut()
-                        .zip(&later.sides)
+                        .zip(later.sides)
                         .for_each(|(ours, later)| ours.append(later));
                     sums.pairs
                         .iter_mut()
@@ -77,7 +79,11 @@ impl Match<'_> {
                 if task.seeds.end == job.seeds.end {
                     let finish = |(Sums { sides, pairs }, columns): (Sums, &[usize; 2])| {
                         let metric = &schema.metrics[columns[0]];
-                        let totals = |pair: [usize; 2]| pair.map(|side| sides[side].total());
+                        let sides: Vec<Side> = sides
+                            .into_iter()
+                            .map(|side| Side::of(&side.finish(), metric))
+                            .collect();
+                        let totals = |pair: [usize; 2]| pair.map(|side| sides[side].clone());
                         pairs
                             .into_iter()
                             .zip(self.pairs())
@@ -95,23 +101,21 @@ impl Match<'_> {
         let models: Vec<_> = (0..self.sides)
             .map(|side| (self.prepare)(task.point, side))
             .collect::<Result<_, _>>()?;
-        let mut batches: Vec<Batch> = models.iter().map(|_| Batch::default()).collect();
+        let mut batches: Vec<Runs> = models.iter().map(|_| Runs::default()).collect();
         let (mut all, mut scratch) = (self.no_sums(), Vec::new());
-        let mut measured = vec![Moments::EMPTY; self.sides];
         for seeds in task.batches() {
-            for (model, batch) in models.iter().zip(&mut batches) {
-                control.play(&**model, seeds.clone(), batch)?;
+            for (side, (model, runs)) in models.iter().zip(&mut batches).enumerate() {
+                control.play(self.studies[side.min(1)], &**model, seeds.clone(), runs)?;
             }
             for (sums, columns) in all.iter_mut().zip(self.columns) {
-                let metric = &self.study.schema().metrics[columns[0]];
-                let values = |side: usize| batches[side].column(columns[side.min(1)]);
-                for (side, tree) in sums.sides.iter_mut().enumerate() {
-                    measured[side] = checked_moments(metric, values(side), seeds.start)?;
-                    tree.push(measured[side]);
+                let metric = &self.studies[0].schema().metrics[columns[0]];
+                let of_side = |side: usize| (&batches[side], columns[side.min(1)]);
+                for (side, sum) in sums.sides.iter_mut().enumerate() {
+                    let (runs, column) = of_side(side);
+                    sum.add(runs, column, metric, None)?;
                 }
                 for (sums, pair) in sums.pairs.iter_mut().zip(self.pairs()) {
-                    let sides = pair.map(|side| measured[side]);
-                    sums.add(pair.map(values), sides, metric.nullable, seeds.start, &mut scratch);
+                    sums.add(pair.map(of_side), metric, &mut scratch);
                 }
             }
         }

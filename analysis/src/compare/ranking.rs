@@ -3,10 +3,10 @@
 use starbalance_sim::{Better, Metric, Value};
 
 use super::play::{Match, pair_index};
-use super::{CompareOptions, Pair, too_many_points};
+use super::{CompareOptions, Pair, Side, Test, too_many_points};
+use crate::Estimate;
 use crate::control::Control;
 use crate::input::BadInput;
-use crate::measure::Estimate;
 use crate::run::RunError;
 use crate::study::Study;
 use crate::summary::interval::Confidence;
@@ -38,19 +38,13 @@ pub struct Standing {
     pub option: usize,
     /// From 1. Options that cannot be told from the first of their group share its rank.
     pub rank: Option<usize>,
-    pub n: u64,
-    pub mean: Option<Estimate>,
+    pub side: Side,
     /// Its mean less the leader's, with the plain 95% interval of the pair.
     pub gap: Option<Estimate>,
-    /// A bit for each option that is proven better, and for each that is proven no worse.
+    /// A bit for each option that is proven better, and for each that is proven no worse. One whose
+    /// metric applies to another share of the runs is neither, since the two means are of different things.
     beaten_by: u128,
     matched_by: u128,
-}
-
-impl Standing {
-    pub fn is_beaten(&self) -> bool {
-        self.beaten_by != 0
-    }
 }
 
 impl Ranking {
@@ -69,7 +63,13 @@ impl Ranking {
             .filter(|contest| self.study.schema().metrics[contest.metric].better != Better::Neither)
     }
 
+    /// Whether the options were ranked at more than one setting of the other parameters.
+    pub fn has_several_places(&self) -> bool {
+        self.study.points() > self.options
+    }
+
     /// The options that are beaten in every contest, or that another matches in all and beats in one.
+    /// One setting is too little to say "never".
     pub fn never_best(&self) -> Vec<usize> {
         let is_out = |&option: &usize| {
             let standings = self
@@ -77,13 +77,13 @@ impl Ranking {
                 .flat_map(|contest| &contest.standings)
                 .filter(|standing| standing.option == option);
             let fold = |(always, beaten, matched): (bool, u128, u128), each: &Standing| {
-                (always && each.is_beaten(), beaten | each.beaten_by, matched & each.matched_by)
+                (always && each.beaten_by != 0, beaten | each.beaten_by, matched & each.matched_by)
             };
             let (is_always_beaten, beaten_by, matched_by) =
                 standings.fold((true, 0, u128::MAX), fold);
             beaten_by != 0 && (is_always_beaten || beaten_by & matched_by != 0)
         };
-        (0..self.options).filter(is_out).collect()
+        (0..self.options).filter(|_| self.has_several_places()).filter(is_out).collect()
     }
 
     /// The one option that is not, if there is just one.
@@ -111,6 +111,7 @@ pub fn rank(
         .into());
     }
     study.axes.sort_by_key(|axis| over.contains(&axis.parameter));
+    let study = study.piloted(control);
     let ranked = || study.axes.iter().filter(|axis| over.contains(&axis.parameter));
     let (ranked_axes, sides) = (ranked().count(), ranked().map(|axis| axis.values.len()).product());
     if !(2..=MAX_OPTIONS).contains(&sides) {
@@ -124,15 +125,14 @@ pub fn rank(
     let confidence = Confidence::shared_by(places * metrics.len() * pair_index(0, sides));
     let prepare = |place: usize, side: usize| study.prepare(place * sides + side);
     let mut contests = Vec::new();
-    Match { study: &study, places, sides, prepare: &prepare, columns: &columns }.play(
+    Match { studies: [&study; 2], places, sides, prepare: &prepare, columns: &columns }.play(
         control,
         |place, all| {
             for (&metric, pairs) in metrics.iter().zip(all) {
                 let table = League {
                     metric: &study.schema().metrics[metric],
                     pairs,
-                    confidence,
-                    tolerance: options.tolerance,
+                    test: Test { confidence, tolerance: options.tolerance },
                 };
                 contests.push(Contest { place, metric, standings: table.standings(sides) });
             }
@@ -144,8 +144,7 @@ pub fn rank(
 struct League<'a> {
     metric: &'a Metric,
     pairs: Vec<Pair>,
-    confidence: Confidence,
-    tolerance: Option<f64>,
+    test: Test,
 }
 
 impl League<'_> {
@@ -163,46 +162,71 @@ impl League<'_> {
             return None;
         }
         let gap = self.pair(one, other).difference(confidence)?;
-        Some(if one > other { gap } else { Estimate::around(0.0 - gap.value, gap.half_width()) })
+        Some(if one > other { gap } else { gap.times(-1.0) })
+    }
+
+    fn side(&self, option: usize) -> &Side {
+        &self.pair(0, option.max(1)).sides[option.min(1)]
+    }
+
+    /// An unfinished run without a value counts as worse than any that finished.
+    fn finishes_more(&self, one: usize, other: usize) -> bool {
+        let lost = |option: usize| {
+            let side = self.side(option);
+            self.test
+                .confidence
+                .wilson(side.unfinished_nulls as f64 / side.seeds as f64, side.seeds)
+        };
+        self.metric.better != Better::Neither && lost(one)[1] < lost(other)[0]
     }
 
     fn beats(&self, one: usize, other: usize) -> bool {
-        self.gap(one, other, self.confidence).is_some_and(|gap| {
-            let slack =
-                self.tolerance.unwrap_or(0.0) * super::size(self.metric, self.pair(one, other));
-            let lead = self.sign() * gap.value;
-            lead > gap.half_width() && lead + gap.half_width() > slack
-        })
+        let leads = |gap: Estimate| {
+            let slack = self.test.tolerance.unwrap_or(0.0)
+                * super::size(self.metric, self.pair(one, other));
+            let lead = gap.times(self.sign());
+            lead.low > 0.0 && lead.high > slack
+        };
+        self.finishes_more(one, other)
+            || (self.gap(one, other, self.test.confidence).is_some_and(leads)
+                && !self.finishes_more(other, one))
     }
 
     fn ties(&self, one: usize, other: usize) -> bool {
-        let is_small = |gap: Estimate| {
-            super::is_within(self.metric, self.pair(one, other), gap.interval(), self.tolerance)
-        };
-        self.gap(one, other, self.confidence).is_some_and(is_small) && !self.beats(other, one)
+        let is_same = |gap| self.test.is_same(self.metric, self.pair(one, other), gap);
+        self.gap(one, other, self.test.confidence).is_some_and(is_same)
     }
 
     fn standings(&self, sides: usize) -> Vec<Standing> {
-        let moments = |option: usize| self.pair(0, option.max(1)).sides[option.min(1)];
         let score = |option: usize| {
-            moments(option).mean().map_or(f64::NEG_INFINITY, |mean| self.sign() * mean)
+            self.side(option).value().map_or(f64::NEG_INFINITY, |mean| self.sign() * mean)
         };
         let mut order: Vec<usize> = (0..sides).collect();
         order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
-        let those = |holds: &dyn Fn(usize) -> bool| {
-            (0..sides).filter(|&other| holds(other)).map(|other| 1_u128 << other).sum()
-        };
+        order.sort_by_cached_key(|&option| {
+            (0..sides).filter(|&other| self.finishes_more(other, option)).count()
+        });
         let mut group = 0;
         let mut standing = |(at, &option): (usize, &usize)| {
             if self.beats(order[group], option) {
                 group = at;
             }
-            let mean = Estimate::of_mean(&moments(option), self.metric, Confidence::PLAIN);
+            let is_comparable = |&other: &usize| {
+                other != option
+                    && (self.finishes_more(other, option)
+                        || !self.test.has_share_changed(self.pair(other, option)))
+            };
+            let those = |holds: &dyn Fn(usize) -> bool| {
+                (0..sides)
+                    .filter(is_comparable)
+                    .filter(|&other| holds(other))
+                    .map(|other| 1_u128 << other)
+                    .sum()
+            };
             Standing {
                 option,
-                rank: mean.map(|_| group + 1),
-                n: moments(option).n,
-                mean,
+                rank: self.side(option).mean.map(|_| group + 1),
+                side: self.side(option).clone(),
                 gap: self.gap(option, order[0], Confidence::PLAIN),
                 beaten_by: those(&|other| self.beats(other, option)),
                 matched_by: those(&|other| self.beats(other, option) || self.ties(other, option)),

@@ -168,6 +168,14 @@ impl Translation<'_> {
 }
 
 impl Formula {
+    /// The metrics that it reads.
+    pub fn metrics(&self) -> impl Iterator<Item = usize> {
+        self.inputs.iter().filter_map(|(input, _)| match input {
+            Input::Metric(metric) => Some(*metric),
+            _ => None,
+        })
+    }
+
     pub fn parse(schema: &Schema, text: &str) -> Result<Self, String> {
         if text.len() > MAX_FORMULA_LETTERS {
             return Err(format!("the formula is over {MAX_FORMULA_LETTERS} letters long."));

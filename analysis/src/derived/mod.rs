@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use starbalance_sim::metric::neutral;
 use starbalance_sim::{
-    Batch, Better, Conflict, Metric, MetricKind, Prepared, Replay, Schema, Simulator, names,
+    Batch, Better, Conflict, Luck, Metric, MetricKind, Prepared, Replay, Schema, Simulator, names,
 };
 
 use crate::input::{BadInput, Entry, Origin};
@@ -128,7 +128,11 @@ pub(crate) fn extended(
         };
         let (formula, when) =
             (parse(&derivation.formula)?, derivation.when.as_ref().map(parse).transpose()?);
-        schema.metrics.push(derivation.metric(&schema, formula.is_flag)?);
+        // A formula that reads `unfinished` has its own way with those runs.
+        let read = || formula.metrics().chain(when.iter().flat_map(Formula::metrics));
+        let censored = read().any(|metric| schema.metrics[metric].censored)
+            && read().all(|metric| Some(metric) != schema.unfinished());
+        schema.metrics.push(Metric { censored, ..derivation.metric(&schema, formula.is_flag)? });
         formulas.push((formula, when));
     }
     Ok(Arc::new(Extended { model, schema, formulas: Arc::new(formulas) }))
@@ -151,6 +155,10 @@ impl Simulator for Extended {
 
     fn folder(&self) -> Option<PathBuf> {
         self.model.folder()
+    }
+
+    fn luck(&self) -> Luck {
+        self.model.luck()
     }
 
     fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict> {

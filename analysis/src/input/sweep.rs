@@ -1,13 +1,16 @@
-//! Turning `A,B,C` and `FROM:TO:STEP` into the values of an axis, and `LOW:HIGH` into a range.
+//! Turning `A,B,C`, `FROM:TO:STEP` and `FROM:TO:log` into the values of an axis, and `LOW:HIGH` into a range.
 
 use std::collections::HashSet;
 
 use rust_decimal::Decimal;
 use starbalance_sim::{Parameter, ValueType, names};
 
-use super::Given;
+use super::{Given, parse_whole};
 use crate::grouped;
-use crate::varied::Levels;
+use crate::varied::{Levels, between};
+
+/// A range by logarithm has as many steps in each power of ten as it takes to make this many.
+const FEWEST_LOG_STEPS: f64 = 5.0;
 
 pub(super) fn axis_values(
     parameter: &Parameter,
@@ -45,7 +48,7 @@ pub(super) fn axis_values(
     }
 }
 
-/// `LOW:HIGH`, nothing for the usual range, or whatever a sweep takes.
+/// `LOW:HIGH`, `LOW:HIGH:log`, nothing for the usual range, or whatever a sweep takes.
 pub(super) fn levels(parameter: &Parameter, given: &Given, most: usize) -> Result<Levels, String> {
     let ends = match given {
         Given::One(text) if text.trim().is_empty() => {
@@ -53,18 +56,25 @@ pub(super) fn levels(parameter: &Parameter, given: &Given, most: usize) -> Resul
         }
         Given::One(text) => match text.split(':').collect::<Vec<_>>()[..] {
             [low, high] => Some((parameter.parse(low)?, parameter.parse(high)?)),
+            [from, to, spacing] if is_log(spacing) && parameter.value_type.is_numeric() => {
+                let [from, to] = log_ends(parameter, [from, to])?;
+                let (low, high, is_whole) =
+                    (from.min(to), from.max(to), parameter.value_type == ValueType::Whole);
+                return Ok(Levels::Between { low, high, is_whole, is_log: true });
+            }
             _ => None,
         },
         Given::List(_) => None,
     };
     let levels = match ends {
         Some((low, high)) if low < high => return Ok(Levels::between(parameter, low, high)),
+        Some((high, low)) if low < high => return Ok(Levels::between(parameter, low, high)),
         Some(_) => Vec::new(),
         None => axis_values(parameter, given, most)?,
     };
     if levels.len() < 2 {
         return Err(format!(
-            "`{}` needs a range to vary in. Write LOW:HIGH, low end first, or a list.",
+            "`{}` needs a range to vary in. Write LOW:HIGH or a list.",
             parameter.name
         ));
     }
@@ -86,30 +96,85 @@ fn split_list(text: &str) -> Result<Vec<&str>, String> {
     Ok(text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect())
 }
 
+fn is_log(spacing: &str) -> bool {
+    spacing.trim().eq_ignore_ascii_case("log")
+}
+
+fn log_ends(parameter: &Parameter, ends: [&str; 2]) -> Result<[f64; 2], String> {
+    match [parameter.parse(ends[0])?, parameter.parse(ends[1])?] {
+        [from, to] if from > 0.0 && to > 0.0 && from != to => Ok([from, to]),
+        _ => Err(format!(
+            "a range of `{}` by logarithm needs two different ends above 0.",
+            parameter.name
+        )),
+    }
+}
+
+/// Values with equal ratios between them, both ends included.
+fn log_steps(
+    parameter: &Parameter,
+    ends: [&str; 2],
+    count: Option<&str>,
+    most: usize,
+) -> Result<Vec<f64>, String> {
+    let ends @ [from, to] = log_ends(parameter, ends)?;
+    let orders = (libm::log10(to) - libm::log10(from)).abs();
+    let steps = match count {
+        Some(count) => {
+            parse_whole(count, 2, most as u64)
+                .map_err(|why| format!("for the number of values, {why}"))?
+                - 1
+        }
+        None => (orders * (FEWEST_LOG_STEPS / orders - 1e-9).ceil()).round() as u64,
+    };
+    // Enough digits to tell neighbours apart, and few enough to type.
+    let digits = (3.0 - libm::log10(orders / steps as f64).floor()).clamp(3.0, 17.0) as usize;
+    let value = |step: u64| match between(ends, step as f64 / steps as f64, true) {
+        end if step == 0 || step == steps => end,
+        value if parameter.value_type == ValueType::Whole && value < 1e15 => value.round(),
+        value => crate::to_digits(value, digits),
+    };
+    let mut values: Vec<f64> = (0..=steps).map(value).collect();
+    values.dedup();
+    Ok(values)
+}
+
 /// Steps are added in decimal, so `0.2:0.3:0.025` ends at exactly 0.3.
 fn steps(parameter: &Parameter, range: &str, most: usize) -> Result<Vec<f64>, String> {
-    let ends: Vec<f64> =
-        range.split(':').map(|end| parameter.parse_quantity(end)).collect::<Result<_, _>>()?;
-    let (from, to, step) = match ends[..] {
-        [from, to, step] => (from, to, step),
-        [from, to] if parameter.value_type == ValueType::Whole => (from, to, 1.0),
-        _ => return Err(format!("`{range}` is not a range. Write FROM:TO:STEP.")),
+    let number = |typed: &str| parameter.parse_quantity(typed);
+    let (from, to, step) = match range.split(':').collect::<Vec<_>>()[..] {
+        [from, to, spacing] if is_log(spacing) => {
+            return log_steps(parameter, [from, to], None, most);
+        }
+        [from, to, spacing, count] if is_log(spacing) => {
+            return log_steps(parameter, [from, to], Some(count), most);
+        }
+        [from, to, step] => (number(from)?, number(to)?, number(step)?),
+        [from, to] if parameter.value_type == ValueType::Whole => (number(from)?, number(to)?, 1.0),
+        _ => return Err(format!("`{range}` is not a range. Write FROM:TO:STEP or FROM:TO:log.")),
     };
-    if from > to {
-        return Err(format!(
-            "the range `{range}` starts above its end. Write FROM:TO:STEP, low end first."
-        ));
-    }
-    if step <= 0.0 {
+    if step == 0.0 || (step < 0.0 && from < to) {
         return Err(format!("the step of `{range}` must be above 0. Write FROM:TO:STEP."));
     }
+    let step = step.copysign(to - from);
     let rough_count = (to - from) / step;
     if rough_count > 1e18 {
         return Err(too_many(&format!("about {:.0e}", rough_count.min(f64::MAX)), most));
     }
+    // A decimal has 28 digits, so the three are counted in the step's own power of ten.
+    let parts = |number: f64| {
+        let text = format!("{number:e}");
+        let (digits, power) = text.split_once('e').expect("the format has an exponent");
+        (digits.to_owned(), power.parse::<i32>().expect("an exponent is whole"))
+    };
+    let (_, unit) = parts(step);
     let exactly = |number: f64| {
-        let fault = || format!("the range `{range}` needs more than 28 digits.");
-        Decimal::from_str_exact(&number.to_string()).map_err(|_| fault())
+        let (digits, power) = parts(number);
+        Decimal::from_scientific(&format!(
+            "{digits}e{}",
+            if number == 0.0 { 0 } else { power - unit }
+        ))
+        .map_err(|_| format!("the range `{range}` needs more than 28 digits."))
     };
     let (from, to, step) = (exactly(parameter.check(from)?)?, exactly(to)?, exactly(step)?);
     let count = to
@@ -118,6 +183,7 @@ fn steps(parameter: &Parameter, range: &str, most: usize) -> Result<Vec<f64>, St
     if count >= most as u64 {
         return Err(too_many(&grouped(count.saturating_add(1)), most));
     }
-    let value = |index: u64| parameter.parse(&(from + step * Decimal::from(index)).to_string());
+    let value =
+        |index: u64| parameter.parse(&format!("{}e{unit}", from + step * Decimal::from(index)));
     (0..=count).map(value).collect()
 }

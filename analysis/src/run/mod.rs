@@ -17,7 +17,7 @@ use crate::input::BadInput;
 use crate::rows::{RowBuffer, RowSink};
 use crate::steps::Feature;
 use crate::study::Study;
-use crate::summary::{Distribution, Sample, Summary, rank};
+use crate::summary::{Distribution, RareEffect, Sample, Summary};
 use checkpoint::Checkpoint;
 pub use forecast::{Cost, Forecast};
 pub(crate) use piece::checked_moments;
@@ -68,6 +68,8 @@ pub struct PointResult {
     pub summaries: Vec<Summary>,
     /// None if the headline metric is null in every run.
     pub examples: Option<Examples>,
+    /// Each metric that rare outcomes move, and what they do to it.
+    pub rare_effects: Vec<(usize, RareEffect)>,
     /// One for each metric, at the points that a table can show; empty at the rest.
     pub distributions: Vec<Distribution>,
     /// Empty unless the study asks for timelines and a table can show this point.
@@ -93,10 +95,10 @@ pub struct Examples {
 impl Examples {
     fn of(distribution: &Distribution, better: Better) -> Option<Self> {
         let (lowest, highest) = (distribution.lowest()?, distribution.highest()?);
-        let [median] = distribution.at_ranks([rank(50, distribution.runs())]);
+        let median = distribution.run_at(50.0)?;
         let (worst, best) =
             if better == Better::Lower { (highest, lowest) } else { (lowest, highest) };
-        Some(Self { worst, median: median?, best })
+        Some(Self { worst, median, best })
     }
 }
 

@@ -5,25 +5,25 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use starbalance_sim::runner::Task;
-use starbalance_sim::{Batch, Fault, Metric, MetricKind};
+use starbalance_sim::{Fault, Metric};
 
 use super::{Examples, Instant, PointResult, RunError};
 use crate::control::Control;
+use crate::rare::Runs;
 use crate::study::Study;
-use crate::summary::{Distribution, MomentTree, Moments, Summariser, Summary, Tally};
+use crate::summary::{Accumulator, Measured, Moments, Summariser, Summary, Tally};
 
-/// Each list has an item for each metric, and then for each series at each time.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Piece {
     pub point: usize,
     pub seeds: Range<u64>,
     times: Vec<u32>,
-    moments: Vec<MomentTree>,
-    distributions: Vec<Distribution>,
+    /// One for each metric, and then for each series at each time.
+    sums: Vec<Accumulator>,
 }
 
 thread_local! {
-    static WORKSPACE: RefCell<(Batch, Vec<Tally>)> = RefCell::default();
+    static WORKSPACE: RefCell<(Runs, Vec<Tally>)> = RefCell::default();
     static SUMMARISER: RefCell<Summariser> = RefCell::default();
 }
 
@@ -38,81 +38,78 @@ impl Piece {
         let metrics = &study.schema().metrics;
         let model = study.prepare(task.point)?;
         // Taken rather than borrowed: after a failure the half-filled tallies must not be used again.
-        let (mut batch, mut tallies) = WORKSPACE.take();
+        let (mut runs, mut tallies) = WORKSPACE.take();
         // A timeline has hundreds of columns, which take turns at one more tally.
         tallies.resize_with(tallies.len().max(metrics.len() + 1), Tally::default);
         let keeps_timeline = study.has_timelines() && study.shows(task.point);
         let times = if keeps_timeline { model.times() } else { Vec::new() };
         let measures: Vec<&Metric> = measures(study, &times).collect();
         let first_batch = (task.seeds.start - study.seeds.start) / study.schema().batch_seeds;
-        let mut moments = vec![MomentTree::from_batch(first_batch); measures.len()];
-        let mut over_time = vec![Distribution::default(); measures.len() - metrics.len()];
-        let mut played = task.seeds.start..task.seeds.start;
+        let mut sums = vec![Accumulator::from_batch(first_batch); measures.len()];
+        let (mut played, mut fault) = (task.seeds.start..task.seeds.start, None);
         for seeds in task.batches().take_while(|_| !control.is_stopped()) {
-            if keeps_timeline {
-                model.play_with_timeline(seeds.clone(), &mut batch);
-            } else {
-                model.play(seeds.clone(), &mut batch);
-            }
-            if batch.fault.is_some() {
+            fault = runs.play(study, &*model, seeds.clone(), keeps_timeline).err();
+            if fault.is_some() {
                 break;
             }
-            for (index, (metric, values)) in measures.iter().zip(batch.columns()).enumerate() {
-                let measured = checked_moments(metric, values, seeds.start).map_err(|cause| {
-                    RunError::AtPoint { point: task.point, cause: cause.into() }
-                })?;
+            for (index, (metric, sum)) in measures.iter().zip(&mut sums).enumerate() {
                 let tally = &mut tallies[index.min(metrics.len())];
-                tally.add(values, &measured, metric.kind == MetricKind::Flag);
-                if let Some(column) = index.checked_sub(metrics.len()) {
-                    over_time[column].append(tally.drain(seeds.start));
+                sum.add(&runs, index, metric, Some(tally)).map_err(|cause| RunError::AtPoint {
+                    point: task.point,
+                    cause: cause.into(),
+                })?;
+                if index >= metrics.len() {
+                    sum.drain(tally, seeds.start);
                 }
-                moments[index].push(measured);
             }
-            for (column, values) in columns.iter_mut().zip(batch.columns()) {
+            for (column, values) in columns.iter_mut().zip(runs.batch.columns()) {
                 column.extend_from_slice(values);
             }
             played.end = seeds.end;
             control.count(seeds.end - seeds.start);
         }
-        let drained = tallies[..metrics.len()].iter_mut().map(|tally| tally.drain(played.start));
-        let distributions = drained.chain(over_time).collect();
-        let fault = batch.fault.take();
-        WORKSPACE.set((batch, tallies));
-        Ok((Self { point: task.point, seeds: played, times, moments, distributions }, fault))
+        for (sum, tally) in sums[..metrics.len()].iter_mut().zip(&mut tallies) {
+            sum.drain(tally, played.start);
+        }
+        WORKSPACE.set((runs, tallies));
+        Ok((Self { point: task.point, seeds: played, times, sums }, fault))
     }
 
     /// Adds the seeds that follow its own.
     pub fn append(&mut self, later: Self) {
         self.seeds.end = later.seeds.end;
-        self.moments.iter_mut().zip(&later.moments).for_each(|(ours, later)| ours.append(later));
-        for (ours, later) in self.distributions.iter_mut().zip(later.distributions) {
-            ours.append(later);
-        }
+        self.sums.iter_mut().zip(later.sums).for_each(|(ours, later)| ours.append(later));
     }
 
     pub fn summarise(self, study: &Study) -> PointResult {
-        let Self { point, seeds, times, moments, mut distributions } = self;
-        let schema = study.schema();
+        let (Self { point, seeds, times, sums }, schema) = (self, study.schema());
+        let mut measured: Vec<Measured> = sums.into_iter().map(Accumulator::finish).collect();
         let mut summaries: Vec<Summary> = SUMMARISER.with_borrow_mut(|summariser| {
-            let summary = |(index, metric): (usize, &Metric)| {
-                let is_flag = metric.kind == MetricKind::Flag;
-                summariser.summarise(&moments[index].total(), &distributions[index], is_flag)
-            };
-            measures(study, &times).enumerate().map(summary).collect()
+            let summary = |(measured, metric)| summariser.summarise(measured, metric);
+            measured.iter().zip(measures(study, &times)).map(summary).collect()
         });
         let over_time = summaries.split_off(schema.metrics.len());
         summaries.shrink_to_fit();
         let series = (over_time.len() / times.len().max(1)).max(1);
         let instant =
             |(&time, series): (&u32, &[Summary])| Instant { time, summaries: series.to_vec() };
-        distributions.truncate(schema.metrics.len());
+        measured.truncate(schema.metrics.len());
+        let rare_effect =
+            |(metric, measured): (usize, &Measured)| Some((metric, measured.rare_effect()?));
         let headline = schema.headline();
         PointResult {
             runs: seeds.end - seeds.start,
             summaries,
             timeline: times.iter().zip(over_time.chunks(series)).map(instant).collect(),
-            examples: Examples::of(&distributions[headline], schema.metrics[headline].better),
-            distributions: if study.shows(point) { distributions } else { Vec::new() },
+            examples: Examples::of(
+                &measured[headline].distribution,
+                schema.metrics[headline].better,
+            ),
+            rare_effects: measured.iter().enumerate().filter_map(rare_effect).collect(),
+            distributions: match study.shows(point) {
+                true => measured.into_iter().map(|each| each.distribution).collect(),
+                false => Vec::new(),
+            },
         }
     }
 }

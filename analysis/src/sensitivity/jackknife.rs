@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use crate::measure::Estimate;
+use crate::Estimate;
+use crate::summary::Moments;
 use crate::summary::interval::Confidence;
 
 pub(super) const BLOCKS: usize = 16;
@@ -13,13 +14,10 @@ static T_FACTOR: LazyLock<f64> =
 /// Tukey's jackknife. `figure` is given the block to leave out, or none.
 pub(super) fn jackknife(figure: impl Fn(Option<usize>) -> f64) -> Option<Estimate> {
     let partial: [f64; BLOCKS] = std::array::from_fn(|block| figure(Some(block)));
-    let count = BLOCKS as f64;
-    let centre = partial.iter().sum::<f64>() / count;
-    let variance =
-        partial.iter().map(|value| (value - centre).powi(2)).sum::<f64>() * (count - 1.0) / count;
     let value = figure(None);
-    (value.is_finite() && variance.is_finite())
-        .then(|| Estimate::around(value, *T_FACTOR * variance.sqrt()))
+    let error = || (BLOCKS - 1) as f64 * Moments::of(&partial).standard_error();
+    (value.is_finite() && partial.iter().all(|each| each.is_finite()))
+        .then(|| Estimate::around(value, *T_FACTOR * error()))
 }
 
 /// The blocks other than the one left out.

@@ -6,10 +6,13 @@ mod screen;
 mod shortlist;
 mod sobol;
 
+use crate::Estimate;
 use crate::control::Control;
-use crate::measure::Estimate;
+use crate::measure::{Blocks, Gauge, measure};
+use crate::rare::Weighing;
 use crate::run::RunError;
-use crate::study::Study;
+use crate::study::{DEFAULT_SEEDS, Study};
+use crate::summary::{Measured, RareEffect};
 use crate::varied::{Levels, Varied};
 
 pub const DEFAULT_AROUND: f64 = 0.2;
@@ -52,6 +55,10 @@ pub struct Influences {
     pub spread: Option<f64>,
     /// The share of the variance of single runs that is left when every parameter is fixed.
     pub luck_share: Option<f64>,
+    /// The share of the runs that the metric applies to.
+    pub applies: f64,
+    /// What rare outcomes do to it at the first point, with the current values.
+    pub rare_effect: Option<RareEffect>,
     /// The strongest first.
     pub parameters: Vec<Influence>,
 }
@@ -113,16 +120,22 @@ impl Response {
     }
 }
 
+/// How a metric varies. The variances are in the square of `unit`, which keeps them finite.
+struct Variances {
+    mean: f64,
+    unit: f64,
+    /// That of the expected value.
+    explained: Option<Estimate>,
+    /// The mean variance at one setting.
+    luck: f64,
+    /// The share of the runs that the metric applies to.
+    applies: f64,
+}
+
 impl Influences {
-    /// `variance` is that of the expected value, and `luck` the mean variance at one setting.
-    fn new(
-        metric: usize,
-        mean: f64,
-        variance: Option<Estimate>,
-        luck: f64,
-        mut parameters: Vec<Influence>,
-    ) -> Self {
-        let response = Response::of(variance, mean, luck);
+    fn new(metric: usize, found: Variances, mut parameters: Vec<Influence>) -> Self {
+        let Variances { mean, unit, explained: variance, luck, applies } = found;
+        let response = Response::of(variance, mean / unit, luck);
         let explained = variance.map(|variance| variance.value.max(0.0));
         let swing = |each: &Influence| {
             each.swing
@@ -149,7 +162,9 @@ impl Influences {
             metric,
             response,
             mean: Some(mean).filter(|mean| mean.is_finite()),
-            spread: explained.map(f64::sqrt),
+            spread: explained.map(|explained| explained.sqrt() * unit),
+            applies,
+            rare_effect: None,
             luck_share: luck_share
                 .filter(|share| share.is_finite() && (luck > 0.0 || response.has_shares())),
             parameters,
@@ -157,10 +172,9 @@ impl Influences {
     }
 
     fn missing(metric: usize, share: f64, parameters: Vec<Influence>) -> Self {
-        Self {
-            response: Response::Missing(share),
-            ..Self::new(metric, f64::NAN, None, f64::NAN, parameters)
-        }
+        let unknown =
+            Variances { mean: f64::NAN, unit: 1.0, explained: None, luck: f64::NAN, applies: 0.0 };
+        Self { response: Response::Missing(share), ..Self::new(metric, unknown, parameters) }
     }
 }
 
@@ -174,11 +188,13 @@ pub fn sensitivity(
         let why = "`sensitivity` chooses its own points, and takes no sheet of them. Give ranges with --vary.";
         return Err(crate::BadInput(why.to_owned()).into());
     }
-    let study = study.unsampled();
+    let study = study.unsampled().piloted(control);
     let metrics = study.or_headline(&options.metrics);
     let budget = options.budget.unwrap_or(study.default_budget());
     let before = control.runs_played();
-    let (method, metrics) = if study.varied.is_empty() {
+    let rare_effects = rare_effects(&study, &metrics, budget, control)?;
+    let budget = budget - (control.runs_played() - before);
+    let (method, mut metrics) = if study.varied.is_empty() {
         let around = options.around.unwrap_or(DEFAULT_AROUND);
         (Method::Screening { around }, screen::screen(&study, &metrics, around, budget, control)?)
     } else {
@@ -190,5 +206,24 @@ pub fn sensitivity(
         let factors: Vec<Varied> = study.varied.iter().cloned().chain(swept).collect();
         sobol::indices(&study, &factors, &metrics, budget, control)?
     };
+    metrics.iter_mut().zip(rare_effects).for_each(|(found, effect)| found.rare_effect = effect);
     Ok(Sensitivity { study, method, runs: control.runs_played() - before, metrics })
+}
+
+/// The analysis itself plays too few seeds at any one setting to name an outcome.
+fn rare_effects(
+    study: &Study,
+    metrics: &[usize],
+    budget: u64,
+    control: &Control,
+) -> Result<Vec<Option<RareEffect>>, RunError> {
+    if !study.weighing.is_some_and(Weighing::expects_rare_rolls) {
+        return Ok(Vec::new());
+    }
+    let blocks = Blocks::whole(
+        study.seeds.start..study.seeds.start + (budget / 100).clamp(1, DEFAULT_SEEDS),
+    );
+    let gauges = Gauge::for_moments(metrics.iter().copied());
+    let measured = measure(study, &[study.values(0)], blocks, &gauges, control)?;
+    Ok(measured.iter().flatten().flatten().map(Measured::rare_effect).collect())
 }

@@ -84,7 +84,8 @@ impl Move {
     pub fn shorten(&mut self, side: usize) {
         let half = (self.ends[side] - self.current) / 2.0;
         let half = if self.is_whole { half.trunc() } else { half };
-        let is_left = half.abs() > 0.01 * self.current.abs().max(1e-6);
+        let is_left =
+            half.abs() > if self.current == 0.0 { 1e-8 } else { 0.01 * self.current.abs() };
         self.ends[side] = if is_left { tidy(self.current + half) } else { self.current };
     }
 }

@@ -5,12 +5,12 @@ use starbalance_sim::Parameter;
 use super::jackknife::{BLOCKS, as_share, jackknife, without};
 use super::moves::Move;
 use super::shortlist::{reconcile, rough_swings};
-use super::{Influence, Influences, Shift};
+use super::{Influence, Influences, Shift, Variances};
 use crate::control::Control;
 use crate::measure::{Blocks, Gauge, measure};
 use crate::run::RunError;
 use crate::study::Study;
-use crate::summary::Moments;
+use crate::summary::{Merge, Sums, unit_for};
 use crate::varied::{Levels, Varied};
 
 /// With fewer seeds for each value, a first round picks the constants that get them.
@@ -35,15 +35,25 @@ impl Changes {
 
     /// The variance of the mean if the constant were anywhere between its two values, with the mean
     /// on straight lines through the current one. Only products of different blocks count, which
-    /// keeps luck out.
-    fn variance(&self, left_out: Option<usize>) -> f64 {
-        let form =
-            |[low, high]: [f64; 2]| (low * low + high * high) / 6.0 - ((low + high) / 4.0).powi(2);
+    /// keeps luck out. It is in the square of `unit`.
+    fn variance(&self, left_out: Option<usize>, unit: f64) -> f64 {
+        let form = |ends: [f64; 2]| {
+            let [low, high] = ends.map(|end| end / unit);
+            (low * low + high * high) / 6.0 - ((low + high) / 4.0).powi(2)
+        };
         let count = self.known(left_out).count() as f64;
         let sums = [0, 1].map(|side| self.known(left_out).map(|block| block[side]).sum());
         let own: f64 = self.known(left_out).map(|&block| form(block)).sum();
         if count < 2.0 { 0.0 } else { (form(sums) - own) / (count * (count - 1.0)) }
     }
+}
+
+fn largest(changes: &[Changes]) -> f64 {
+    changes
+        .iter()
+        .flat_map(|each| each.0.as_flattened())
+        .map(|change| change.abs())
+        .fold(0.0, f64::max)
 }
 
 pub(super) fn screen(
@@ -77,7 +87,10 @@ pub(super) fn screen(
                 );
             }
             let mut order: Vec<usize> = (0..moves.len()).collect();
-            order.sort_by(|&a, &b| changes[b].variance(None).total_cmp(&changes[a].variance(None)));
+            let unit = unit_for(largest(changes));
+            order.sort_by(|&a, &b| {
+                changes[b].variance(None, unit).total_cmp(&changes[a].variance(None, unit))
+            });
             listed.extend(&order[..SHORTLIST]);
         }
         listed.sort_unstable();
@@ -93,23 +106,22 @@ pub(super) fn screen(
     let blocks = Blocks { first_seed: study.seeds.start, count: BLOCKS, seeds_each };
     let gauges = Gauge::for_moments(metrics.iter().copied());
     // The current rules come first. Each has every block and metric, over all points of the sweep.
-    let mut pooled = vec![vec![vec![Moments::EMPTY; metrics.len()]; BLOCKS]; 1 + tried.len()];
-    let mut luck = vec![0.0; metrics.len()];
+    let mut pooled = vec![vec![vec![Sums::default(); metrics.len()]; BLOCKS]; 1 + tried.len()];
+    // For each metric and point, the runs that it applies to and their deviation.
+    let mut luck = vec![Vec::new(); metrics.len()];
     for point in 0..points {
         let values = study.values(point);
         let moved = tried.iter().map(|&(at, side)| moves[at].applied(side, &values));
         let settings: Vec<Vec<f64>> = [values.clone()].into_iter().chain(moved).collect();
         let measured = measure(study, &settings, blocks, &gauges, control)?;
-        for (sum, more) in
-            pooled.iter_mut().flatten().flatten().zip(measured.iter().flatten().flatten())
-        {
-            *sum = sum.merge(more.moments);
-        }
         for (metric, luck) in luck.iter_mut().enumerate() {
-            *luck += measured[0]
-                .iter()
-                .fold(Moments::EMPTY, |all, block| all.merge(block[metric].moments))
-                .squares;
+            let all = pooled_sums(measured[0].iter().map(|block| &block[metric].sums));
+            luck.extend(all.sd().map(|sd| (all.scores().n as f64, sd)));
+        }
+        for (sum, more) in
+            pooled.iter_mut().flatten().flatten().zip(measured.into_iter().flatten().flatten())
+        {
+            *sum = std::mem::take(sum).merge(more.sums);
         }
     }
 
@@ -122,10 +134,14 @@ pub(super) fn screen(
                 changes[at].0[block][side] = mean(setting + 1, block) - mean(0, block)
             });
         }
-        let current = pooled[0].iter().fold(Moments::EMPTY, |all, block| all.merge(block[slot]));
-        ranked(metric, &moves, &changes, &listed, current, luck[slot] / (current.n as f64 - 1.0))
+        let current = pooled_sums(pooled[0].iter().map(|block| &block[slot]));
+        ranked(metric, &moves, &changes, &listed, &current, &luck[slot])
     };
     Ok(metrics.iter().zip(changes).enumerate().map(influences).collect())
+}
+
+fn pooled_sums<'a>(blocks: impl Iterator<Item = &'a Sums>) -> Sums {
+    blocks.cloned().fold(Sums::default(), Merge::merge)
 }
 
 fn ranked(
@@ -133,14 +149,15 @@ fn ranked(
     moves: &[Move],
     changes: &[Changes],
     listed: &[usize],
-    current: Moments,
-    luck: f64,
+    current: &Sums,
+    luck: &[(f64, f64)],
 ) -> Influences {
+    let unit = unit_for(luck.iter().map(|&(_, sd)| sd).fold(largest(changes), f64::max));
     // The shortlist took the constants that luck favoured, which can leave the others a sum below 0.
     let sum = |left_out| {
         let mut sums = [0.0_f64; 2];
         for (at, each) in changes.iter().enumerate() {
-            sums[usize::from(listed.binary_search(&at).is_ok())] += each.variance(left_out);
+            sums[usize::from(listed.binary_search(&at).is_ok())] += each.variance(left_out, unit);
         }
         sums[0].max(0.0) + sums[1]
     };
@@ -148,7 +165,8 @@ fn ranked(
         (sum(None), std::array::from_fn(|block| sum(Some(block))));
     let all = |left_out: Option<usize>| left_out.map_or(whole, |block| partial[block]);
     let influence = |(at, (each, changes)): (usize, (&Move, &Changes))| {
-        let share = jackknife(|left_out| changes.variance(left_out) / all(left_out)).map(as_share);
+        let share =
+            jackknife(|left_out| changes.variance(left_out, unit) / all(left_out)).map(as_share);
         let shift = |side: usize| Shift {
             value: each.ends[side],
             change: jackknife(|left_out| changes.mean(side, left_out)),
@@ -166,7 +184,18 @@ fn ranked(
     };
     let parameters = moves.iter().zip(changes).enumerate().map(influence).collect();
     match current.mean() {
-        Some(mean) => Influences::new(metric, mean, jackknife(all), luck, parameters),
+        Some(mean) => {
+            let squares: f64 = luck.iter().map(|(n, sd)| (n - 1.0) * (sd / unit).powi(2)).sum();
+            let (luck, applies) = (
+                squares / (current.scores().n as f64 - 1.0),
+                current.applying() / current.seeds as f64,
+            );
+            Influences::new(
+                metric,
+                Variances { mean, unit, explained: jackknife(all), luck, applies },
+                parameters,
+            )
+        }
         None => Influences::missing(metric, 1.0, parameters),
     }
 }

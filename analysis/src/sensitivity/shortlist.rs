@@ -3,7 +3,6 @@
 //! Every constant moves at once, each up or down at random, and then all the other way on the same
 //! seeds. So every run tells a little about every constant (Spall's simultaneous perturbation, 1992).
 
-use starbalance_sim::Batch;
 use starbalance_sim::dice::{Dice, Stream};
 use starbalance_sim::runner::{Job, Task};
 
@@ -11,8 +10,10 @@ use super::jackknife::BLOCKS;
 use super::moves::Move;
 use crate::control::Control;
 use crate::measure::fold;
-use crate::run::{RunError, checked_moments};
+use crate::rare::Runs;
+use crate::run::RunError;
 use crate::study::{Lane, Study};
+use crate::summary::Sums;
 
 const REHEARSALS: u64 = 200;
 
@@ -60,7 +61,7 @@ pub(super) fn rough_swings(
     let seeds_each = (schema.batch_seeds / 64).max(1);
     let trials = (budget / (2 * seeds_each * BLOCKS as u64)).max(1);
     let job = Job { points: BLOCKS, seeds: 0..trials, batch_seeds: 8, has_large_results: true };
-    let play_trial = |trial: u64, batch: &mut Batch| {
+    let play_trial = |trial: u64, runs: &mut Runs| {
         let first = study.lane(Lane::Search) + trial * seeds_each;
         let (sides, mut gaps) = (sides(first, moves.len()), vec![0.0; metrics.len()]);
         for (flip, sign) in [(0, 1.0), (1, -1.0)] {
@@ -71,20 +72,19 @@ pub(super) fn rough_swings(
                 sides.iter().map(|side| side ^ flip),
             );
             let Ok(model) = study.model.prepare(&values) else { return Ok((sides, Vec::new())) };
-            control.play(&*model, first..first + seeds_each, batch)?;
+            control.play(study, &*model, first..first + seeds_each, runs)?;
             for (gap, &metric) in gaps.iter_mut().zip(metrics) {
-                let moments =
-                    checked_moments(&schema.metrics[metric], batch.column(metric), first)?;
-                *gap += sign * moments.mean().unwrap_or(f64::NAN);
+                *gap += sign
+                    * Sums::of(runs, metric, &schema.metrics[metric])?.mean().unwrap_or(f64::NAN);
             }
         }
         Ok((sides, gaps))
     };
     let play = |task: &Task| {
-        let (first, mut batch) = (task.point as u64 * trials, Batch::default());
+        let (first, mut runs) = (task.point as u64 * trials, Runs::default());
         task.seeds
             .clone()
-            .map(|trial| play_trial(first + trial, &mut batch))
+            .map(|trial| play_trial(first + trial, &mut runs))
             .collect::<Result<Vec<_>, RunError>>()
     };
     let mut swings = vec![vec![[0.0; BLOCKS]; moves.len()]; metrics.len()];

@@ -7,17 +7,17 @@
 
 use std::ops::Range;
 
-use starbalance_sim::Batch;
 use starbalance_sim::runner::{Job, Task};
 
 use super::jackknife::{BLOCKS, as_share, jackknife, without};
-use super::{Influence, Influences, Method};
+use super::{Influence, Influences, Method, Variances};
 use crate::control::Control;
 use crate::input::BadInput;
 use crate::measure::fold;
+use crate::rare::Runs;
 use crate::run::{RunError, checked_moments};
 use crate::study::{Lane, Study, equations};
-use crate::summary::Moments;
+use crate::summary::{Merge, Moments, unit_for};
 use crate::varied::{MAX_VARIED, SEQUENCE_LENGTH, Varied, sobol};
 
 const FEWEST_ROWS: usize = 2 * BLOCKS;
@@ -54,9 +54,19 @@ impl Mixtures {
     }
 }
 
-/// Sums over rows, for one metric.
+/// One metric at one mixture of a row.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    /// The scores of each half of the seeds.
+    halves: [Moments; 2],
+    /// The root of the sum of squares that rare outcomes would add to plain runs.
+    rare_swing: f64,
+}
+
+/// Sums over rows, for one metric. The variances are in the square of `unit`, which keeps them finite.
 #[derive(Clone, Default)]
 struct Sums {
+    unit: f64,
     rows: f64,
     values: f64,
     mean: f64,
@@ -68,15 +78,38 @@ struct Sums {
 
 impl Sums {
     fn new(factors: usize) -> Self {
-        Self { first_order: vec![0.0; factors], total: vec![0.0; factors], ..Self::default() }
+        Self {
+            unit: unit_for(0.0),
+            first_order: vec![0.0; factors],
+            total: vec![0.0; factors],
+            ..Self::default()
+        }
     }
 
-    /// `halves` has each mixture's two halves of the seeds.
-    fn add_row(&mut self, mixtures: &Mixtures, halves: &[[Moments; 2]], means: &mut Vec<[f64; 2]>) {
-        self.values += halves.iter().flatten().map(|half| half.n as f64).sum::<f64>();
+    /// Changes to a unit that is at least as large.
+    fn grow_unit(&mut self, unit: f64) {
+        if unit > self.unit {
+            let ratio = std::mem::replace(&mut self.unit, unit) / unit;
+            self.mean *= ratio;
+            let shares = self.first_order.iter_mut().chain(&mut self.total);
+            shares
+                .chain([&mut self.luck, &mut self.variance])
+                .for_each(|sum| *sum *= ratio * ratio);
+        }
+    }
+
+    /// `cells` has one for each mixture.
+    fn add_row(&mut self, mixtures: &Mixtures, cells: &[Cell], means: &mut Vec<[f64; 2]>) {
+        let halves = || cells.iter().flat_map(|cell| &cell.halves).filter(|half| half.n > 0);
+        self.values += halves().map(|half| half.n as f64).sum::<f64>();
+        self.grow_unit(unit_for(halves().map(|half| half.max.max(-half.min)).fold(0.0, f64::max)));
+        let (unit, scale) = (self.unit, 1.0 / self.unit);
+        let both_means = |Cell { halves: [one, other], .. }: &Cell| {
+            Some([one.mean()? * scale, other.mean()? * scale])
+        };
         means.clear();
-        means.extend(halves.iter().map_while(|[one, other]| Some([one.mean()?, other.mean()?])));
-        if means.len() < halves.len() {
+        means.extend(cells.iter().map_while(both_means));
+        if means.len() < cells.len() {
             return;
         }
         let gap =
@@ -84,10 +117,11 @@ impl Sums {
         let product = |a: [f64; 2], b: [f64; 2]| (a[0] * b[1] + a[1] * b[0]) / 4.0;
         let share = 1.0 / means.len() as f64;
         self.rows += 1.0;
-        for (mixture, [one, other]) in halves.iter().enumerate() {
+        for (mixture, Cell { halves: [one, other], rare_swing }) in cells.iter().enumerate() {
             let (both, across) = (one.merge(*other), gap(mixture, mixtures.opposite[mixture]));
             self.mean += share * (means[mixture][0] + means[mixture][1]) / 2.0;
-            self.luck += share * both.squares / (both.n - 1) as f64;
+            let rare = (rare_swing * scale).powi(2) / both.n as f64;
+            self.luck += share * (both.squares_in(unit) / (both.n - 1) as f64 + rare);
             self.variance += share * product(across, across);
         }
         let share = self.total.len() as f64 / mixtures.edges.len() as f64;
@@ -99,7 +133,9 @@ impl Sums {
         }
     }
 
-    fn add(&mut self, other: &Self) {
+    fn add(&mut self, mut other: Self) {
+        self.grow_unit(other.unit);
+        other.grow_unit(self.unit);
         self.rows += other.rows;
         self.values += other.values;
         self.mean += other.mean;
@@ -146,11 +182,11 @@ impl Design<'_> {
         };
         let play = |task: &Task| {
             let first = task.point * rows_each as usize;
-            let mut batch = Batch::default();
+            let mut runs = Runs::default();
             let play_rows = |rows: Range<u64>| {
                 self.play_rows(
                     first + rows.start as usize..first + rows.end as usize,
-                    &mut batch,
+                    &mut runs,
                     control,
                 )
             };
@@ -161,22 +197,26 @@ impl Design<'_> {
             for piece in pieces {
                 blocks
                     .iter_mut()
-                    .zip(&piece)
+                    .zip(piece)
                     .for_each(|(blocks, sums)| blocks[task.point].add(sums));
             }
         })?;
+        for blocks in &mut blocks {
+            let unit = blocks.iter().map(|block| block.unit).fold(0.0, f64::max);
+            blocks.iter_mut().for_each(|block| block.grow_unit(unit));
+        }
         Ok(blocks)
     }
 
     fn play_rows(
         &self,
         rows: Range<usize>,
-        batch: &mut Batch,
+        runs: &mut Runs,
         control: &Control,
     ) -> Result<Vec<Sums>, RunError> {
         let (schema, masks) = (self.study.schema(), &self.mixtures.masks);
         let mut sums = vec![Sums::new(self.factors.len()); self.metrics.len()];
-        let mut halves = vec![vec![[Moments::EMPTY; 2]; masks.len()]; self.metrics.len()];
+        let mut cells = vec![vec![Cell::default(); masks.len()]; self.metrics.len()];
         let (mut values, mut means) = (self.study.values(0), Vec::new());
         for row in rows {
             let both = |(index, factor): (usize, &Varied)| {
@@ -193,27 +233,30 @@ impl Design<'_> {
                     .model
                     .prepare(&values)
                     .map_err(|conflict| self.conflict_at(&values, &conflict.0))?;
-                halves.iter_mut().for_each(|metric| metric[mixture] = [Moments::EMPTY; 2]);
+                cells.iter_mut().for_each(|metric| metric[mixture] = Cell::default());
                 // Each batch is even in length, and gives a half of itself to each half.
                 let most = schema.batch_seeds.next_multiple_of(2);
                 for first in seeds.clone().step_by(most as usize) {
-                    control.play(&*model, first..seeds.end.min(first + most), batch)?;
-                    for (halves, &metric) in halves.iter_mut().zip(self.metrics) {
-                        let column = batch.column(metric);
-                        for (side, part) in column.chunks(column.len() / 2).enumerate() {
-                            let more = checked_moments(
-                                &schema.metrics[metric],
-                                part,
-                                first + (side * part.len()) as u64,
-                            )?;
-                            halves[mixture][side] = halves[mixture][side].merge(more);
+                    control.play(self.study, &*model, first..seeds.end.min(first + most), runs)?;
+                    for (cells, &metric) in cells.iter_mut().zip(self.metrics) {
+                        let (cell, scores) = (&mut cells[mixture], runs.scores(metric));
+                        for (side, part) in scores.chunks(scores.len() / 2).enumerate() {
+                            let first = first + (side * part.len()) as u64;
+                            let more = checked_moments(&schema.metrics[metric], part, first)?;
+                            cell.halves[side] = cell.halves[side].merge(more);
                         }
+                        let swings = runs
+                            .forced(metric)
+                            .map(|(_, [base, forced], weight)| weight.sqrt() * (forced - base));
+                        cell.rare_swing = swings
+                            .filter(|swing| !swing.is_nan())
+                            .fold(cell.rare_swing, libm::hypot);
                     }
                 }
             }
             sums.iter_mut()
-                .zip(&halves)
-                .for_each(|(sums, halves)| sums.add_row(&self.mixtures, halves, &mut means));
+                .zip(&cells)
+                .for_each(|(sums, cells)| sums.add_row(&self.mixtures, cells, &mut means));
         }
         Ok(sums)
     }
@@ -252,21 +295,21 @@ impl Design<'_> {
         if lost > MOST_LOST {
             return Influences::missing(metric, lost, parameters);
         }
-        let variance = jackknife(|left_out| mean(left_out, &|sums| sums.variance));
-        Influences::new(
-            metric,
-            mean(None, &|sums| sums.mean),
-            variance,
-            mean(None, &|sums| sums.luck),
-            parameters,
-        )
+        let found = Variances {
+            unit: blocks[0].unit,
+            mean: mean(None, &|sums| sums.mean) * blocks[0].unit,
+            explained: jackknife(|left_out| mean(left_out, &|sums| sums.variance)),
+            luck: mean(None, &|sums| sums.luck),
+            applies: sum(None, &|sums| sums.values) / self.runs() as f64,
+        };
+        Influences::new(metric, found, parameters)
     }
 
     /// The seeds that a half should have, by what this design found. More rows cover the space
     /// better, and more seeds tame the luck that is left in a product of differences.
     fn seeds_wanted(&self, blocks: &[Sums]) -> f64 {
         let mut all = Sums::new(self.factors.len());
-        blocks.iter().for_each(|block| all.add(block));
+        blocks.iter().for_each(|block| all.add(block.clone()));
         let applies = all.values / self.runs() as f64;
         let against_luck = (2.0 * all.luck / all.variance.max(all.luck / 32.0)).max(1.0);
         let against_nulls = if applies < 1.0 { 64.0 } else { 1.0 };

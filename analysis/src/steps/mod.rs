@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use crate::Estimate;
 use crate::control::Control;
 use crate::run::RunResult;
 use crate::summary::Summary;
@@ -56,15 +57,16 @@ struct Step {
 impl Step {
     fn between((from, before): (f64, &Summary), (to, after): (f64, &Summary)) -> Self {
         let mean = |end: &Summary| end.mean().unwrap_or(f64::NAN);
-        let error =
-            |end: &Summary| end.interval().map_or(f64::NAN, |[low, high]| (high - low) / 3.92);
+        let error = |end: &Summary| {
+            end.estimate().and_then(Estimate::margin).map_or(f64::NAN, |margin| margin / 1.96)
+        };
         let is_same = |[ours, theirs]: [Option<f64>; 2]| {
             ours.zip(theirs).is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * mean(before).abs())
         };
         Self {
             width: to - from,
             height: (mean(after) - mean(before)).abs(),
-            error: (error(before).powi(2) + error(after).powi(2)).sqrt(),
+            error: libm::hypot(error(before), error(after)),
             is_flat: before.n == after.n
                 && is_same([before.mean(), after.mean()])
                 && is_same([before.get("sd"), after.get("sd")])
@@ -145,10 +147,10 @@ impl RunResult {
         self.features.get_or_init(|| {
             let mut zoom = Zoom::new(&self.study, control);
             let confirm = |(feature, edges): (Feature, [Option<f64>; 2])| match feature.shape {
-                Shape::Cliff => zoom.cliff(feature),
-                Shape::DeadZone => zoom.dead_zone(feature, edges),
+                Shape::Cliff => zoom.cliffs(feature),
+                Shape::DeadZone => Vec::from_iter(zoom.dead_zone(feature, edges)),
             };
-            self.suspects().into_iter().filter_map(confirm).collect()
+            self.suspects().into_iter().flat_map(confirm).collect()
         })
     }
 

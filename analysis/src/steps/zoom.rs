@@ -1,33 +1,40 @@
 //! Looking between two stops of a sweep.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use starbalance_sim::ValueType;
 
-use super::Feature;
+use super::{Feature, STEEPNESS};
 use crate::control::Control;
 use crate::measure::{Blocks, Gauge, measure};
 use crate::study::{DEFAULT_SEEDS, Study};
-use crate::summary::Moments;
+use crate::summary::Sums;
 
 const HALVINGS: usize = 7;
 /// The settings that may be played beyond a quarter of the sweep's points.
-const SPARE_SETTINGS: usize = 100;
+const SPARE_SETTINGS: usize = 200;
+/// A part of a step is looked into if it has this share of its height.
+const LEAST_PART: f64 = 0.08;
+/// A cliff keeps this share of its height over the last two halvings, where a slope keeps a quarter.
+const LEAST_KEPT: f64 = 0.6;
 
 pub(super) struct Zoom<'a> {
     study: &'a Study,
+    /// Made only if a run is needed.
+    piloted: OnceCell<Study>,
     control: &'a Control,
     /// By point, axis and value.
-    seen: HashMap<(usize, usize, u64), Vec<Moments>>,
+    seen: HashMap<(usize, usize, u64), Vec<Sums>>,
 }
 
 impl<'a> Zoom<'a> {
     pub fn new(study: &'a Study, control: &'a Control) -> Self {
-        Self { study, control, seen: HashMap::new() }
+        Self { study, piloted: OnceCell::new(), control, seen: HashMap::new() }
     }
 
     /// A feature's metric elsewhere on its curve. None if that cannot be played, or would take too long.
-    fn at(&mut self, feature: &Feature, value: f64) -> Option<Moments> {
+    fn at(&mut self, feature: &Feature, value: f64) -> Option<Sums> {
         let (study, key) = (self.study, (feature.point, feature.axis, value.to_bits()));
         if !self.seen.contains_key(&key) && self.seen.len() < SPARE_SETTINGS + study.points() / 4 {
             let values =
@@ -36,13 +43,14 @@ impl<'a> Zoom<'a> {
             let blocks = Blocks::whole(
                 study.seeds.start..study.seeds.end.min(study.seeds.start + 2 * DEFAULT_SEEDS),
             );
+            let study = self.piloted.get_or_init(|| study.piloted(self.control));
             let measured = measure(study, &[values], blocks, &gauges, self.control).ok()?;
             self.seen.insert(
                 key,
-                measured.into_iter().flatten().flatten().map(|each| each.moments).collect(),
+                measured.into_iter().flatten().flatten().map(|each| each.sums).collect(),
             );
         }
-        Some(self.seen.get(&key)?[feature.metric])
+        Some(self.seen.get(&key)?[feature.metric].clone())
     }
 
     fn mean(&mut self, feature: &Feature, value: f64) -> Option<f64> {
@@ -58,24 +66,45 @@ impl<'a> Zoom<'a> {
         Some(value).filter(|&value| value != from && value != to)
     }
 
-    /// A true cliff keeps most of its height however closely one looks.
-    pub fn cliff(&mut self, mut cliff: Feature) -> Option<Feature> {
-        let height = (cliff.means[1] - cliff.means[0]).abs();
-        for _ in 0..HALVINGS {
-            let Some(middle) = self.between(&cliff, cliff.from, cliff.to, 0.5) else { break };
-            let [before, between, after] =
-                [cliff.from, middle, cliff.to].map(|value| self.mean(&cliff, value));
-            let [before, between, after] = [before?, between?, after?];
-            if (between - before).abs() > (after - between).abs() {
-                (cliff.to, cliff.means) = (middle, [before, between]);
-            } else {
-                (cliff.from, cliff.means) = (middle, [between, after]);
-            }
-            if (cliff.means[1] - cliff.means[0]).abs() < 0.6 * height {
-                return None;
-            }
+    /// The cliffs in a step. A true one keeps most of its height however closely one looks.
+    pub fn cliffs(&mut self, step: Feature) -> Vec<Feature> {
+        let height = |step: &Feature| (step.means[1] - step.means[0]).abs();
+        let least = LEAST_PART * height(&step);
+        // Each part has the heights of the parts that it was halved from.
+        let (mut parts, mut cliffs) = (vec![(step, Vec::new())], Vec::new());
+        while let Some((part, mut heights)) = parts.pop() {
+            heights.push(height(&part));
+            let middle =
+                self.between(&part, part.from, part.to, 0.5).filter(|_| heights.len() <= HALVINGS);
+            let Some(middle) = middle else {
+                let earlier = heights[heights.len().saturating_sub(3)];
+                let is_sharp = height(&part) >= LEAST_KEPT * earlier || self.stands_alone(&part);
+                cliffs.extend(is_sharp.then_some(part));
+                continue;
+            };
+            let ends = [part.from, middle, part.to];
+            let [Some(before), Some(between), Some(after)] = ends.map(|end| self.mean(&part, end))
+            else {
+                continue;
+            };
+            let halves = [
+                Feature { from: middle, means: [between, after], ..part.clone() },
+                Feature { to: middle, means: [before, between], ..part },
+            ];
+            let tall = halves.into_iter().filter(|half| height(half) >= least);
+            parts.extend(tall.map(|half| (half, heights.clone())));
         }
-        Some(cliff)
+        cliffs
+    }
+
+    /// Whether the curve is nearly level just before and just after a step.
+    fn stands_alone(&mut self, step: &Feature) -> bool {
+        let (width, height) = (step.to - step.from, (step.means[1] - step.means[0]).abs());
+        let legal = self.study.parameter(&self.study.axes[step.axis]).legal;
+        [step.from - width, step.to + width].into_iter().zip(step.means).all(|(beside, mean)| {
+            let beside = self.mean(step, beside.clamp(legal.low, legal.high));
+            beside.is_some_and(|beside| STEEPNESS * (beside - mean).abs() < height)
+        })
     }
 
     /// Widens a zone to its true ends, and keeps it if the curve leaves one of them at once.

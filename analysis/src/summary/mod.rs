@@ -1,35 +1,61 @@
 //! Streaming summaries of a metric.
 
+mod binomial;
+mod censoring;
 mod distribution;
 pub mod interval;
+mod measured;
 mod moments;
+mod sums;
+mod tail;
 mod tally;
+mod tree;
 
 use std::collections::HashMap;
 
 pub use distribution::{Bucket, Distribution, Sample};
-use interval::Confidence;
-pub use moments::{MomentTree, Moments};
+use interval::{Confidence, Estimate};
+pub(crate) use measured::Accumulator;
+pub use measured::{Measured, RareEffect, Unsettled, rank};
+pub use moments::{Moments, unit_for};
+use starbalance_sim::Metric;
+pub use sums::{RareRun, Sums};
+pub use tail::{TailShape, Tails};
 pub use tally::Tally;
+pub use tree::{Merge, Tree};
 
 /// The quantiles that a summary holds, in percent.
 pub const PERCENTILES: [u64; 5] = [5, 25, 50, 75, 95];
 
 /// The columns of a summary after `n`.
-pub const STATISTICS: [&str; 11] =
-    ["mean", "sd", "ci_low", "ci_high", "min", "p05", "p25", "p50", "p75", "p95", "max"];
+pub const STATISTICS: [&str; 12] = [
+    "mean",
+    "sd",
+    "ci_low",
+    "ci_high",
+    "min",
+    "p05",
+    "p25",
+    "p50",
+    "p75",
+    "p95",
+    "max",
+    "mean_of_runs",
+];
 
-/// One metric at one point. NaN stands for null inside, to keep large sweeps small.
+/// One metric at one point. What is not finite stands for null inside, to keep large sweeps small.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Summary {
     /// Runs in which the metric was not null.
     pub n: u64,
+    /// Why the interval of the mean has an open end.
+    pub unsettled: Option<Unsettled>,
     statistics: [f64; STATISTICS.len()],
     quantile_intervals: [[f64; 2]; PERCENTILES.len()],
 }
 
 fn known(value: f64) -> Option<f64> {
-    Some(value).filter(|value| !value.is_nan())
+    Some(value).filter(|value| value.is_finite())
 }
 
 impl Summary {
@@ -49,7 +75,13 @@ impl Summary {
         known(mean)
     }
 
-    /// The 95% interval of the mean.
+    /// The mean with its 95% interval, whose ends may be open.
+    pub fn estimate(&self) -> Option<Estimate> {
+        let [_, _, low, high, ..] = self.statistics;
+        Some(Estimate { value: self.mean()?, low, high })
+    }
+
+    /// The 95% interval of the mean; none if either end is open.
     pub fn interval(&self) -> Option<[f64; 2]> {
         let [_, _, low, high, ..] = self.statistics;
         Some([known(low)?, known(high)?])
@@ -61,59 +93,31 @@ impl Summary {
     }
 }
 
-/// What depends on the number of runs alone.
-struct Yardstick {
-    t_factor: Option<f64>,
-    /// For each percentile: the low end of its interval, itself, and the high end.
-    ranks: [u64; 3 * PERCENTILES.len()],
-}
-
-/// Makes summaries, and remembers the yardstick for each number of runs that it meets.
+/// Makes summaries. It remembers the ranks of the quantiles for each number of runs, since those take a search.
 #[derive(Default)]
-pub struct Summariser(HashMap<u64, Yardstick>);
-
-/// The rank of the smallest value with at least `percent` of `n` runs at or below it.
-pub fn rank(percent: u64, n: u64) -> u64 {
-    (percent * n).div_ceil(100)
-}
+pub struct Summariser(HashMap<u64, [[u64; 3]; PERCENTILES.len()]>);
 
 impl Summariser {
-    pub fn summarise(
-        &mut self,
-        moments: &Moments,
-        distribution: &Distribution,
-        is_flag: bool,
-    ) -> Summary {
-        const MOST_YARDSTICKS: usize = 50_000;
-        if self.0.len() > MOST_YARDSTICKS {
+    pub fn summarise(&mut self, measured: &Measured, metric: &Metric) -> Summary {
+        const MOST_REMEMBERED: usize = 50_000;
+        if self.0.len() > MOST_REMEMBERED {
             self.0.clear();
         }
-        let n = moments.n;
-        let yardstick = self.0.entry(n).or_insert_with(|| {
-            let ranks = PERCENTILES.map(|percent| {
-                let [low, high] = Confidence::PLAIN.quantile_ranks(percent as f64 / 100.0, n);
-                [low, rank(percent, n), high]
-            });
-            Yardstick {
-                t_factor: Confidence::PLAIN.t_factor(n),
-                ranks: std::array::from_fn(|at| ranks[at / 3][at % 3]),
-            }
+        let ranks = self.0.entry(measured.ranked(metric)).or_insert_with_key(|&n| {
+            PERCENTILES.map(|percent| Confidence::PLAIN.ranks(percent as f64, n))
         });
-        let number = |value: Option<f64>| value.unwrap_or(f64::NAN);
-        let value = |sample: Option<Sample>| number(sample.map(|sample| sample.value));
-        let (mean, sd) = (number(moments.mean()), number(moments.sd()));
-        let reach = number(yardstick.t_factor) * sd / (n as f64).sqrt();
-        let [low, high] =
-            if is_flag { Confidence::PLAIN.wilson(mean, n) } else { [mean - reach, mean + reach] };
-        let at_rank = distribution.at_ranks(yardstick.ranks).map(value);
-        let [p05, p25, p50, p75, p95] = std::array::from_fn(|index| at_rank[3 * index + 1]);
-        let (min, max) = (value(distribution.lowest()), value(distribution.highest()));
+        let or_null =
+            |estimate: Option<Estimate>| estimate.unwrap_or(Estimate::around(f64::NAN, 0.0));
+        let quantiles = measured.quantiles(metric, *ranks).map(or_null);
+        let [p05, p25, p50, p75, p95] = quantiles.map(|quantile| quantile.value);
+        let Estimate { value: mean, low, high } = or_null(measured.mean(metric, Confidence::PLAIN));
+        let runs @ Moments { n, min, max, .. } = measured.sums.runs;
+        let [sd, mean_of_runs] = [runs.sd(), runs.mean()].map(|figure| figure.unwrap_or(f64::NAN));
         Summary {
             n,
-            statistics: [mean, sd, low, high, min, p05, p25, p50, p75, p95, max],
-            quantile_intervals: std::array::from_fn(|index| {
-                [at_rank[3 * index], at_rank[3 * index + 2]]
-            }),
+            unsettled: (high - low).is_infinite().then(|| measured.unsettled(metric)).flatten(),
+            statistics: [mean, sd, low, high, min, p05, p25, p50, p75, p95, max, mean_of_runs],
+            quantile_intervals: quantiles.map(Estimate::interval),
         }
     }
 }

@@ -1,9 +1,12 @@
-//! Count, extremes, mean and variance, formed batch by batch and merged on a fixed tree.
+//! Count, extremes, mean, variance and skew, formed batch by batch.
 
 use serde::{Deserialize, Serialize};
 
+use super::Merge;
+
 /// Sums are kept as distances from the minimum. That makes them exact for whole numbers, and
-/// keeps the variance of large values that differ little.
+/// keeps the variance of large values that differ little. They are in the [`unit_for`] the range, so
+/// that they neither overflow nor vanish.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Moments {
     pub n: u64,
@@ -12,7 +15,17 @@ pub struct Moments {
     /// The sum of each value less the minimum.
     pub excess: f64,
     /// The sum of squared distances from the mean.
-    pub squares: f64,
+    squares: f64,
+    /// The sum of cubed distances from the mean.
+    cubes: f64,
+}
+
+/// A power of two in which numbers of this size can be cubed and summed. It is 1 from 1e-38 to 1e38.
+#[inline]
+pub fn unit_for(size: f64) -> f64 {
+    let exponent = (size.abs().to_bits() >> 52) as i64 - 1023;
+    let rounded = ((exponent + 128) >> 8 << 8).clamp(-1000, 1000);
+    f64::from_bits(((rounded + 1023) as u64) << 52)
 }
 
 /// The sums run in this many lanes on every CPU, so vector width never changes a digit.
@@ -47,98 +60,111 @@ fn measure(values: &[f64]) -> Moments {
     let max = highs.into_iter().fold(f64::NEG_INFINITY, f64::max);
     let mut moments = Moments { n: counts.iter().sum(), min, max, ..Moments::EMPTY };
     if min < max {
-        let (mut sums, mut squares) = ([0.0; LANES], [0.0; LANES]);
+        let ([mut sums, mut squares, mut cubes], scale) = ([[0.0; LANES]; 3], 1.0 / moments.unit());
         in_lanes(values, |lane, value| {
-            let excess = value - min;
+            let excess = (value - min) * scale;
             let excess = if excess > 0.0 { excess } else { 0.0 };
             sums[lane] += excess;
             squares[lane] += excess * excess;
+            cubes[lane] += excess * excess * excess;
         });
-        moments.excess = sums.iter().sum();
+        let [sum, squares, cubes] = [sums, squares, cubes].map(|lanes| lanes.iter().sum::<f64>());
+        let mean = sum / moments.n as f64;
         // The mean is within √n deviations of the minimum, so little cancels.
-        moments.squares =
-            squares.iter().sum::<f64>() - moments.excess * moments.excess / moments.n as f64;
+        moments.excess = sum;
+        moments.squares = squares - sum * sum / moments.n as f64;
+        moments.cubes = cubes - mean * (3.0 * squares - 2.0 * mean * sum);
     }
     moments
 }
 
+impl Default for Moments {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Moments {
-    pub const EMPTY: Self =
-        Self { n: 0, min: f64::INFINITY, max: f64::NEG_INFINITY, excess: 0.0, squares: 0.0 };
+    pub const EMPTY: Self = Self { min: f64::INFINITY, max: f64::NEG_INFINITY, ..Self::ZERO };
+    const ZERO: Self = Self { n: 0, min: 0.0, max: 0.0, excess: 0.0, squares: 0.0, cubes: 0.0 };
 
     /// Of one batch, leaving out the nulls.
     pub fn of(values: &[f64]) -> Self {
         measure(values)
     }
 
-    /// The pairwise update of Chan, Golub and LeVeque (1979).
-    pub fn merge(self, other: Self) -> Self {
-        if self.n == 0 || other.n == 0 {
-            return if self.n == 0 { other } else { self };
-        }
-        let (ours, theirs) = (self.n as f64, other.n as f64);
-        let min = self.min.min(other.min);
-        let between_means = (other.min - self.min) + (other.excess / theirs - self.excess / ours);
-        Self {
-            n: self.n + other.n,
-            min,
-            max: self.max.max(other.max),
-            excess: (self.excess + ours * (self.min - min))
-                + (other.excess + theirs * (other.min - min)),
-            squares: self.squares
-                + other.squares
-                + between_means * between_means * ours * theirs / (ours + theirs),
-        }
+    /// Of `n` values that are all 0.
+    pub fn zeros(n: u64) -> Self {
+        if n == 0 { Self::EMPTY } else { Self { n, ..Self::ZERO } }
+    }
+
+    #[inline]
+    fn unit(&self) -> f64 {
+        unit_for(self.max - self.min)
     }
 
     pub fn mean(&self) -> Option<f64> {
-        let n = self.n as f64;
-        let mean = if self.excess == 0.0 { self.min } else { (self.min * n + self.excess) / n };
+        let (n, unit) = (self.n as f64, self.unit());
+        // One division of an exact sum gives whole numbers their nearest mean, if that sum is finite.
+        let mean = match (self.min * n + self.excess * unit) / n {
+            mean if mean.is_finite() && self.excess > 0.0 => mean,
+            _ => self.min + self.excess / n * unit,
+        };
         (self.n > 0).then(|| mean.clamp(self.min, self.max))
     }
 
     /// The sample standard deviation.
     pub fn sd(&self) -> Option<f64> {
-        (self.n > 1).then(|| (self.squares / (self.n - 1) as f64).sqrt())
+        (self.n > 1).then(|| (self.squares / (self.n - 1) as f64).sqrt() * self.unit())
+    }
+
+    /// Of the mean; 0 for fewer than two values.
+    pub fn standard_error(&self) -> f64 {
+        self.sd().map_or(0.0, |sd| sd / (self.n as f64).sqrt())
+    }
+
+    /// The skewness of the mean, which is that of the values over √n.
+    pub fn skew_of_mean(&self) -> f64 {
+        if self.squares > 0.0 { self.cubes / self.squares / self.squares.sqrt() } else { 0.0 }
+    }
+
+    /// 0 without values.
+    pub fn root_mean_square(&self) -> f64 {
+        let spread = (self.squares / self.n as f64).sqrt() * self.unit();
+        self.mean().map_or(0.0, |mean| libm::hypot(mean, spread))
+    }
+
+    /// The sum of squared distances from the mean, with those measured in `unit`.
+    pub fn squares_in(&self, unit: f64) -> f64 {
+        if self.squares > 0.0 { self.squares * (self.unit() / unit).powi(2) } else { 0.0 }
     }
 }
 
-/// Merges consecutive batches pairwise, as a binary counter carries. However the batches are shared
-/// out among trees, appending those gives the very same digits.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct MomentTree {
-    next_batch: u64,
-    /// Each with its height.
-    subtrees: Vec<(u32, Moments)>,
-}
-
-impl MomentTree {
-    /// The default will do if `first` is a multiple of a power of two that holds all its batches.
-    pub fn from_batch(first: u64) -> Self {
-        Self { next_batch: first, subtrees: Vec::new() }
-    }
-
-    pub fn push(&mut self, batch: Moments) {
-        self.graft(0, batch);
-    }
-
-    pub fn append(&mut self, later: &Self) {
-        later.subtrees.iter().for_each(|&(height, moments)| self.graft(height, moments));
-    }
-
-    fn graft(&mut self, mut height: u32, mut moments: Moments) {
-        let first = self.next_batch;
-        self.next_batch += 1 << height;
-        while let Some((_, sibling)) =
-            self.subtrees.pop_if(|(last, _)| *last == height && first >> height & 1 == 1)
-        {
-            moments = sibling.merge(moments);
-            height += 1;
+impl Merge for Moments {
+    /// The pairwise update of Chan, Golub and LeVeque (1979), with Pébay's (2008) for the cubes.
+    fn merge(self, later: Self) -> Self {
+        if self.n == 0 || later.n == 0 {
+            return if self.n == 0 { later } else { self };
         }
-        self.subtrees.push((height, moments));
-    }
-
-    pub fn total(&self) -> Moments {
-        self.subtrees.iter().rfold(Moments::EMPTY, |later, &(_, earlier)| earlier.merge(later))
+        let (min, max) = (self.min.min(later.min), self.max.max(later.max));
+        let scale = 1.0 / unit_for(max - min);
+        let [a, b] = [self, later].map(|part| {
+            let ratio = part.unit() * scale;
+            let (squares, cubes) = (part.squares * ratio * ratio, part.cubes * ratio.powi(3));
+            Self { excess: part.excess * ratio, squares, cubes, ..part }
+        });
+        let (ours, theirs, all) = (a.n as f64, b.n as f64, (a.n + b.n) as f64);
+        let gap = (b.min - a.min) * scale + (b.excess / theirs - a.excess / ours);
+        let between = gap * gap * ours * theirs / all;
+        let lean = between * (ours - theirs) + 3.0 * (ours * b.squares - theirs * a.squares);
+        Self {
+            n: a.n + b.n,
+            min,
+            max,
+            excess: (a.excess + ours * ((a.min - min) * scale))
+                + (b.excess + theirs * ((b.min - min) * scale)),
+            squares: a.squares + b.squares + between,
+            cubes: a.cubes + b.cubes + gap * lean / all,
+        }
     }
 }

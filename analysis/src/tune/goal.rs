@@ -13,6 +13,8 @@ pub(super) const CENTRED: f64 = 0.125;
 pub(super) const HINGES: [(f64, f64); 3] = [(0.0, 1.0), (0.5, 10.0), (0.9, 100.0)];
 /// The loss for moving one parameter across its whole range.
 pub(super) const CHANGE_COST: f64 = 0.05;
+/// A figure is far from its band if it is this many times too large or too small.
+const FAR: f64 = 1000.0;
 /// The miss of a setting that is illegal, or where the metric never applies.
 const HOPELESS: f64 = 1e12;
 
@@ -37,13 +39,14 @@ impl Goal {
     /// more if the confirmation's `noise` needs it. `size` stands in for an end at 0.
     pub fn set_aim(&mut self, metric: &Metric, size: f64, noise: f64) {
         let is_share = metric.kind == MetricKind::Flag;
+        let or_tiny = |width: f64| if width > 0.0 { width } else { 1e-9 };
         let margin = |end: f64| {
             let scale = if is_share { end.min(1.0 - end) } else { end.abs() };
-            (0.05 * if scale > 0.0 { scale } else { size }).max(5.0 * noise).max(1e-9)
+            or_tiny((0.05 * if scale > 0.0 { scale } else { size }).max(5.0 * noise))
         };
         (self.aim, self.half_width) = match (self.band.min, self.band.max) {
             (Some(min), Some(max)) => {
-                (min.midpoint(max), ((max - min) / 2.0).max(1e-6 * max.abs()).max(1e-9))
+                (min.midpoint(max), or_tiny(((max - min) / 2.0).max(1e-6 * max.abs())))
             }
             (Some(min), None) => (min + margin(min), margin(min)),
             (None, max) => max.map_or((0.0, 1.0), |max| (max - margin(max), margin(max))),
@@ -54,8 +57,24 @@ impl Goal {
         self.sides().count() == 1
     }
 
+    /// Far from a band above 0 it goes on by logarithm, so that a figure that is many orders too
+    /// large or too small still has a slope that the search can follow.
     pub fn offset(&self, value: f64) -> f64 {
-        (value - self.aim) / self.half_width
+        let linear = |value: f64| (value - self.aim) / self.half_width;
+        let orders =
+            |end: f64| (end / self.half_width).max(1.0) * (libm::log(value) - libm::log(end));
+        let offset = match (self.band.min.map(|min| min / FAR), self.band.max.map(|max| max * FAR))
+        {
+            (Some(low), _) if 0.0 < value && value < low => linear(value) + orders(low),
+            (_, Some(high)) if 0.0 < high && high < value => linear(high) + orders(high),
+            _ => linear(value),
+        };
+        offset.clamp(-HOPELESS / 2.0, HOPELESS / 2.0)
+    }
+
+    /// The standard error of a figure, as one of its offset.
+    pub fn noise(&self, value: f64, error: f64) -> f64 {
+        self.offset(value + error) - self.offset(value)
     }
 
     /// The signs of the offsets that count against it.

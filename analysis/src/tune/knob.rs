@@ -2,7 +2,7 @@
 
 use starbalance_sim::Parameter;
 
-use crate::varied::{Levels, Varied};
+use crate::varied::{Levels, Varied, between};
 
 /// A range wider than this, from low to high, is searched by its logarithm.
 const WIDE: f64 = 50.0;
@@ -22,9 +22,14 @@ impl Knob {
     pub fn new(varied: &Varied, parameter: &Parameter, current: f64) -> Self {
         let (mut levels, mut is_ordered) =
             (varied.levels.clone(), parameter.value_type.is_numeric());
-        if let Levels::Listed(values) = &mut levels {
-            is_ordered &= values.iter().all(|value| !value.is_nan());
-            values.sort_by(f64::total_cmp);
+        match &mut levels {
+            Levels::Listed(values) => {
+                is_ordered &= values.iter().all(|value| !value.is_nan());
+                values.sort_by(f64::total_cmp);
+            }
+            Levels::Between { low, high, is_log, .. } => {
+                *is_log |= *low > 0.0 && *high > WIDE * *low
+            }
         }
         let mut knob = Self { parameter: varied.parameter, home: current, levels, is_ordered };
         if !knob.allows(current) {
@@ -53,8 +58,8 @@ impl Knob {
 
     pub fn position(&self, value: f64) -> f64 {
         let share = match self.levels {
-            Levels::Between { low, high, .. } if low > 0.0 && high > WIDE * low => {
-                libm::log(value.max(low) / low) / libm::log(high / low)
+            Levels::Between { low, high, is_log: true, .. } => {
+                (libm::log(value.max(low)) - libm::log(low)) / (libm::log(high) - libm::log(low))
             }
             Levels::Between { low, high, .. } => (value - low) / (high - low),
             Levels::Listed(ref values) => {
@@ -69,13 +74,8 @@ impl Knob {
     pub fn value(&self, position: f64) -> f64 {
         let share = position.clamp(0.0, 1.0);
         match self.levels {
-            Levels::Between { low, high, is_whole } => {
-                let is_wide = low > 0.0 && high > WIDE * low;
-                let value = if is_wide {
-                    low * libm::pow(high / low, share)
-                } else {
-                    low + share * (high - low)
-                };
+            Levels::Between { low, high, is_whole, is_log } => {
+                let value = between([low, high], share, is_log);
                 let value = if is_whole { value.round() } else { crate::to_digits(value, 12) };
                 value.clamp(low, high) + 0.0
             }
@@ -95,7 +95,7 @@ impl Knob {
         let to = self.value(self.position(from) + distance);
         match self.levels {
             _ if to != from => to,
-            Levels::Between { low, high, is_whole: true } => {
+            Levels::Between { low, high, is_whole: true, .. } => {
                 (from + distance.signum()).clamp(low, high)
             }
             Levels::Between { .. } => to,

@@ -3,14 +3,17 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use starbalance_sim::Metric;
+
 use super::goal::{CENTRED, CHANGE_COST, Goal};
 use super::knob::Knob;
+use crate::Estimate;
 use crate::control::Control;
-use crate::measure::{Blocks, Estimate, Gauge, Measured, measure};
+use crate::measure::{Blocks, Gauge, measure};
 use crate::run::RunError;
 use crate::study::{Lane, Study};
-use crate::summary::Moments;
 use crate::summary::interval::Confidence;
+use crate::summary::{Measured, Moments};
 
 pub(super) const BLOCKS: usize = 8;
 
@@ -120,26 +123,18 @@ impl Lab<'_> {
         measured: &Measured,
         confidence: Confidence,
     ) -> Option<Estimate> {
-        measured.estimate(
-            &self.study.schema().metrics[self.gauges[goal.gauge].metric],
-            goal.stat,
-            confidence,
-        )
+        measured.estimate(self.metric(goal), goal.stat, confidence)
+    }
+
+    pub fn metric(&self, goal: &Goal) -> &Metric {
+        &self.study.schema().metrics[self.gauges[goal.gauge].metric]
     }
 
     /// The offset and its standard error.
     pub fn offset(&self, goal: &Goal, measured: &Measured) -> (f64, f64) {
         self.estimate(goal, measured, Confidence::PLAIN).map_or((f64::NAN, 0.0), |estimate| {
-            // A far quantile of few runs is bounded on one side only.
-            let sides = [estimate.high - estimate.value, estimate.value - estimate.low];
-            let reach = Some(estimate.half_width())
-                .into_iter()
-                .chain(sides)
-                .find(|reach| reach.is_finite());
-            (
-                goal.offset(estimate.value),
-                reach.unwrap_or(goal.half_width) / Confidence::PLAIN.z / goal.half_width,
-            )
+            let error = estimate.margin().unwrap_or(goal.half_width) / Confidence::PLAIN.z;
+            (goal.offset(estimate.value), goal.noise(estimate.value, error))
         })
     }
 
@@ -177,14 +172,19 @@ impl Lab<'_> {
 
     fn reading(&self, goal: &Goal, measured: Vec<Measured>) -> Reading {
         let blocks = std::array::from_fn(|block| {
-            goal.offset(measured[block].value(goal.stat).unwrap_or(f64::NAN))
+            goal.offset(measured[block].value(self.metric(goal), goal.stat).unwrap_or(f64::NAN))
         });
-        let mut all = Measured::empty();
+        let mut all = Measured::default();
         measured.into_iter().for_each(|block| all.append(block));
         let (offset, noise) = self.offset(goal, &all);
         // The extremes of small blocks say nothing of the noise in that of them all.
         let blocks = if goal.stat.is_extreme() { [offset; BLOCKS] } else { blocks };
-        Reading { offset, noise, blocks, grain: 2.0 * noise / (all.moments.n.max(1) as f64).sqrt() }
+        Reading {
+            offset,
+            noise,
+            blocks,
+            grain: 2.0 * noise / (all.sums.runs.n.max(1) as f64).sqrt(),
+        }
     }
 
     /// What the search makes small. Misses within the noise are not worth a change.

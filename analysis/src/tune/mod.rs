@@ -11,14 +11,16 @@ use std::collections::HashMap;
 
 use starbalance_sim::{MetricKind, Value};
 
+use crate::Estimate;
 use crate::compare::{CompareOptions, Comparison, compare};
 use crate::control::Control;
 use crate::input::BadInput;
-use crate::measure::{Estimate, Gauge, Measured};
+use crate::measure::Gauge;
 use crate::place_in;
 use crate::run::RunError;
 use crate::study::{DEFAULT_SEEDS, Lane, SEED_LIMIT, Study};
 use crate::summary::interval::Confidence;
+use crate::summary::{Measured, RareEffect, Unsettled};
 use crate::target::{Outcome, Stat};
 pub use aim::Leeway;
 use aim::{Aim, SHARP};
@@ -64,6 +66,11 @@ pub struct Confirmed {
     /// With its plain 95% interval.
     pub after: Option<Estimate>,
     pub outcome: Outcome,
+    /// The runs that the metric applies to, after tuning.
+    pub n: u64,
+    pub unsettled: Option<Unsettled>,
+    /// Only for a mean.
+    pub rare_effect: Option<RareEffect>,
 }
 
 impl Tuning {
@@ -87,7 +94,7 @@ impl Tuning {
 
 /// Moves the study's varied parameters to meet those of its targets that have a band.
 pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tuning, RunError> {
-    let mut study = study.unsampled();
+    let mut study = study.unsampled().piloted(control);
     study.targets.retain(|target| target.band().is_some());
     let budget = budget.unwrap_or(study.default_budget());
     let mut lab = open_lab(&study, control)?;
@@ -155,11 +162,16 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
     let leeway = aim.leeway()?;
     let setting = aim.belief.setting;
 
-    // All that leaves at least a tenth of the budget.
-    let left = (budget - lab.spent - 2 * brief) / points;
-    let seeds = study.seeds.start..(study.seeds.start + left.min(ample)).min(SEED_LIMIT);
+    // All that leaves at least a fifth of the budget, for the same seeds before and after.
+    let sides = if setting == current { 1 } else { 2 };
+    let left = (budget - lab.spent - 2 * brief) / points / sides;
+    let means = study.targets.iter().filter(|target| target.stat == Stat::Mean);
+    let trusted = means.map(|target| study.seeds_to_trust(target.metric, budget, lab.points.len()));
+    let wanted = trusted.fold(ample, u64::max);
+    let seeds = study.seeds.start..(study.seeds.start + left.min(wanted)).min(SEED_LIMIT);
     let after = lab.measure(&setting, seeds.clone())?;
-    let results = confirmed(&lab, if setting == current { &after } else { &before }, &after);
+    let before = if sides == 1 { after.clone() } else { lab.measure(&current, seeds.clone())? };
+    let results = confirmed(&lab, &before, &after);
     let is_met = results.iter().all(|result| result.outcome == Outcome::Pass);
     let tuned = |((knob, &after), leeway): ((&Knob, &f64), Leeway)| Tuned {
         parameter: knob.parameter,
@@ -257,16 +269,16 @@ fn set_aims(lab: &mut Lab, before: &[Measured], share: f64) {
     for (index, measured) in before.iter().enumerate() {
         let goal = &lab.goals[index];
         let metric = &lab.study.schema().metrics[lab.gauges[goal.gauge].metric];
-        // Until its aim is set, a goal's offset is the figure itself.
-        let (value, noise) = lab.offset(goal, measured);
+        let now = lab.estimate(goal, measured, Confidence::PLAIN);
+        let value = now.map_or(f64::NAN, |now| now.value);
+        let noise = now.and_then(Estimate::margin).unwrap_or(0.0) / Confidence::PLAIN.z;
         let noise = match goal.band.min.or(goal.band.max) {
             Some(end) if metric.kind == MetricKind::Flag => {
-                (end * (1.0 - end) / measured.moments.n.max(1) as f64).sqrt()
+                (end * (1.0 - end) / measured.sums.runs.n.max(1) as f64).sqrt()
             }
             _ => noise,
         };
-        let holds = lab
-            .estimate(goal, measured, Confidence::PLAIN)
+        let holds = now
             .filter(|now| goal.is_one_sided() && goal.band.judge(now.interval()) == Outcome::Pass);
         let goal = &mut lab.goals[index];
         goal.set_aim(metric, value.abs(), noise * share.sqrt());
@@ -279,7 +291,7 @@ fn set_aims(lab: &mut Lab, before: &[Measured], share: f64) {
 /// A target is met if each end of its band is cleared with 95% confidence. To call all of them met
 /// takes every one, so more targets need no stricter test.
 fn confirmed(lab: &Lab, before: &[Measured], after: &[Measured]) -> Vec<Confirmed> {
-    let one_sided = Confidence::with_tail(0.05);
+    let one_sided = Confidence::with_tail(0.05).exact();
     let confirm = |(index, goal): (usize, &Goal)| {
         let judged = lab.estimate(goal, &after[index], one_sided);
         Confirmed {
@@ -287,6 +299,9 @@ fn confirmed(lab: &Lab, before: &[Measured], after: &[Measured]) -> Vec<Confirme
             point: lab.points[goal.place],
             before: lab.estimate(goal, &before[index], Confidence::PLAIN),
             after: lab.estimate(goal, &after[index], Confidence::PLAIN),
+            n: after[index].sums.runs.n,
+            unsettled: after[index].unsettled(lab.metric(goal)).filter(|_| goal.stat == Stat::Mean),
+            rare_effect: after[index].rare_effect().filter(|_| goal.stat == Stat::Mean),
             outcome: judged.map_or(Outcome::Fail, |estimate| goal.band.judge(estimate.interval())),
         }
     };

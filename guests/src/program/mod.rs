@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use starbalance_sim::{Batch, Conflict, Fault, Prepared, Replay, Schema, Simulator};
+use starbalance_sim::{Batch, Conflict, Fault, Luck, Prepared, Replay, Schema, Simulator};
 
 use crate::Source;
 use crate::declared::{Declared, Reported, at_seed, logged, measured, plain, setting};
@@ -135,6 +135,10 @@ impl Simulator for Program {
 
     fn folder(&self) -> Option<PathBuf> {
         Path::new(".").join(&self.0.launch.as_ref()?.1).canonicalize().ok()
+    }
+
+    fn luck(&self) -> Luck {
+        Luck::Unknown
     }
 
     fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict> {

@@ -7,13 +7,14 @@ use std::sync::LazyLock;
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, Lua, LuaOptions, LuaString, StdLib, Table, Value};
 use serde_json::json;
+use starbalance_sim::dice::rare::{self, Site};
 use starbalance_sim::prelude::{Dice, Stream};
 use starbalance_sim::trace::Event;
 use starbalance_sim::{Schema, names};
 
 use super::loops::{IN_ORDER, in_fixed_order};
 use super::upvalues;
-use super::watchdog::Watchdog;
+use super::watchdog::{Watchdog, line_at_hand};
 use crate::declared::{Declared, Reported, logged, measured, setting};
 
 pub const MAX_MEMORY_BYTES: usize = 256 << 20;
@@ -53,6 +54,10 @@ pub struct Machine {
     events: Rc<RefCell<Vec<Event>>>,
     metric_names: Vec<LuaString>,
     make_parameters: Function,
+    set_rare_limit: Function,
+    /// What [`Self::set_up`] was given last, with the table that `play` gets for it.
+    setting: Option<(Vec<f64>, Table)>,
+    rare_limit: f64,
     run: Function,
     lua: Lua,
 }
@@ -126,6 +131,10 @@ fn open_stream(
     Ok((buffer, fill))
 }
 
+fn site(lua: &Lua) -> Site {
+    Site { file: None, line: line_at_hand(lua).unwrap_or(0) as u32 }
+}
+
 impl Machine {
     pub fn start(bytecode: &[u8], declared: Declared) -> mlua::Result<Self> {
         let libraries = StdLib::TABLE
@@ -166,7 +175,14 @@ impl Machine {
         let declare = move |_: &Lua, given| {
             own_declared.borrow_mut().as_mut().map_or(Ok(()), |declared| declare(declared, given))
         };
+        let rare_chance =
+            |lua: &Lua, (chance, rolled)| Ok(rare::chance(chance, rolled, || site(lua)));
+        let rare_option = |lua: &Lua, (mut weights, picked): (Vec<f64>, usize)| {
+            Ok(1 + rare::option(&mut weights, picked - 1, || site(lua)))
+        };
         for (name, function) in [
+            ("rare_chance", lua.create_function(rare_chance)?),
+            ("rare_option", lua.create_function(rare_option)?),
             ("get_upvalue", get_upvalue),
             ("set_upvalue", set_upvalue),
             ("record", lua.create_function(record)?),
@@ -191,7 +207,7 @@ impl Machine {
         };
         let [parts @ .., sandbox] = &*OWN_CODE;
         parts.iter().try_for_each(|part| load("starbalance", &part[..]).call::<()>(&host))?;
-        let walls: Table = load("starbalance", &sandbox[..]).call(host)?;
+        let walls: Table = load("starbalance", &sandbox[..]).call(&host)?;
 
         let globals: Table = walls.get("globals")?;
         globals.set_safeenv(true);
@@ -209,6 +225,9 @@ impl Machine {
                 .map(|metric| lua.create_string(&metric.name))
                 .collect::<mlua::Result<_>>()?,
             make_parameters: walls.get("parameters")?,
+            set_rare_limit: host.get("set_rare_limit")?,
+            setting: None,
+            rare_limit: 0.0,
             run: walls.get("run")?,
             schema,
             play_line,
@@ -219,7 +238,19 @@ impl Machine {
         })
     }
 
-    pub fn parameters(&self, values: &[f64]) -> mlua::Result<Table> {
+    /// Gets ready for runs with these values, under the thread's present sampling of rare outcomes.
+    pub fn set_up(&mut self, values: &[f64]) -> mlua::Result<()> {
+        if self.setting.as_ref().is_none_or(|(own, _)| own != values) {
+            self.setting = Some((values.to_vec(), self.parameters(values)?));
+        }
+        if self.rare_limit != rare::limit() {
+            self.rare_limit = rare::limit();
+            self.set_rare_limit.call::<()>(self.rare_limit)?;
+        }
+        Ok(())
+    }
+
+    fn parameters(&self, values: &[f64]) -> mlua::Result<Table> {
         let flat = self.lua.create_table()?;
         for (name, value) in setting(&self.schema, values) {
             match value {
@@ -232,13 +263,8 @@ impl Machine {
     }
 
     /// Fills `row` with the metrics of one run.
-    pub fn play(
-        &self,
-        parameters: &Table,
-        seed: u64,
-        is_told: bool,
-        row: &mut [f64],
-    ) -> mlua::Result<()> {
+    pub fn play(&self, seed: u64, is_told: bool, row: &mut [f64]) -> mlua::Result<()> {
+        let parameters = self.setting.as_ref().map(|(_, table)| table);
         self.seed.set(seed);
         let Value::Table(outcome) =
             self.watchdog.during(|| self.run.call((parameters, is_told)))?

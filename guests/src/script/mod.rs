@@ -8,9 +8,10 @@ mod watchdog;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use starbalance_sim::{Batch, Conflict, Fault, Prepared, Replay, Schema, Simulator};
+use regex::Regex;
+use starbalance_sim::{Batch, Conflict, Fault, Luck, Prepared, Replay, Schema, Simulator};
 
 use crate::Source;
 use crate::declared::{Declared, at_seed, plain};
@@ -26,13 +27,19 @@ struct Code {
     bytecode: Vec<u8>,
     schema: Schema,
     source: String,
+    luck: Luck,
 }
+
+/// The dice whose results a script can turn into chances of its own.
+static PLAIN_NUMBERS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?-u)[."']\s*(random|uniform|whole|roll)\b"#).expect("it is a valid pattern")
+});
 
 pub struct Script(Arc<Code>);
 
 thread_local! {
     /// The machine of the script that this thread played last, with its source.
-    static MACHINE: RefCell<Option<(Arc<Code>, Machine)>> = const { RefCell::new(None) };
+    static MACHINE: RefCell<Option<(Arc<Code>, Box<Machine>)>> = const { RefCell::new(None) };
 }
 
 /// `file:line: what went wrong`
@@ -86,7 +93,8 @@ impl Script {
         // Git may have changed the line ends on another machine, and a merge must not mind.
         let source =
             Source::Script { name: schema.name.clone(), text: text.replace("\r\n", "\n") }.text();
-        Ok(Self(Arc::new(Code { path: shown, bytecode, schema, source })))
+        let luck = if PLAIN_NUMBERS.is_match(text) { Luck::PlainNumbers } else { Luck::Chances };
+        Ok(Self(Arc::new(Code { path: shown, bytecode, schema, source, luck })))
     }
 }
 
@@ -97,6 +105,10 @@ impl Simulator for Script {
 
     fn source(&self) -> Option<&str> {
         Some(&self.0.source)
+    }
+
+    fn luck(&self) -> Luck {
+        self.0.luck
     }
 
     fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict> {
@@ -116,14 +128,18 @@ impl Ready {
         mut seed: u64,
         job: impl FnOnce(&Machine, &mut u64) -> mlua::Result<()>,
     ) -> Result<(), Fault> {
-        let Code { path, bytecode, schema, source } = &*self.code;
-        let is_ours = |(code, _): &(Arc<Code>, Machine)| {
-            Arc::ptr_eq(code, &self.code) || code.source == *source
-        };
-        let machine = match MACHINE.take().filter(is_ours) {
-            Some((_, machine)) => Ok(machine),
-            None => Machine::start(bytecode, declared(path.as_ref())),
-        };
+        let Code { path, bytecode, schema, source, .. } = &*self.code;
+        let is_ours =
+            |(code, _): &(Arc<Code>, _)| Arc::ptr_eq(code, &self.code) || code.source == *source;
+        let loaded = MACHINE.take().filter(is_ours).map_or_else(
+            || {
+                Ok((
+                    Arc::clone(&self.code),
+                    Machine::start(bytecode, declared(path.as_ref()))?.into(),
+                ))
+            },
+            Ok,
+        );
         let failed = |error, line, seed| Fault {
             message: format!(
                 "{} {}",
@@ -132,9 +148,10 @@ impl Ready {
             ),
             is_bad_input: true,
         };
-        let machine = machine.map_err(|error| failed(error, None, seed))?;
-        job(&machine, &mut seed).map_err(|error| failed(error, Some(machine.play_line), seed))?;
-        MACHINE.set(Some((Arc::clone(&self.code), machine)));
+        let (code, mut machine) = loaded.map_err(|error| failed(error, None, seed))?;
+        let played = machine.set_up(&self.values).and_then(|()| job(&machine, &mut seed));
+        played.map_err(|error| failed(error, Some(machine.play_line), seed))?;
+        MACHINE.set(Some((code, machine)));
         Ok(())
     }
 }
@@ -144,10 +161,9 @@ impl Prepared for Ready {
         let mut row = vec![0.0; self.code.schema.metrics.len()];
         let columns = batch.start(seeds.clone(), row.len());
         let played = self.on_machine(seeds.start, |machine, at_hand| {
-            let parameters = machine.parameters(&self.values)?;
             for (run, seed) in seeds.enumerate() {
                 *at_hand = seed;
-                machine.play(&parameters, seed, false, &mut row)?;
+                machine.play(seed, false, &mut row)?;
                 columns.iter_mut().zip(&row).for_each(|(column, &value)| column[run] = value);
             }
             Ok(())
@@ -159,8 +175,7 @@ impl Prepared for Ready {
         let (mut metrics, mut events) =
             (vec![f64::NAN; self.code.schema.metrics.len()], Vec::new());
         let played = self.on_machine(seed, |machine, _| {
-            let outcome =
-                machine.play(&machine.parameters(&self.values)?, seed, true, &mut metrics);
+            let outcome = machine.play(seed, true, &mut metrics);
             events = machine.take_events();
             outcome
         });

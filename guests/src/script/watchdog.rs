@@ -20,7 +20,7 @@ pub struct Watchdog {
 }
 
 /// The script's, where it may be inside a call of ours.
-fn line_at_hand(lua: &Lua) -> Option<usize> {
+pub fn line_at_hand(lua: &Lua) -> Option<usize> {
     let line = |level| {
         lua.inspect_stack(level, |call| {
             call.current_line().filter(|_| call.source().short_src.as_deref() == Some(CHUNK))

@@ -1,10 +1,12 @@
 //! The balance report: every target's verdict, the failures first.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::{Value, json};
 use starbalance_analysis::check::{Checked, Findings, Status, Suite, Verdict};
 
 use super::verdict::Line;
-use super::{Answer, Record, Records, drift, joined};
+use super::{Answer, Record, Records, caveats, drift, joined};
 use crate::charts::{Figure, Hue};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
@@ -150,8 +152,7 @@ fn doubt(page: &mut Document, lines: &[Line], share: f64) {
         .iter()
         .flat_map(|line| line.study.fixed())
         .filter(|(constant, value)| constant.is_assumed() && !constant.is_default(*value));
-    let set: std::collections::BTreeSet<&str> =
-        set.map(|(constant, _)| constant.name.as_str()).collect();
+    let set: BTreeSet<&str> = set.map(|(constant, _)| constant.name.as_str()).collect();
     if !set.is_empty() {
         page.text(format!("Not doubted, since you have set them: {}.", listed(set, 12)));
     }
@@ -200,6 +201,8 @@ impl Answer for Suite {
             page.heading("All targets");
             page.table(table(&lines));
         }
+        let passing = lines.iter().filter(|line| line.judgement.status < Status::NowHolds);
+        page.texts(passing.filter_map(|line| line.rare_outcome(invocation)).take(MOST_EXPLAINED));
         let known = lines
             .iter()
             .filter(|line| matches!(line.judgement.status, Status::KnownMiss | Status::KnownOpen));
@@ -228,6 +231,15 @@ impl Answer for Suite {
             counted(self.runs, "run"),
             counted(self.scenarios.len(), "scenario")
         ));
+        // Each model is named once, with the fewest seeds that one of its verdicts rests on.
+        let mut fewest = BTreeMap::new();
+        for line in lines.iter().filter(|line| {
+            line.judgement.seeds > 0 && line.study.may_hide_outcomes(line.target.metric)
+        }) {
+            let seeds = fewest.entry(&line.study.schema().name).or_insert(u64::MAX);
+            *seeds = line.judgement.seeds.min(*seeds);
+        }
+        page.texts(fewest.into_iter().map(|(model, seeds)| caveats::could_be_missed(model, seeds)));
     }
 
     fn columns(&self) -> &'static [&'static str] {
@@ -252,7 +264,9 @@ impl Answer for Suite {
         let target = |line: &Line| {
             let doubts = line.judgement.doubts.as_ref();
             let doubts = doubts.map(|doubts| json!({ "overturned_by": line.named(&doubts.overturned_by), "undecided_with": line.named(&doubts.undecided) }));
-            joined([line.record().into(), doubts.unwrap_or_default()])
+            let rare = line.judgement.evidence.iter().find_map(|each| each.rare_effect.as_ref());
+            let rare = json!({ "rare_outcome": rare.map(|effect| caveats::rare_json(line.study, effect)) });
+            joined([line.record().into(), rare, doubts.unwrap_or_default()])
         };
         json!({
             "passed": self.passes(),

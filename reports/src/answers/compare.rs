@@ -1,21 +1,24 @@
 //! What a change did.
 
 use serde_json::{Value, json};
-use starbalance_analysis::compare::{Comparison, Difference, Verdict, size};
+use starbalance_analysis::compare::{Comparison, Difference, Doubt, Side, Verdict, size};
 use starbalance_analysis::study::equations;
-use starbalance_analysis::summary::interval::Confidence;
+use starbalance_analysis::summary::Unsettled;
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, MetricKind};
 
-use super::{Answer, Record, Records, joined, point_fields, spelt_out};
+use super::{Answer, Record, Records, caveats, joined, point_fields, spelt_out};
 use crate::charts::{Figure, Hue, Mark, Row, Ticks};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
 use crate::json::object;
-use crate::numbers::{NULL, Rounded, significant, with_unit};
+use crate::numbers::{Agreeing, NULL, Rounded, significant, with_unit};
 use crate::phrases::{self, counted, listed, two_way_bar};
 
 const MOST_ROWS: usize = 60;
+const MOST_NOTES: usize = 6;
+/// A chart shows no change as more than this many times the size before, which may be 0.
+const MOST_TIMES: f64 = 3.0;
 
 /// One row of a comparison.
 #[derive(Clone, Copy)]
@@ -26,39 +29,56 @@ pub(super) struct Line<'a> {
 }
 
 impl Line<'_> {
-    /// Before and after, to the digits that show their difference.
-    pub fn means(self) -> [String; 2] {
-        let ends = self
-            .row
-            .pair
-            .sides
-            .map(|side| Estimate::of_mean(&side, self.metric, Confidence::PLAIN));
-        let widest = ends.iter().flatten().map(|end| end.half_width()).fold(0.0, f64::max);
-        let change = self
-            .row
-            .diff
-            .filter(|_| self.row.verdict.is_a_move())
-            .map_or(f64::INFINITY, |diff| diff.value.abs());
-        ends.map(|end| {
-            Rounded::new(
-                self.metric,
-                end.map(|end| Estimate::around(end.value, widest.min(change))),
-            )
-            .mean
+    fn values(self) -> [Option<f64>; 2] {
+        self.row.pair.sides.each_ref().map(Side::value)
+    }
+
+    /// Before, after and the change, rounded so that they agree.
+    fn figures(self) -> ([String; 2], Rounded) {
+        let means = self.row.pair.sides.iter().filter_map(|side| side.mean);
+        let rounding = Agreeing::new(self.metric, means, self.row.diff);
+        (
+            self.values().map(|mean| rounding.mean(mean)),
+            rounding.change(self.values(), self.row.diff),
+        )
+    }
+
+    /// The runs that the metric applies to, unless that is all of them on both sides.
+    fn counts(self) -> String {
+        match &self.row.pair.sides {
+            [a, b] if a.n == a.seeds && b.n == b.seeds => String::new(),
+            [a, b] if a.n == b.n => grouped(a.n),
+            [a, b] => format!("{} → {}", grouped(a.n), grouped(b.n)),
+        }
+    }
+
+    fn share_change(self) -> String {
+        caveats::share_change(self.row.pair.sides.each_ref().map(Side::share))
+    }
+
+    /// What its figures do not show: another share of the runs, or why it is undecided.
+    fn note(self) -> Option<String> {
+        Some(match self.row.verdict {
+            _ if self.row.has_share_changed => self.share_change(),
+            Verdict::Undecided(Doubt::ManyRows) => {
+                "leaves out 0, but not by enough for one of so many rows".to_owned()
+            }
+            Verdict::Undecided(Doubt::Unsettled(Unsettled::HeavyTail)) => {
+                "a few extreme runs carry the change".to_owned()
+            }
+            Verdict::Undecided(Doubt::Unsettled(Unsettled::Unfinished)) => {
+                "some runs were unfinished".to_owned()
+            }
+            _ => return None,
         })
     }
 
-    /// The difference as a share of the metric's size.
+    /// The difference as a share of the metric's size, up to [`MOST_TIMES`] that.
     fn relative(self) -> Option<Estimate> {
-        let diff = self.row.diff?;
-        let size = Some(size(self.metric, &self.row.pair))
-            .filter(|&size| size > 0.0)
-            .unwrap_or(diff.value.abs());
-        Some(if size > 0.0 {
-            Estimate::around(diff.value / size, diff.half_width() / size)
-        } else {
-            diff
-        })
+        let (diff, size) = (self.row.diff?, size(self.metric, &self.row.pair));
+        let size =
+            size.max(diff.value.abs() / MOST_TIMES).max(diff.margin().unwrap_or(0.0) / MOST_TIMES);
+        Some(if size > 0.0 { diff.times(1.0 / size) } else { diff })
     }
 
     fn strength(self) -> f64 {
@@ -73,13 +93,13 @@ impl Line<'_> {
 
     pub fn record(self) -> Record {
         let ([a, b], diff) =
-            (self.row.pair.sides, spelt_out(["diff", "ci_low", "ci_high"], self.row.diff));
-        let means = json!({ "metric": self.metric.name, "mean_a": a.mean(), "mean_b": b.mean() });
+            (&self.row.pair.sides, spelt_out(["diff", "ci_low", "ci_high"], self.row.diff));
+        let means = json!({ "metric": self.metric.name, "mean_a": a.value(), "mean_b": b.value() });
         joined([
             point_fields(self.study, self.row.point),
             means,
             diff,
-            json!({ "verdict": self.row.verdict.name() }),
+            json!({ "verdict": self.row.verdict.name(), "n_a": a.n, "n_b": b.n, "note": self.note() }),
         ])
     }
 }
@@ -113,10 +133,9 @@ fn lead(comparison: &Comparison) -> Option<Line<'_>> {
 pub(super) fn table<'a>(lines: impl Iterator<Item = Line<'a>> + Clone) -> Table {
     let strongest = lines.clone().map(Line::strength).fold(0.0, f64::max);
     let row = |line: Line| {
-        let [before, after] = line.means();
-        let Rounded { mean: change, interval } = Rounded::change(line.metric, line.row.diff);
-        let verdict = match (line.row.verdict, line.row.pair.sides.map(|side| side.n)) {
-            (_, [0, 0]) => "never applies",
+        let ([before, after], Rounded { mean: change, interval, .. }) = line.figures();
+        let verdict = match (line.row.verdict, line.values()) {
+            (_, [None, None]) => "never applies",
             (Verdict::Same, _) if line.row.pair.is_identical() => "same, in every run",
             (verdict, _) => verdict.name(),
         };
@@ -130,6 +149,7 @@ pub(super) fn table<'a>(lines: impl Iterator<Item = Line<'a>> + Clone) -> Table 
             change,
             unit.to_owned(),
             interval,
+            line.counts(),
             verdict.to_owned(),
             two_way_bar(lean),
         ]
@@ -137,9 +157,12 @@ pub(super) fn table<'a>(lines: impl Iterator<Item = Line<'a>> + Clone) -> Table 
     Table::default()
         .words(&["metric"])
         .numbers(&["before", "after", "change"])
-        .words(&["unit", "95% interval", "verdict", "size"])
+        .words(&["unit", "95% interval"])
+        .numbers(&["n"])
+        .words(&["verdict", "size"])
         .sparing(&["size", "unit"])
         .rows(lines.map(row))
+        .unless_empty("n")
 }
 
 fn subject(comparison: &Comparison) -> String {
@@ -207,13 +230,8 @@ fn offer_replays(comparison: &Comparison, page: &mut Document, invocation: &Invo
     }
     let [(rises, _), (falls, _)] = ways(first);
     let seed = if rises.runs >= falls.runs { rises } else { falls }.largest[0].seed;
-    let swept = || comparison.a.swept(first.row.point);
-    let changed = comparison.changes().map(|(name, _, after)| (name, after));
-    let other = invocation.other.as_ref().filter(|_| comparison.has_two_models());
-    let after =
-        Invocation { study: other.unwrap_or(&invocation.study).clone(), ..invocation.clone() };
     page.heading(format!("One run whose {} changed, before and after:", first.metric.name));
-    page.verbatim([invocation.replay(swept(), seed), after.replay(swept().chain(changed), seed)]);
+    page.verbatim(replays(comparison, invocation, first, seed, None));
 }
 
 pub(crate) fn differences(comparison: &Comparison, page: &mut Document) {
@@ -224,6 +242,61 @@ pub(crate) fn differences(comparison: &Comparison, page: &mut Document) {
             grouped(comparison.rows.len())
         ));
     }
+    let with =
+        |is_wanted: fn(&Line) -> bool| shown(comparison, MOST_ROWS).into_iter().filter(is_wanted);
+    let shares = with(|line| line.row.has_share_changed).take(MOST_NOTES);
+    page.texts(shares.map(|line| format!("{} now {}.", line.label(), line.share_change())));
+    let borderline = listed(
+        with(|line| line.row.verdict == Verdict::Undecided(Doubt::ManyRows)).map(Line::label),
+        MOST_NOTES,
+    );
+    page.texts((!borderline.is_empty()).then(|| format!(
+        "Undecided, although the interval leaves out 0: {borderline}. Of {} rows one may do that by luck, so a verdict needs a wider interval.",
+        grouped(comparison.rows.len())
+    )));
+    page.texts(caveats::all_unsettled(lines(comparison).map(|line| {
+        let of_sides = line.row.pair.sides.iter().find_map(|side| side.unsettled);
+        (line.metric.name.as_str(), line.row.pair.unsettled().or(of_sides))
+    })));
+}
+
+/// The rare outcome of the first row that has one, on each side.
+fn name_rare_outcomes(comparison: &Comparison, page: &mut Document, invocation: &Invocation) {
+    let has_one = |line: &Line| line.row.pair.sides.iter().any(|side| side.rare_effect.is_some());
+    let Some(line) = lead(comparison).into_iter().chain(lines(comparison)).find(has_one) else {
+        return;
+    };
+    for (index, (study, when)) in
+        [(&comparison.a, "before"), (&comparison.b, "after")].into_iter().enumerate()
+    {
+        let Some(effect) = &line.row.pair.sides[index].rare_effect else { continue };
+        let example = &effect.example;
+        page.text(format!(
+            "{}{} {when} the change. To see it: {}",
+            caveats::rare_outcome(study, line.metric, effect),
+            phrases::place(study, line.row.point),
+            replays(comparison, invocation, line, example.seed, Some(example.rarity))[index]
+        ));
+    }
+}
+
+/// The commands for one run of a row, before and after.
+fn replays(
+    comparison: &Comparison,
+    invocation: &Invocation,
+    line: Line,
+    seed: u64,
+    rarity: Option<u64>,
+) -> [String; 2] {
+    let swept = || comparison.a.swept(line.row.point);
+    let changed = comparison.changes().map(|(name, _, after)| (name, after));
+    let other = invocation.other.as_ref().filter(|_| comparison.has_two_models());
+    let after =
+        Invocation { study: other.unwrap_or(&invocation.study).clone(), ..invocation.clone() };
+    [
+        invocation.replay_rare(swept(), seed, rarity),
+        after.replay_rare(swept().chain(changed), seed, rarity),
+    ]
 }
 
 impl Answer for Comparison {
@@ -250,7 +323,7 @@ impl Answer for Comparison {
             );
         }
         let Some(line) = lead(self).filter(|line| line.row.verdict.is_a_move()) else {
-            let applies = |line: &Line| line.row.pair.sides.map(|side| side.n > 0);
+            let applies = |line: &Line| line.values().map(|mean| mean.is_some());
             if let Some(line) = lines(self).find(|line| applies(line)[0] != applies(line)[1]) {
                 let when = if applies(&line)[0] { "before" } else { "after" };
                 return format!(
@@ -259,7 +332,18 @@ impl Answer for Comparison {
                     line.label()
                 );
             }
-            let open = metrics(&|line| line.row.verdict == Verdict::Undecided && applies(line)[0]);
+            if let Some(line) = lines(self).find(|line| line.row.has_share_changed) {
+                return format!(
+                    "{} makes no proven difference to a mean, but {} now {}.",
+                    subject(self),
+                    line.label(),
+                    line.share_change()
+                );
+            }
+            let open = metrics(&|line| line.row.verdict != Verdict::Same && applies(line)[0]);
+            let unsettled = metrics(&|line| {
+                matches!(line.row.verdict, Verdict::Undecided(Doubt::Unsettled(_)))
+            });
             let same = metrics(&|line| applies(line)[0]);
             return if same.is_empty() {
                 format!(
@@ -277,6 +361,12 @@ impl Answer for Comparison {
                     subject(self),
                     significant(100.0 * self.tolerance, 6)
                 )
+            } else if !unsettled.is_empty() {
+                format!(
+                    "{} makes no proven difference, but the change in {} has not settled.",
+                    subject(self),
+                    listed(unsettled, 3)
+                )
             } else {
                 format!(
                     "{} makes no proven difference, but the runs are too few to call {} the same.",
@@ -285,10 +375,15 @@ impl Answer for Comparison {
                 )
             };
         };
-        let [before, after] = line.means();
+        let ([before, after], _) = line.figures();
+        let remark = match line.row.pair.sides.iter().find_map(|side| side.unsettled) {
+            _ if line.row.has_share_changed => format!(" (it now {})", line.share_change()),
+            Some(_) => " (not settled)".to_owned(),
+            None => String::new(),
+        };
         let others = metrics(&|other| other.row.verdict.is_a_move()).len() - 1;
         format!(
-            "{} {} {} from {before} to {}{}{}.",
+            "{} {} {} from {before} to {}{}{remark}{}.",
             subject(self),
             if line.row.verdict == Verdict::Higher { "raises" } else { "lowers" },
             line.metric.name,
@@ -304,6 +399,15 @@ impl Answer for Comparison {
 
     fn details(&self, page: &mut Document, invocation: &Invocation) {
         differences(self, page);
+        name_rare_outcomes(self, page, invocation);
+        let is_hidden = |line: Line| {
+            line.row.verdict == Verdict::Same && self.a.may_hide_outcomes(line.row.metric)
+        };
+        page.texts(
+            lines(self)
+                .any(is_hidden)
+                .then(|| caveats::could_be_missed(&self.a.schema().name, self.a.seed_count())),
+        );
         offer_replays(self, page, invocation);
         page.text(format!(
             "{} of {}: {}, before and after.",
@@ -328,7 +432,7 @@ impl Answer for Comparison {
         let record = |line: Line| {
             let pair = &line.row.pair;
             let moves = |moves: &starbalance_analysis::compare::Moves| json!({ "runs": moves.runs, "seeds": moves.largest.iter().map(|run| run.seed).collect::<Vec<_>>() });
-            let more = json!({ "n_a": pair.sides[0].n, "n_b": pair.sides[1].n, "pairing_factor": pair.saving(), "rose": moves(&pair.rises), "fell": moves(&pair.falls) });
+            let more = json!({ "pairing_factor": pair.saving(), "rose": moves(&pair.rises), "fell": moves(&pair.falls) });
             joined([line.record().into(), more])
         };
         let changes = self.changes().map(|(name, a, b)| (name, json!({ "a": a, "b": b })));
@@ -347,16 +451,18 @@ impl Answer for Comparison {
             let hue = match line.row.verdict {
                 Verdict::Higher => Hue::Main,
                 Verdict::Lower => Hue::Accent,
-                Verdict::Same | Verdict::Undecided => Hue::Faint,
+                Verdict::Same | Verdict::Undecided(_) => Hue::Faint,
             };
-            let [before, after] = line.means();
+            let ([before, after], _) = line.figures();
             let figure = if before == NULL && after == NULL {
                 "never applies".to_owned()
             } else {
                 format!("{before} → {after}, {}", line.row.verdict.name())
             };
+            let counts = Some(line.counts()).filter(|counts| !counts.is_empty());
             Row {
-                label: line.label(),
+                label: line.label()
+                    + &counts.map(|counts| format!(" (n = {counts})")).unwrap_or_default(),
                 marks: line.relative().map(|change| Mark::Dot(change, hue)).into_iter().collect(),
                 figure,
             }
@@ -368,7 +474,7 @@ impl Answer for Comparison {
         let figure = Figure {
             title: format!("{}: what changes", models(self)),
             notes: [
-                "Dot: the change in the mean. Whisker: its 95% interval. A metric's size is its mean before, or its spread if that is larger.".to_owned(),
+                "Dot: the change in the mean. Whisker: its 95% interval. A metric's size is its mean before, and a flag's is the share of its rarer side. The scale ends at 300%.".to_owned(),
                 format!("Seeds on each side: {}  ·  {changed}", grouped(self.a.seed_count())),
             ],
             axis: ("change, as a share of the metric's size".to_owned(), Ticks::Percent),

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use starbalance_analysis::Study;
 use starbalance_analysis::check::{Checked, Drift, Moved, Suite};
-use starbalance_analysis::{Estimate, Study};
 
 use super::check::verdicts;
-use super::{joined, spelt_out};
+use super::{caveats, joined, spelt_out};
 use crate::document::{Document, Table};
 use crate::json::object;
-use crate::numbers::Rounded;
+use crate::numbers::{Agreeing, Rounded};
 use crate::phrases::{self, counted, listed};
 
 const MOST_ROWS: usize = 40;
@@ -55,10 +55,13 @@ fn flips(suite: &Suite) -> Vec<[String; 4]> {
 }
 
 fn size(moved: &Moved) -> f64 {
+    let relative =
+        |[before, after]: [f64; 2]| (after - before).abs() / before.abs().max(after.abs());
     moved
         .before
         .zip(moved.after)
-        .map_or(1.0, |(before, after)| (after - before).abs() / before.abs().max(after.abs()))
+        .map_or(1.0, |means| relative(means.into()))
+        .max(relative(moved.shares))
 }
 
 pub(super) fn tell(page: &mut Document, suite: &Suite) {
@@ -97,10 +100,11 @@ pub(super) fn tell(page: &mut Document, suite: &Suite) {
     }
     let row = |&(scenario, study, moved, points): &(&Checked, &Study, &Moved, usize)| {
         let metric = &study.schema().metrics[moved.metric];
-        let margin = moved.diff.map_or(0.0, Estimate::half_width);
-        let [before, after] = [moved.before, moved.after]
-            .map(|mean| Rounded::new(metric, mean.map(|mean| Estimate::around(mean, margin))).mean);
-        let Rounded { mean: change, interval } = Rounded::change(metric, moved.diff);
+        let (means, rounding) =
+            ([moved.before, moved.after], Agreeing::new(metric, None, moved.diff));
+        let [before, after] = means.map(|mean| rounding.mean(mean));
+        let Rounded { mean: change, interval, .. } = rounding.change(means, moved.diff);
+        let has_nulls = moved.shares != [1.0; 2];
         vec![
             scenario.folder.clone(),
             metric.name.clone() + &phrases::place(study, moved.point),
@@ -109,13 +113,15 @@ pub(super) fn tell(page: &mut Document, suite: &Suite) {
             change,
             interval,
             points.to_string(),
+            if has_nulls { caveats::share_change(moved.shares) } else { String::new() },
         ]
     };
     let moves_table = Table::default()
         .words(&["scenario", "largest move"])
         .numbers(&["before", "now", "change"])
         .words(&["95% interval"])
-        .numbers(&["points moved"]);
+        .numbers(&["points moved"])
+        .words(&["runs"]);
     let tables = [
         (
             Table::default().words(&["parameter"]).numbers(&["before", "now"]),
@@ -129,7 +135,7 @@ pub(super) fn tell(page: &mut Document, suite: &Suite) {
     ];
     for (table, rows) in tables.into_iter().filter(|(_, rows)| !rows.is_empty()) {
         let count = rows.len();
-        page.table(table.rows(rows.into_iter().take(MOST_ROWS)));
+        page.table(table.rows(rows.into_iter().take(MOST_ROWS)).unless_empty("runs"));
         if count > MOST_ROWS {
             page.text(format!("These are {MOST_ROWS} of {count}. --format json gives them all."));
         }
@@ -142,7 +148,7 @@ pub(super) fn json(suite: &Suite) -> Option<Value> {
         drift.moves.iter().map(move |moved| {
             let metric = &study.schema().metrics[moved.metric].name;
             let start = json!({ "scenario": scenario.path, "metric": metric, "where": object(study.swept(moved.point)), "before": moved.before, "now": moved.after });
-            joined([start, spelt_out(["diff", "ci_low", "ci_high"], moved.diff)])
+            joined([start, spelt_out(["diff", "ci_low", "ci_high"], moved.diff), json!({ "share_before": moved.shares[0], "share_now": moved.shares[1] })])
         })
     });
     let change = |[name, before, now]: &[String; 3]| json!({ "parameter": name, "before": before, "now": now });

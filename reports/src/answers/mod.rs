@@ -1,5 +1,6 @@
 //! The answer to each command: a document for people, records for programs, and charts.
 
+pub mod caveats;
 pub(crate) mod check;
 pub(crate) mod compare;
 mod drift;
@@ -59,7 +60,7 @@ pub trait Answer: Sync {
         let mut page = Document::default();
         page.lead(self.sentence());
         self.details(&mut page, invocation);
-        self.study().into_iter().for_each(|study| page.text(crate::phrases::assumptions(study)));
+        page.texts(self.study().and_then(crate::phrases::assumptions));
         page
     }
 

@@ -6,12 +6,12 @@ use starbalance_analysis::study::equations;
 use starbalance_analysis::{Study, grouped};
 use starbalance_sim::{Better, Metric};
 
-use super::{Answer, Records, joined, spelt_out};
+use super::{Answer, Records, caveats, joined, spelt_out};
 use crate::charts::{Figure, Hue, Mark, Row, Ticks, value_label};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
 use crate::json::object;
-use crate::numbers::{NULL, Rounded};
+use crate::numbers::{Agreeing, NULL, Rounded, with_unit};
 use crate::phrases::{self, bar, counted, listed};
 
 const MOST_CONTESTS: usize = 24;
@@ -53,20 +53,62 @@ fn rank_text(contest: &Contest, standing: &Standing) -> String {
     })
 }
 
+fn rounding<'a>(ranking: &'a Ranking, contest: &Contest) -> Agreeing<'a> {
+    let means = contest.standings.iter().filter_map(|standing| standing.side.mean);
+    // A gap that is only noise would add digits to every mean.
+    let gaps =
+        contest.standings.iter().filter_map(|standing| standing.gap.filter(|gap| gap.is_proven()));
+    Agreeing::new(metric(ranking, contest), means, gaps)
+}
+
+/// The inputs that had one value throughout, those that name an option first.
+fn held_inputs(ranking: &Ranking) -> Vec<String> {
+    let mut held: Vec<_> =
+        ranking.study.fixed().filter(|(input, _)| !input.is_constant()).collect();
+    held.sort_by_key(|(input, value)| (input.is_default(*value), input.value_type.is_numeric()));
+    held.iter().map(|(input, value)| format!("{} = {}", input.name, input.value(*value))).collect()
+}
+
+/// "highest" or "lowest": the end that comes first in a ranking.
+fn first_end(metric: &Metric) -> &'static str {
+    if metric.better == Better::Lower { "lowest" } else { "highest" }
+}
+
+/// `golem has the highest win (61%)`
+fn leaders(ranking: &Ranking, contest: &Contest) -> String {
+    let (metric, first) = (metric(ranking, contest), &contest.standings[0].side);
+    let leaders: Vec<_> =
+        contest.standings.iter().filter(|standing| standing.rank == Some(1)).collect();
+    let names = listed(leaders.iter().map(|standing| name(ranking, standing.option)), 3);
+    let (what, place) =
+        (format!("the {} {}", first_end(metric), metric.name), place(ranking, contest));
+    match leaders.len() {
+        0 => format!("no option has a {}{place}", metric.name),
+        1 => {
+            let mean = with_unit(rounding(ranking, contest).mean(first.value()), metric);
+            format!("{names} has {what}{place} ({mean}{})", caveats::count(first.n, first.seeds))
+        }
+        _ => format!("the runs cannot tell which of {names} has {what}{place}"),
+    }
+}
+
 fn table(ranking: &Ranking, contest: &Contest) -> Table {
     let metric = metric(ranking, contest);
-    let means =
-        || contest.standings.iter().filter_map(|standing| standing.mean).map(|mean| mean.value);
+    let means = || {
+        contest.standings.iter().filter_map(|standing| standing.side.mean).map(|mean| mean.value)
+    };
     let (low, high) = (means().fold(0.0, f64::min), means().fold(0.0, f64::max));
     let row = |standing: &Standing| {
-        let (mean, gap) =
-            (Rounded::new(metric, standing.mean), Rounded::change(metric, standing.gap));
-        let length = standing.mean.map_or(0.0, |mean| (mean.value - low) / (high - low));
+        let (side, mean) = (&standing.side, Rounded::new(metric, standing.side.mean));
+        let gap = rounding(ranking, contest)
+            .change([contest.standings[0].side.value(), side.value()], standing.gap);
+        let length = standing.side.mean.map_or(0.0, |mean| (mean.value - low) / (high - low));
         vec![
             rank_text(contest, standing),
             name(ranking, standing.option),
-            mean.mean,
+            rounding(ranking, contest).mean(side.value()),
             mean.interval,
+            if side.n < side.seeds { grouped(side.n) } else { String::new() },
             gap.mean,
             gap.interval,
             bar(length),
@@ -77,10 +119,11 @@ fn table(ranking: &Ranking, contest: &Contest) -> Table {
         .words(&["option"])
         .numbers(&["mean"])
         .words(&["95% interval"])
-        .numbers(&["gap to first"])
+        .numbers(&["n", "gap to first"])
         .words(&["its 95% interval", "size"])
         .sparing(&["size", "its 95% interval"])
         .rows(contest.standings.iter().map(row))
+        .unless_empty("n")
 }
 
 impl Answer for Ranking {
@@ -103,59 +146,50 @@ impl Answer for Ranking {
             .contests
             .iter()
             .flat_map(|contest| &contest.standings)
-            .all(|standing| standing.mean.is_none())
+            .all(|standing| standing.side.mean.is_none())
         {
             return format!("There is nothing to rank: {by} applies to none of the runs.");
         }
         let judged: Vec<_> =
             metrics(self).filter(|metric| metric.better != Better::Neither).collect();
-        if judged.is_empty() {
-            let first = &self.contests[0];
-            let highest = first.standings.iter().filter(|standing| standing.rank == Some(1));
-            let highest: Vec<usize> = highest.map(|standing| standing.option).collect();
-            let (name, place) = (&metric(self, first).name, place(self, first));
-            return format!(
-                "The highest {name}{place} is that of {}; neither more nor less of it counts as better.",
-                names(&highest)
-            );
+        let held = Some(listed(held_inputs(self), 3)).filter(|held| !held.is_empty());
+        let held = held.map(|held| format!(" This holds with {held}.")).unwrap_or_default();
+        if judged.is_empty() || !self.has_several_places() {
+            let first = self.contests.iter().take_while(|contest| contest.place == 0).take(3);
+            let told: Vec<_> = first.map(|contest| leaders(self, contest)).collect();
+            let neither =
+                if judged.is_empty() { "; neither more nor less counts as better" } else { "" };
+            return format!("On average, {}{neither}.{held}", told.join("; "));
         }
         let (by, out) = (listed(judged.iter().map(|metric| &metric.name), 5), self.never_best());
         let standings = || self.contests_with_winners().flat_map(|contest| &contest.standings);
         let has_data = |option: usize| {
-            standings().any(|standing| standing.option == option && standing.mean.is_some())
+            standings().any(|standing| standing.option == option && standing.side.mean.is_some())
         };
         let left: Vec<usize> = (0..self.options)
             .filter(|&option| !out.contains(&option) && has_data(option))
             .collect();
-        let everywhere = if self.contests.iter().any(|contest| contest.place > 0) {
-            " at every point"
-        } else {
-            ""
-        };
         let start = match self.dominant() {
-            Some(option) => format!("By {by}, {} is dominant{everywhere}", name(self, option)),
-            None if self.contests_with_winners().count() == 1 => {
-                format!("By {by}, no option is dominant: {} tie for best", names(&left))
-            }
+            Some(option) => format!("By {by}, {} is dominant at every point", name(self, option)),
             None => format!(
-                "By {by}, no option is dominant: {} are each best or tied somewhere",
+                "By {by}, no option is proven dominant: {} may each be best somewhere",
                 names(&left)
             ),
         };
         match out.len() {
-            0 => format!("{start}."),
+            0 => format!("{start}.{held}"),
             count => format!(
-                "{start}; {} {} never best.",
+                "{start}; {} {} never best.{held}",
                 names(&out),
                 if count == 1 { "is" } else { "are" }
             ),
         }
     }
 
-    fn details(&self, page: &mut Document, _: &Invocation) {
+    fn details(&self, page: &mut Document, invocation: &Invocation) {
         for contest in self.contests.iter().take(MOST_CONTESTS) {
             let metric = metric(self, contest);
-            let first = if metric.better == Better::Lower { "lowest" } else { "highest" };
+            let first = first_end(metric);
             page.heading(format!(
                 "{}{}, {first} first",
                 super::run::labelled(metric),
@@ -169,6 +203,26 @@ impl Answer for Ranking {
                 grouped(self.contests.len())
             ));
         }
+        let standings = || {
+            self.contests.iter().flat_map(|contest| {
+                contest.standings.iter().map(move |standing| (contest, standing))
+            })
+        };
+        page.texts(caveats::all_unsettled(standings().map(|(contest, standing)| {
+            (metric(self, contest).name.as_str(), standing.side.unsettled)
+        })));
+        if standings().any(|(_, standing)| standing.side.unfinished_nulls > 0) {
+            page.text(
+                "An unfinished run that has no value counts as worse than any that finished.",
+            );
+        }
+        page.texts(standings().find_map(|(contest, standing)| {
+            let (effect, point) = (
+                standing.side.rare_effect.as_ref()?,
+                contest.place * self.options + standing.option,
+            );
+            Some(caveats::rare_line(&self.study, metric(self, contest), point, effect, invocation))
+        }));
         let out = self.never_best();
         if self.ranked_axes > 1 && !out.is_empty() {
             page.text(format!(
@@ -182,7 +236,11 @@ impl Answer for Ranking {
             self.study.schema().name,
             phrases::seeds(&self.study)
         ));
-        phrases::changes(&self.study).into_iter().for_each(|changes| page.text(changes));
+        let held = Some(listed(held_inputs(self), 40)).filter(|held| !held.is_empty());
+        page.texts(held.map(|held| format!("Held fixed: {held}.")));
+        page.texts(phrases::with(
+            self.study.changed().filter(|(name, _)| name.contains('.')).collect(),
+        ));
     }
 
     fn records(&self) -> Records<'_> {
@@ -191,12 +249,14 @@ impl Answer for Ranking {
             let verdict = match standing.option {
                 option if dominant == Some(option) => "dominant",
                 option if out.contains(&option) => "never_best",
-                _ => "contender",
+                _ if self.has_several_places() => "contender",
+                _ if standing.rank == Some(1) => first_end(metric(self, contest)),
+                _ => "behind",
             };
             joined([
                 object(self.place(contest.place).chain(self.option(standing.option))).into(),
-                json!({ "metric": metric(self, contest).name, "rank": standing.rank, "n": standing.n }),
-                spelt_out(["mean", "ci_low", "ci_high"], standing.mean),
+                json!({ "metric": metric(self, contest).name, "rank": standing.rank, "n": standing.side.n }),
+                spelt_out(["mean", "ci_low", "ci_high"], standing.side.mean),
                 spelt_out(["gap", "gap_low", "gap_high"], standing.gap),
                 json!({ "verdict": verdict }),
             ])
@@ -216,6 +276,7 @@ impl Answer for Ranking {
         json!({
             "dominant": self.dominant().map(option),
             "never_best": self.never_best().into_iter().map(option).collect::<Vec<_>>(),
+            "held": object(self.study.fixed().filter(|(input, _)| !input.is_constant()).map(|(input, value)| (input.name.as_str(), input.value(value)))),
             "runs": self.study.runs(),
             "seeds": self.study.seed_count(),
             "ranking": self.records().collect::<Vec<_>>(),
@@ -230,17 +291,22 @@ impl Answer for Ranking {
             let row = |contest: &Contest, standing: &Standing| Row {
                 label: name(self, standing.option) + &place(self, contest),
                 marks: standing
+                    .side
                     .mean
                     .map(|mean| {
-                        Mark::Bar(mean, if standing.is_beaten() { Hue::Faint } else { Hue::Main })
+                        Mark::Bar(
+                            mean,
+                            if standing.rank == Some(1) { Hue::Main } else { Hue::Faint },
+                        )
                     })
                     .into_iter()
                     .collect(),
-                figure: standing.mean.map_or("no data".to_owned(), |_| {
+                figure: standing.side.mean.map_or("no data".to_owned(), |_| {
                     format!(
-                        "{}, rank {}",
-                        Rounded::new(ranked, standing.mean).mean,
-                        rank_text(contest, standing)
+                        "{}, rank {}{}",
+                        rounding(self, contest).mean(standing.side.value()),
+                        rank_text(contest, standing),
+                        caveats::count(standing.side.n, standing.side.seeds)
                     )
                 }),
             };

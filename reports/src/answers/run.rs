@@ -3,14 +3,15 @@
 use starbalance_analysis::histogram::Bars;
 use starbalance_analysis::run::Examples;
 use starbalance_analysis::study::LABEL;
-use starbalance_analysis::summary::{Distribution, Sample};
+use starbalance_analysis::summary::{Distribution, RareEffect, Sample};
 use starbalance_analysis::target::Stat;
 use starbalance_analysis::{PointResult, RunResult, Study, Summary, grouped};
 use starbalance_sim::{Better, Metric, MetricKind};
 
+use super::caveats;
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
-use crate::numbers::{NULL, Rounded, exactly, significant, with_unit};
+use crate::numbers::{NULL, Rounded, digits_against, exactly, roughly, significant, with_unit};
 use crate::phrases;
 
 const HISTOGRAM_BARS: usize = 12;
@@ -31,8 +32,64 @@ pub(crate) fn figures(page: &mut Document, result: &RunResult, invocation: &Invo
         [point] if result.study.axes.is_empty() => page.table(one_point(&result.study, point)),
         _ => sweep(page, result),
     }
+    qualify(page, result, Some(invocation), |_| true);
     super::features::name_features(page, result);
     offer_replays(page, result, invocation);
+}
+
+/// Says which of the `wanted` means have not settled, and which owe something to a rare outcome.
+fn qualify(
+    page: &mut Document,
+    result: &RunResult,
+    invocation: Option<&Invocation>,
+    wanted: impl Fn(usize) -> bool,
+) {
+    const MOST_RARE_OUTCOMES: usize = 5;
+    let (study, metrics) = (&result.study, &result.study.schema().metrics);
+    let summaries = result.points.iter().flat_map(|point| point.summaries.iter().enumerate());
+    let unsettled = summaries.filter_map(|(metric, summary)| Some((metric, summary.unsettled?)));
+    let unsettled: Vec<_> = unsettled.filter(|&(metric, _)| wanted(metric)).collect();
+    page.texts(caveats::all_unsettled(
+        unsettled.iter().map(|&(metric, cause)| (metrics[metric].name.as_str(), Some(cause))),
+    ));
+    // For each metric, the point where rare outcomes do most.
+    let strongest = |metric: usize| {
+        let effects = result.points.iter().enumerate().flat_map(|(number, point)| {
+            point
+                .rare_effects
+                .iter()
+                .filter(move |(own, _)| *own == metric)
+                .map(move |(_, effect)| (number, effect))
+        });
+        let size = |effect: &RareEffect| effect.adds.map_or(0.0, f64::abs);
+        effects
+            .min_by(|a, b| size(b.1).total_cmp(&size(a.1)))
+            .map(|(point, effect)| (metric, point, effect))
+    };
+    let mut effects: Vec<_> =
+        (0..metrics.len()).filter(|&metric| wanted(metric)).filter_map(strongest).collect();
+    effects.sort_by_key(|&(metric, ..)| !metrics[metric].headline);
+    for &(metric, point, effect) in effects.iter().take(MOST_RARE_OUTCOMES) {
+        page.text(match invocation {
+            Some(invocation) => {
+                caveats::rare_line(study, &metrics[metric], point, effect, invocation)
+            }
+            None => {
+                caveats::rare_outcome(study, &metrics[metric], effect)
+                    + &phrases::place(study, point)
+                    + "."
+            }
+        });
+    }
+    if let Some(more) = effects.len().checked_sub(MOST_RARE_OUTCOMES).filter(|&more| more > 0) {
+        page.text(format!(
+            "Rare outcomes move {} too; --format json names them.",
+            phrases::counted(more, "more metric")
+        ));
+    }
+    if !effects.is_empty() {
+        page.text("Rare outcomes were played on purpose and weighed into the means. The quantiles and histograms are of the plain runs.");
+    }
 }
 
 /// The range of one metric over the points.
@@ -52,24 +109,28 @@ pub(crate) fn sentence(result: &RunResult, index: usize) -> String {
         return format!("None of the runs has a {}.", metric.name);
     };
     let figure = |point: usize| Rounded::of(metric, &result.points[point].summaries[index]);
+    let qualified = |point: usize| {
+        let (found, summary) = (&result.points[point], &result.points[point].summaries[index]);
+        caveats::applying(summary.n, found.runs)
+            + summary.unsettled.map_or("", |_| " (not settled)")
+    };
     let at = |(point, _): (usize, f64)| {
-        with_unit(figure(point).mean, metric) + "," + &phrases::place(study, point)
+        with_unit(figure(point).mean, metric)
+            + &qualified(point)
+            + ","
+            + &phrases::place(study, point)
     };
     let start = if metric.kind == MetricKind::Flag {
         format!("The share of runs with {name}")
     } else {
         format!("The {name}")
     };
-    match figure(lowest.0).interval {
-        _ if lowest.1 < highest.1 => {
-            format!("{start} is lowest, {}, and highest, {}.", at(lowest), at(highest))
-        }
-        interval if interval.contains(" to ") => format!(
-            "{start} is {} (95% interval {interval}).",
-            with_unit(figure(lowest.0).mean, metric)
-        ),
-        _ => format!("{start} is {}.", with_unit(figure(lowest.0).mean, metric)),
+    if lowest.1 < highest.1 {
+        return format!("{start} is lowest, {}, and highest, {}.", at(lowest), at(highest));
     }
+    let Rounded { mean, interval, has_ends } = figure(lowest.0);
+    let interval = if has_ends { format!(" (95% interval {interval})") } else { String::new() };
+    format!("{start} is {}{interval}{}.", with_unit(mean, metric), qualified(lowest.0))
 }
 
 pub(crate) fn title(study: &Study) -> String {
@@ -109,24 +170,31 @@ fn one_point(study: &Study, point: &PointResult) -> Table {
     let row = |(index, metric): (usize, &Metric)| {
         let (summary, distribution) = (&point.summaries[index], &point.distributions[index]);
         let bars = Bars::covering(&[distribution], HISTOGRAM_BARS);
-        let Rounded { mean, interval } = Rounded::of(metric, summary);
-        let mut cells = vec![metric.name.clone(), mean, metric.unit.clone(), interval];
+        let Rounded { mean, interval, .. } = Rounded::of(metric, summary);
+        let mut cells = vec![
+            metric.name.clone(),
+            mean,
+            metric.unit.clone(),
+            interval,
+            applying(summary, point),
+        ];
         cells.extend(quantiles(metric, summary));
         let mut spread = histogram(metric, summary, distribution, bars);
         if let Some(bars) = bars.filter(|bars| metric.kind != MetricKind::Flag && bars.count > 1) {
             spread += &format!(" {}", extent(bars));
         }
-        cells.push(spread + &applying(summary, point));
+        cells.push(spread);
         cells
     };
     Table::default()
         .words(&["metric"])
         .numbers(&["mean"])
         .words(&["unit", "95% interval"])
-        .numbers(&["p05", "median", "p95"])
+        .numbers(&["n", "p05", "median", "p95"])
         .words(&["spread"])
         .sparing(&SPARE_COLUMNS)
         .rows(study.schema().metrics.iter().enumerate().map(row))
+        .unless_empty("n")
 }
 
 /// All metrics of a single point, or one metric over a sweep.
@@ -137,6 +205,7 @@ pub(crate) fn table_of(page: &mut Document, result: &RunResult, metric: usize) {
         _ => metric_by_point(&result.study, metric, &shown_points(page, result)),
     };
     page.table(table);
+    qualify(page, result, None, |own| own == metric || result.study.axes.is_empty());
 }
 
 fn shown_points<'a>(page: &mut Document, result: &'a RunResult) -> Vec<(usize, &'a PointResult)> {
@@ -185,6 +254,8 @@ pub(crate) fn is_constant(result: &RunResult, index: usize) -> bool {
         let summary = &point.summaries[index];
         summary.get("min") == first
             && summary.get("max") == first
+            && summary.mean() == first
+            && summary.unsettled.is_none()
             && (first.is_none() || summary.n == point.runs)
     })
 }
@@ -210,15 +281,12 @@ fn metric_by_point(study: &Study, index: usize, shown: &[(usize, &PointResult)])
     let has_quantiles = metric.kind != MetricKind::Flag;
     let row = |&(number, point): &(usize, &PointResult)| {
         let summary = &point.summaries[index];
-        let Rounded { mean, interval } = Rounded::of(metric, summary);
+        let Rounded { mean, interval, .. } = Rounded::of(metric, summary);
         let mut cells: Vec<String> =
             study.place(number).map(|(_, value)| value.to_string()).collect();
-        cells.extend([mean, interval]);
+        cells.extend([mean, interval, applying(summary, point)]);
         cells.extend(quantiles(metric, summary).into_iter().filter(|_| has_quantiles));
-        cells.push(
-            histogram(metric, summary, &point.distributions[index], bars)
-                + &applying(summary, point),
-        );
+        cells.push(histogram(metric, summary, &point.distributions[index], bars));
         cells
     };
     let add_axis = |table: Table, axis| match study.parameter(axis) {
@@ -230,39 +298,48 @@ fn metric_by_point(study: &Study, index: usize, shown: &[(usize, &PointResult)])
         .iter()
         .fold(Table::default().words(study.labels.as_ref().map_or(&[], |_| &[LABEL])), add_axis)
         .numbers(&["mean"])
-        .words(&["95% interval"]);
+        .words(&["95% interval"])
+        .numbers(&["n"]);
     let table = if has_quantiles {
         table.numbers(&["p05", "median", "p95"]).words(&[&bars.map_or_else(String::new, extent)])
     } else {
         table.words(&["share of runs"])
     };
-    table.sparing(&SPARE_COLUMNS).rows(shown.iter().map(row))
+    table.sparing(&SPARE_COLUMNS).rows(shown.iter().map(row)).unless_empty("n")
 }
 
 fn quantiles(metric: &Metric, summary: &Summary) -> [String; SHOWN_QUANTILES.len()] {
     SHOWN_QUANTILES.map(|name| match summary.get(name) {
         _ if metric.kind == MetricKind::Flag => String::new(),
         Some(value) if summary.get("min") == summary.get("max") => significant(value, 6),
-        Some(value) => roughly(value),
+        Some(value) => {
+            let spread =
+                summary.get("p95").zip(summary.get("p05")).map_or(0.0, |(high, low)| high - low);
+            let digits = digits_against(value, spread);
+            // Past the whole numbers that are exact, a quantile's last digits may be blurred.
+            if (2048.0..1e15).contains(&value.abs()) && spread > 256.0 {
+                roughly(value, digits.max(4))
+            } else {
+                significant(value, digits)
+            }
+        }
         None => NULL.to_owned(),
     })
 }
 
-/// Past the whole numbers that are exact, a quantile is good to 0.1%.
-fn roughly(value: f64) -> String {
-    if value.abs() < 2048.0 { significant(value, 3) } else { crate::numbers::roughly(value, 4) }
-}
-
 fn extent(bars: Bars) -> String {
-    format!("{} to {}", significant(bars.lowest, 3), significant(bars.highest, 3))
+    let end = |end: f64| significant(end, digits_against(end, bars.highest - bars.lowest));
+    format!(
+        "{} to {}{}",
+        end(bars.lowest),
+        end(bars.highest),
+        if bars.is_log { ", log scale" } else { "" }
+    )
 }
 
+/// The runs that a metric applies to, unless that is all of them.
 fn applying(summary: &Summary, point: &PointResult) -> String {
-    if summary.n == 0 || summary.n == point.runs {
-        String::new()
-    } else {
-        format!(" (in {} runs)", grouped(summary.n))
-    }
+    if summary.n == point.runs { String::new() } else { grouped(summary.n) }
 }
 
 /// A flag fills a bar by its share; any other metric gets a block for each bar of its histogram.
@@ -273,7 +350,9 @@ fn histogram(
     bars: Option<Bars>,
 ) -> String {
     const BLOCKS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let (Some(bars), Some(mean)) = (bars, summary.mean()) else { return String::new() };
+    let (Some(bars), Some(mean)) = (bars, summary.get("mean_of_runs")) else {
+        return String::new();
+    };
     if metric.kind == MetricKind::Flag {
         return phrases::bar(mean);
     }
@@ -293,7 +372,7 @@ pub struct Example {
     pub seed: u64,
 }
 
-/// The worst, median and best; none if the headline metric applies to no run.
+/// The worst, median and best or, without a better end, the lowest and highest. None if the headline metric applies to no run.
 pub fn examples(result: &RunResult) -> Vec<Example> {
     let schema = result.study.schema();
     let metric = &schema.metrics[schema.headline()];
@@ -314,10 +393,12 @@ pub fn examples(result: &RunResult) -> Vec<Example> {
         let (number, examples) = &candidates[((candidates.len() - 1) as f64 * share) as usize];
         (*number, run(examples))
     };
+    let [worst, best] =
+        if metric.better == Better::Neither { ["lowest", "highest"] } else { ["worst", "best"] };
     let picks = [
-        ("worst", pick(|runs| runs.worst, 0.0)),
+        (worst, pick(|runs| runs.worst, 0.0)),
         ("median", pick(|runs| runs.median, 0.5)),
-        ("best", pick(|runs| runs.best, 1.0)),
+        (best, pick(|runs| runs.best, 1.0)),
     ];
     let example = |(rank, (point, Sample { seed, value }))| Example {
         rank,
@@ -336,8 +417,9 @@ fn offer_replays(page: &mut Document, result: &RunResult, invocation: &Invocatio
         page.verbatim([invocation.replay(study.swept(0), study.seeds.start)]);
         return;
     };
+    let ranks = examples.iter().map(|run| run.rank.len()).max().unwrap_or(0);
     page.heading(format!("Runs to replay, by {name}:"));
     page.verbatim(examples.iter().map(|Example { rank, value, point, seed }| {
-        format!("{rank:6}  {value:>width$}  {}", invocation.replay(study.swept(*point), *seed))
+        format!("{rank:ranks$}  {value:>width$}  {}", invocation.replay(study.swept(*point), *seed))
     }));
 }

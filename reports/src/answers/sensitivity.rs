@@ -6,7 +6,7 @@ use starbalance_analysis::study::equations;
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, MetricKind, Parameter};
 
-use super::{Answer, Record, Records, joined, spelt_out};
+use super::{Answer, Record, Records, caveats, joined, spelt_out};
 use crate::charts::{Figure, Hue, Mark, Row, Ticks};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
@@ -237,7 +237,7 @@ impl Answer for Sensitivity {
         parts(self).next().map(Part::sentence).unwrap_or_default()
     }
 
-    fn details(&self, page: &mut Document, _: &Invocation) {
+    fn details(&self, page: &mut Document, invocation: &Invocation) {
         for (index, part) in parts(self).enumerate() {
             if index > 0 {
                 page.heading(part.sentence());
@@ -250,7 +250,21 @@ impl Answer for Sensitivity {
             {
                 page.table(part.table());
             }
-            part.rest().into_iter().for_each(|rest| page.text(rest));
+            page.texts(part.rest());
+            if part.found.applies > 0.0 && part.found.applies < 1.0 - 1e-9 {
+                let n = grouped((part.found.applies * self.runs as f64).round() as u64);
+                page.text(format!(
+                    "{} applies to {} of the runs (n is about {n}), and the figures are of those.",
+                    part.metric.name,
+                    percent(part.found.applies, 0)
+                ));
+            }
+            let rare = part.found.rare_effect.as_ref();
+            page.texts(
+                rare.map(|effect| {
+                    caveats::rare_line(&self.study, part.metric, 0, effect, invocation)
+                }),
+            );
         }
         let runs = format!("{} of {}", counted(self.runs, "run"), self.study.schema().name);
         let sweep = listed(self.study.axes.iter().map(|axis| &self.study.parameter(axis).name), 5);
@@ -282,7 +296,7 @@ impl Answer for Sensitivity {
                 Response::Unclear => "unclear",
                 Response::Missing(_) => "missing",
             };
-            json!({ "metric": part.metric.name, "response": response, "mean": part.found.mean, "spread": part.found.spread, "luck_share": part.found.luck_share })
+            json!({ "metric": part.metric.name, "response": response, "mean": part.found.mean, "spread": part.found.spread, "luck_share": part.found.luck_share, "applies": part.found.applies })
         };
         let index = |part: Part, each: &Influence| {
             let parameter = part.parameter(each);

@@ -7,7 +7,7 @@ use starbalance_analysis::tune::{Confirmed, Leeway, Tuned, Tuning};
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, Parameter};
 
-use super::{Answer, Record, Records, compare, joined, point_fields, spelt_out};
+use super::{Answer, Record, Records, caveats, compare, joined, point_fields, spelt_out};
 use crate::charts::{Figure, Hue, Mark, Row};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
@@ -66,7 +66,7 @@ impl Line<'_> {
             point_fields(self.study, self.result.point),
             json!({ "metric": self.metric.name, "stat": stat.to_string(), "min": band.min, "max": band.max, "before": self.result.before.map(|before| before.value) }),
             spelt_out(["estimate", "ci_low", "ci_high"], self.result.after),
-            json!({ "met": self.result.outcome == Outcome::Pass, "verdict": self.outcome() }),
+            json!({ "met": self.result.outcome == Outcome::Pass, "verdict": self.outcome(), "n": self.result.n }),
         ])
     }
 }
@@ -112,13 +112,14 @@ impl Answer for Tuning {
         let worst = lines(self).filter(|line| line.result.outcome == self.outcome());
         let told = |line: Line| {
             format!(
-                "{} is {} (wanted: {})",
+                "{} is {}{} (wanted: {})",
                 line.label(),
                 line.result.after.map_or("never measured".to_owned(), |_| Rounded::new(
                     line.metric,
                     line.result.after
                 )
                 .mean),
+                caveats::applying(line.result.n, self.study.seed_count()),
                 line.wanted()
             )
         };
@@ -126,6 +127,9 @@ impl Answer for Tuning {
         match self.outcome() {
             Outcome::Pass if moved.is_empty() => format!("Keep {closest}: that meets {targets}."),
             Outcome::Pass => format!("Set {moved}: that meets {targets}, and {told}."),
+            Outcome::Undecided if lines(self).any(|line| line.result.unsettled.is_some()) => {
+                format!("The closest setting is {closest}, but its mean has not settled: {told}.")
+            }
             Outcome::Undecided => format!(
                 "The closest setting is {closest}, but the runs are too few to confirm it: {told}."
             ),
@@ -176,6 +180,11 @@ impl Answer for Tuning {
                 was,
                 after.mean,
                 is,
+                if line.result.n < self.study.seed_count() {
+                    grouped(line.result.n)
+                } else {
+                    String::new()
+                },
                 line.outcome().to_owned(),
             ]
         };
@@ -184,10 +193,26 @@ impl Answer for Tuning {
             .numbers(&["before"])
             .words(&["95% interval"])
             .numbers(&["after"])
-            .words(&["95% interval", "verdict"])
+            .words(&["95% interval"])
+            .numbers(&["n"])
+            .words(&["verdict"])
             .sparing(&["95% interval"]);
-        page.table(table.rows(lines(self).map(target)));
-        if self.outcome() == Outcome::Undecided {
+        page.table(table.rows(lines(self).map(target)).unless_empty("n"));
+        let causes: Vec<_> =
+            lines(self).map(|line| (line.metric.name.as_str(), line.result.unsettled)).collect();
+        page.texts(caveats::all_unsettled(causes.iter().copied()));
+        page.texts(lines(self).find_map(|line| {
+            let (effect, point) = (line.result.rare_effect.as_ref()?, line.result.point);
+            let pins = self.study.swept(point).chain(self.setting());
+            let command =
+                invocation.replay_rare(pins, effect.example.seed, Some(effect.example.rarity));
+            let told = caveats::rare_outcome(&self.study, line.metric, effect);
+            Some(format!("{told}{}. To see it: {command}", phrases::place(&self.study, point)))
+        }));
+        if self.study.targets.iter().any(|target| self.study.may_hide_outcomes(target.metric)) {
+            page.text(caveats::could_be_missed(&self.study.schema().name, self.study.seed_count()));
+        }
+        if self.outcome() == Outcome::Undecided && causes.iter().all(|(_, cause)| cause.is_none()) {
             page.text("A larger --budget, or a wider band, may settle it.");
         }
         let is_aimed_at =
@@ -255,7 +280,11 @@ impl Answer for Tuning {
             Row {
                 label: format!("{}: {}", line.label(), line.wanted()),
                 marks: [Mark::band(line.band)].into_iter().chain(dots).collect(),
-                figure: format!("{from} → {to}, {}", line.outcome()),
+                figure: format!(
+                    "{from} → {to}, {}{}",
+                    line.outcome(),
+                    caveats::count(line.result.n, self.study.seed_count())
+                ),
             }
         };
         let figure = Figure {

@@ -4,10 +4,10 @@ use serde_json::json;
 use starbalance_analysis::check::{Checked, Evidence, Judgement, Status};
 use starbalance_analysis::study::equations;
 use starbalance_analysis::target::{Band, Form, Target};
-use starbalance_analysis::{Estimate, Study};
-use starbalance_sim::{Metric, MetricKind};
+use starbalance_analysis::{Estimate, Study, grouped};
+use starbalance_sim::{Metric, MetricKind, Value};
 
-use super::{Record, joined, spelt_out};
+use super::{Record, caveats, joined, spelt_out};
 use crate::charts::{Hue, Mark, Row};
 use crate::invocation::Invocation;
 use crate::numbers::{Rounded, significant};
@@ -22,9 +22,9 @@ pub(crate) struct Line<'a> {
 }
 
 impl Line<'_> {
-    pub const COLUMNS: [&'static str; 14] = [
+    pub const COLUMNS: [&'static str; 15] = [
         "scenario", "target", "metric", "stat", "min", "max", "where", "estimate", "ci_low",
-        "ci_high", "seeds", "verdict", "wanted", "note",
+        "ci_high", "seeds", "verdict", "wanted", "note", "n",
     ];
 
     fn metric(&self) -> &Metric {
@@ -76,7 +76,11 @@ impl Line<'_> {
     }
 
     pub fn measured(&self) -> String {
-        self.joined(|evidence| self.figure(evidence).mean + &self.place(evidence.point))
+        self.joined(|evidence| {
+            self.figure(evidence).mean
+                + &self.place(evidence.point)
+                + &caveats::count(evidence.n, evidence.seeds)
+        })
     }
 
     pub fn explanation(&self) -> Vec<String> {
@@ -93,10 +97,9 @@ impl Line<'_> {
             return vec![wanted, cause];
         }
         let measured = self.joined(|evidence| {
-            let Rounded { mean, interval } = self.figure(evidence);
-            let interval =
-                if interval.contains(" to ") { format!(" ({interval})") } else { String::new() };
-            let few = if (1..*seeds).contains(&evidence.n) {
+            let Rounded { mean, interval, has_ends } = self.figure(evidence);
+            let interval = if has_ends { format!(" ({interval})") } else { String::new() };
+            let few = if (1..evidence.seeds).contains(&evidence.n) {
                 format!(" in the {} where it applies", counted(evidence.n, "run"))
             } else {
                 String::new()
@@ -105,6 +108,21 @@ impl Line<'_> {
         });
         let mut texts =
             vec![wanted, format!("Measured: {measured}, over {}.", counted(*seeds, "seed"))];
+        let rare = evidence.iter().find_map(|each| each.rare_effect.as_ref());
+        texts.extend(
+            rare.map(|effect| caveats::rare_outcome(self.study, self.metric(), effect) + "."),
+        );
+        if self.target.stat.is_extreme() && evidence.iter().any(|each| each.rarity.is_some()) {
+            texts.push("That is a run in which a rare outcome was made to come.".to_owned());
+        }
+        let unfinished = evidence.iter().map(|each| each.unfinished).max().filter(|&runs| runs > 0);
+        texts.extend(unfinished.map(|runs| {
+            format!(
+                "{} of the runs were unfinished, and cannot count in its favour.",
+                grouped(runs)
+            )
+        }));
+        let unsettled = evidence.iter().find_map(|each| each.unsettled);
         let noun = if matches!(self.target.form, Form::Band(_)) { "point" } else { "curve" };
         let is_absolute = self.metric().kind == MetricKind::Flag
             && self
@@ -122,6 +140,8 @@ impl Line<'_> {
             Status::Undecided if evidence.iter().any(|each| each.estimate.is_none()) => {
                 Some("The metric applied to none of the runs.".to_owned())
             }
+            Status::Undecided if let Some(cause) = unsettled => caveats::unsettled(vec![&self.metric().name], cause),
+            Status::Undecided if unfinished.is_some() => Some("A higher limit on a run, or a larger --budget, may settle it.".to_owned()),
             Status::Undecided => Some(
                 "The runs are too few to tell. A larger --budget may settle it.".to_owned(),
             ),
@@ -133,13 +153,29 @@ impl Line<'_> {
         texts
     }
 
+    /// What rare outcomes add to the figure, and how to see one.
+    pub fn rare_outcome(&self, invocation: &Invocation) -> Option<String> {
+        let invocation = Invocation { study: self.scenario.path.clone(), ..invocation.clone() };
+        self.judgement.evidence.iter().find_map(|each| {
+            Some(caveats::rare_line(
+                self.study,
+                self.metric(),
+                each.point,
+                each.rare_effect.as_ref()?,
+                &invocation,
+            ))
+        })
+    }
+
     /// To see a run that shows the miss, and to mend it.
     pub fn commands(&self, invocation: &Invocation) -> Vec<String> {
         let invocation = Invocation { study: self.scenario.path.clone(), ..invocation.clone() };
         let evidence =
             self.judgement.evidence.iter().filter(|_| self.judgement.status.stops_the_gate());
         let mut commands: Vec<String> = evidence
-            .map(|each| invocation.replay(self.study.swept(each.point), each.seed))
+            .map(|each| {
+                invocation.replay_rare(self.study.swept(each.point), each.seed, each.rarity)
+            })
             .collect();
         let Some(first) =
             self.judgement.evidence.first().filter(|_| self.judgement.status == Status::Fail)
@@ -151,7 +187,7 @@ impl Line<'_> {
             (Form::Band(band), Some(remedy)) => {
                 let constant = &parameters[remedy.parameter];
                 let [min, max] = [band.min, band.max]
-                    .map(|end| end.map(|end| end.to_string()).unwrap_or_default());
+                    .map(|end| end.map(|end| Value::Number(end).to_string()).unwrap_or_default());
                 let at: String = self
                     .target
                     .at
@@ -207,7 +243,7 @@ impl Line<'_> {
                 "where": first.map(|first| equations(self.study.swept(first.point))),
             }),
             spelt_out(["estimate", "ci_low", "ci_high"], first.and_then(|first| first.estimate)),
-            json!({ "seeds": self.judgement.seeds, "verdict": self.judgement.status.name(), "wanted": self.wanted(), "note": note }),
+            json!({ "seeds": self.judgement.seeds, "verdict": self.judgement.status.name(), "wanted": self.wanted(), "note": note, "n": first.map(|first| first.n) }),
         ])
     }
 
@@ -248,10 +284,15 @@ impl Line<'_> {
             }
             _ => (Vec::new(), "no data".to_owned()),
         };
+        let fewest = self.judgement.evidence.iter().min_by_key(|each| each.n);
         Row {
             label: self.target.title.clone().unwrap_or_else(|| self.wanted()),
             marks,
-            figure: format!("{figure}, {}", status.name()),
+            figure: format!(
+                "{figure}, {}{}",
+                status.name(),
+                fewest.map(|each| caveats::count(each.n, each.seeds)).unwrap_or_default()
+            ),
         }
     }
 }

@@ -5,8 +5,9 @@ use plotters::prelude::*;
 use super::canvas::{
     ACCENT, Area, BAND, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, is_narrow, text,
 };
-use super::scale::{Scale, Ticks, extent};
+use super::scale::{Scale, Ticks, extent, spans_orders};
 use super::{HEIGHT, Plot, Subject, Sweep};
+use crate::answers::caveats;
 use crate::numbers::Rounded;
 
 pub(super) const MOST_BARS: usize = 40;
@@ -29,7 +30,8 @@ impl Plot for Bars<'_> {
     fn key(&self) -> String {
         let what = if self.subject.is_flag() { "share of runs" } else { "mean" };
         format!(
-            "Bar: {what}. Whisker: its 95% interval.{}{}{}",
+            "Bar: {what}. Whisker: its 95% interval.{}{}{}{}",
+            self.subject.unsettled_key("Question mark"),
             self.subject.start_key("Orange bar"),
             self.subject.wanted_key(),
             self.left_out
@@ -56,13 +58,17 @@ impl Plot for Bars<'_> {
             .flat_map(|summary| ["mean", "ci_low", "ci_high"].map(|name| summary.get(name)));
         let start: Vec<_> =
             self.sweep.stops.iter().map(|&(_, point)| subject.start_mean(point)).collect();
-        let [low, high] =
-            extent(ends.chain(start.clone()).flatten().chain([0.0]).chain(subject.wanted_ends()));
+        let drawn = ends.chain(start.clone()).flatten().chain([0.0]).chain(subject.wanted_ends());
         // The figures stand to the right of the bars.
-        let mut x = Scale::between(
-            [low, high + (high - low) * if is_narrow(area) { 0.7 } else { 0.16 }],
-            Ticks::of(subject.metric),
-        );
+        let room =
+            if is_narrow(area) { 0.7 } else { 0.16 } * if subject.has_nulls() { 2.4 } else { 1.0 };
+        let mut x = if spans_orders(summaries.iter().flatten().filter_map(|summary| summary.mean()))
+        {
+            Scale::logarithmic(drawn, Ticks::of(subject.metric), [0.1, room])
+        } else {
+            let [low, high] = extent(drawn);
+            Scale::between([low, high + (high - low) * room], Ticks::of(subject.metric))
+        };
         x.ticks.retain(|&(tick, _)| !subject.is_flag() || tick < 1.001);
         let y = Scale::slots(self.sweep.names(), 1);
         let mut frame =
@@ -82,13 +88,20 @@ impl Plot for Bars<'_> {
                     [(0.0, y - 0.32), (mean, y + 0.32)],
                     MAIN.mix(0.8).filled(),
                 )])?;
-                let [low, high] = summary.interval().unwrap_or([mean; 2]);
+                let [low, high] = ["ci_low", "ci_high"].map(|end| summary.get(end));
+                let caps: Vec<f64> = low.into_iter().chain(high).filter(|_| low != high).collect();
+                let [low, high] = [low, high].map(|end| end.unwrap_or(mean));
                 frame
                     .draw_series([PathElement::new([(low, y), (high, y)], INK.stroke_width(2))])?;
                 let cap =
                     |x: f64| PathElement::new([(x, y - 0.12), (x, y + 0.12)], INK.stroke_width(2));
-                frame.draw_series([low, high].into_iter().filter(|_| low < high).map(cap))?;
-                (figure, right_end) = (Rounded::of(subject.metric, summary).mean, high.max(0.0));
+                frame.draw_series(caps.into_iter().map(cap))?;
+                let runs = subject.result.points[self.sweep.stops[slot].1].runs;
+                let open = summary.unsettled.map_or("", |_| "?");
+                figure = Rounded::of(subject.metric, summary).mean
+                    + open
+                    + &caveats::count(summary.n, runs);
+                right_end = high.max(0.0);
             }
             frame.draw_series(start[slot].map(|mean| {
                 Rectangle::new([(0.0, y - 0.46), (mean, y - 0.35)], ACCENT.filled())

@@ -147,8 +147,8 @@ pub fn frame<'a, 'b>(
         x.drop_every_other_tick();
     }
     let (x_label, y_label) = (
-        shortened(x_label, size, room),
-        shortened(y_label, size, height as i32 - (2.0 * size) as i32),
+        shortened(&x.named(x_label), size, room),
+        shortened(&y.named(y_label), size, height as i32 - (2.0 * size) as i32),
     );
     let mut frame = ChartBuilder::on(area)
         .x_label_area_size(3.0 * size)

@@ -17,9 +17,10 @@ impl Plot for Distribution<'_> {
     fn key(&self) -> String {
         let (metric, point) = (self.0.metric, &self.0.result.points[0]);
         let summary = &point.summaries[self.0.index];
-        let Rounded { mean, interval } = Rounded::of(metric, summary);
-        let interval =
-            if interval.contains(" to ") { format!("95% interval {interval}") } else { interval };
+        let Rounded { mean, interval, has_ends } = Rounded::of(metric, summary);
+        let rare = point.rare_effects.iter().any(|(metric, _)| *metric == self.0.index);
+        let rare = if rare { " It weighs in rare outcomes, which the bars may lack." } else { "" };
+        let interval = if has_ends { format!("95% interval {interval}") } else { interval };
         let of = if summary.n < point.runs {
             format!(" in the {} runs where it applies", starbalance_analysis::grouped(summary.n))
         } else {
@@ -29,7 +30,7 @@ impl Plot for Distribution<'_> {
         let start =
             self.0.start_key(if self.0.is_flag() { "Outline" } else { "Outline and dashed line" });
         format!(
-            "{what} {}{of} ({interval}).{start}{}",
+            "{what} {}{of} ({interval}).{rare}{start}{}",
             with_unit(mean, metric),
             self.0.wanted_key()
         )
@@ -45,8 +46,15 @@ impl Plot for Distribution<'_> {
         let start = subject.start.map(|start| &start.points[0].distributions[subject.index]);
         let mean = subject.mean(0).ok_or("no runs to draw")?;
         let (x, bars, shares) = if subject.is_flag() {
-            let bars =
-                Bars { start: -0.5, width: 1.0, count: 2, end: 1.5, lowest: 0.0, highest: 1.0 };
+            let bars = Bars {
+                start: -0.5,
+                width: 1.0,
+                count: 2,
+                end: 1.5,
+                lowest: 0.0,
+                highest: 1.0,
+                is_log: false,
+            };
             (Scale::slots(vec!["no".into(), "yes".into()], 1), bars, bars.shares(distribution))
         } else {
             let bars =
@@ -56,19 +64,20 @@ impl Plot for Distribution<'_> {
                 if subject.metric.kind == MetricKind::Count { Ticks::Whole } else { Ticks::Any };
             // A few bars would be huge if they filled the page.
             let air = bars.width * (7.0 - bars.count as f64).max(0.5) / 2.0;
-            (
-                Scale::between(
-                    extent(
-                        subject
-                            .wanted_ends()
-                            .flat_map(|end| [end - air, end + air])
-                            .chain([bars.start - air, bars.edge(bars.count) + air]),
-                    ),
+            let ends =
+                [bars.start - air, bars.edge(bars.count) + air].map(|place| bars.value_at(place));
+            // A mean that weighs in rare outcomes may lie beyond every run.
+            let marks = subject
+                .wanted_ends()
+                .chain([mean].into_iter().filter(|mean| !(ends[0]..ends[1]).contains(mean)));
+            let x = match bars.is_log {
+                true => Scale::logarithmic(marks.chain(ends), ticks, [0.01; 2]),
+                false => Scale::between(
+                    extent(marks.flat_map(|mark| [mark - air, mark + air]).chain(ends)),
                     ticks,
                 ),
-                bars,
-                bars.shares(distribution),
-            )
+            };
+            (x, bars, bars.shares(distribution))
         };
         let start_shares = start.map(|start| bars.shares(start)).unwrap_or_default();
         let [_, tallest] = extent(
@@ -90,15 +99,18 @@ impl Plot for Distribution<'_> {
         )?;
         let gap = (bars.edge(bars.count) - bars.edge(bars.count - 1))
             * if subject.is_flag() { 0.25 } else { 0.05 };
+        let sides = |bar: usize| {
+            [bars.edge(bar) + gap, bars.edge(bar + 1) - gap].map(|place| bars.value_at(place))
+        };
         let filled = shares.iter().enumerate().filter(|&(_, &share)| share > 0.0);
         frame.draw_series(filled.map(|(bar, &share)| {
             // Even the rarest bar stays visible.
-            let corners =
-                [(bars.edge(bar) + gap, 0.0), (bars.edge(bar + 1) - gap, share.max(top / 300.0))];
+            let [left, right] = sides(bar);
+            let corners = [(left, 0.0), (right, share.max(top / 300.0))];
             Rectangle::new(corners, MAIN.mix(if start.is_some() { 0.6 } else { 1.0 }).filled())
         }))?;
         let outline = |(bar, &share): (usize, &f64)| {
-            let [left, right] = [bars.edge(bar) + gap, bars.edge(bar + 1) - gap];
+            let [left, right] = sides(bar);
             let corners = [(left, 0.0), (left, share), (right, share), (right, 0.0)];
             (share > 0.0).then(|| PathElement::new(corners, INK.stroke_width(2)))
         };

@@ -8,7 +8,7 @@ use super::canvas::{
     ACCENT, Area, BAND, Drawn, FAINT, GRID, INK, MAIN, MUTED, centred, flush_left, flush_right,
     is_narrow, shortened, text, text_width, under_legend, widest,
 };
-use super::scale::{Scale, Ticks, extent};
+use super::scale::{Scale, Ticks, extent, spans_orders};
 use super::{Chart, ChartError, Plot, render};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -105,6 +105,15 @@ impl Figure {
     fn scale(&self, rows: &[Row]) -> Scale {
         let ends =
             rows.iter().flat_map(|row| &row.marks).flat_map(|mark| mark.ends()).chain(self.line);
+        let marks = rows.iter().flat_map(|row| &row.marks);
+        let middles = marks.filter_map(|mark| match mark {
+            Mark::Bar(middle, _) | Mark::Dot(middle, _) => Some(middle.value),
+            Mark::Band(_) | Mark::Gap => None,
+        });
+        // An upright line marks 0, which a logarithmic scale does not have.
+        if self.line.is_none() && spans_orders(middles) {
+            return Scale::logarithmic(ends, self.axis.1, [0.1; 2]);
+        }
         let [low, high] = Some(extent(ends.filter(|end| end.is_finite())))
             .filter(|[low, high]| low <= high)
             .unwrap_or([0.0; 2]);
@@ -183,7 +192,7 @@ impl Plot for Figure {
                     )?;
                 }
             }
-            let name = shortened(&self.axis.0, Self::SIZE, width);
+            let name = shortened(&shared.named(&self.axis.0), Self::SIZE, width);
             let half = text_width(&name, Self::SIZE) / 2;
             area.draw_text(
                 &name,

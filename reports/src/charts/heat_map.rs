@@ -8,7 +8,7 @@ use super::canvas::{
     Area, Drawn, GRID, INK, LABEL_SIZE, centred, flush_left, flush_right, frame, is_narrow,
     shortened, shrunk, text, text_width, widest,
 };
-use super::scale::{Scale, Ticks, extent};
+use super::scale::{Scale, Ticks, extent, spans_orders};
 use super::{HEIGHT, Plot, Subject, Sweep};
 use crate::numbers::Rounded;
 
@@ -105,22 +105,52 @@ impl<'a> HeatMap<'a> {
                 share(point).map_or(GRID, colour).filled(),
             )
         }))?;
+        let ink = |point: usize| {
+            share(point).map_or(INK, |share| if share < 0.43 { WHITE } else { BLACK })
+        };
+        let has_nulls = self.subject.has_nulls();
+        frame.draw_series(self.cells(offset).filter(|_| has_nulls).map(|(x, y, point)| {
+            let length = 0.9 * self.subject.applying(point).1;
+            let thickness = (4.0 / cell_height).min(0.25);
+            Rectangle::new(
+                [(x - 0.45, y - 0.47), (x - 0.45 + length, y - 0.47 + thickness)],
+                ink(point).mix(0.7).filled(),
+            )
+        }))?;
         let figure_size = size.min(17.0);
         if cell_height < 1.2 * figure_size {
             return Ok(());
         }
         let figure = |point: usize| {
-            self.subject
-                .summary(point)
-                .map(|summary| Rounded::of(self.subject.metric, summary).mean)
+            let summary = self.subject.summary(point)?;
+            Some(
+                Rounded::of(self.subject.metric, summary).mean
+                    + summary.unsettled.map_or("", |_| "?"),
+            )
         };
         let figures: Vec<String> =
             self.cells(offset).map(|(_, _, point)| figure(point).unwrap_or_default()).collect();
         if f64::from(widest(&figures, figure_size) + 4) <= cell_width {
             frame.draw_series(self.cells(offset).zip(figures).map(|((x, y, point), figure)| {
-                let ink =
-                    share(point).map_or(INK, |share| if share < 0.43 { WHITE } else { BLACK });
-                Text::new(figure, (x, y), centred(text(figure_size, ink)))
+                Text::new(figure, (x, y), centred(text(figure_size, ink(point))))
+            }))?;
+        }
+        let counts: Vec<String> = self
+            .cells(offset)
+            .map(|(_, _, point)| format!("n = {}", grouped(self.subject.applying(point).0)))
+            .collect();
+        let count_size = 0.75 * figure_size;
+        if has_nulls
+            && cell_height > 3.2 * figure_size
+            && f64::from(widest(&counts, count_size) + 4) <= cell_width
+        {
+            frame.draw_series(self.cells(offset).zip(counts).map(|((x, y, point), count)| {
+                EmptyElement::at((x, y))
+                    + Text::new(
+                        count,
+                        (0, figure_size as i32),
+                        centred(text(count_size, ink(point))),
+                    )
             }))?;
         }
         Ok(())
@@ -183,7 +213,13 @@ impl Plot for HeatMap<'_> {
         let what = if self.subject.is_flag() { "share of runs" } else { "mean" };
         let has_gaps =
             (0..self.subject.result.study.points()).any(|point| self.subject.mean(point).is_none());
-        format!("Colour: {what}.{}{}", if has_gaps { " Grey: no data." } else { "" }, self.left_out)
+        format!(
+            "Colour: {what}.{}{}{}{}",
+            self.subject.nulls_key("Line in a cell"),
+            self.subject.unsettled_key("Question mark"),
+            if has_gaps { " Grey: no data." } else { "" },
+            self.left_out
+        )
     }
 
     fn height(&self, is_narrow: bool) -> u32 {
@@ -195,16 +231,20 @@ impl Plot for HeatMap<'_> {
     fn draw(&self, area: &Area) -> Drawn {
         let means =
             (0..self.subject.result.points.len()).filter_map(|point| self.subject.mean(point));
-        let colours = Scale::between(extent(means), Ticks::of(self.subject.metric));
+        let colours = match spans_orders(means.clone()) {
+            true => Scale::logarithmic(means, Ticks::of(self.subject.metric), [0.0; 2]),
+            false => Scale::between(extent(means), Ticks::of(self.subject.metric)),
+        };
+        let label = colours.named(&self.subject.value_label());
         let maps = if is_narrow(area) {
             let (legend, maps) = area.split_vertically(80);
-            draw_colour_strip(&legend, &colours, &self.subject.value_label())?;
+            draw_colour_strip(&legend, &colours, &label)?;
             maps
         } else {
             let legend_width = 84 + widest(colours.labels(), LABEL_SIZE);
             let (maps, legend) =
                 area.split_horizontally(area.dim_in_pixel().0 as i32 - legend_width);
-            draw_colour_bar(&legend, &colours, &self.subject.value_label())?;
+            draw_colour_bar(&legend, &colours, &label)?;
             maps
         };
         if let [(_, offset)] = self.panels[..] {

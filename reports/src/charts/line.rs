@@ -1,11 +1,21 @@
 //! One numeric axis: the mean as a line, inside its interval and the spread of the runs.
 
 use plotters::prelude::*;
+use starbalance_analysis::grouped;
 use starbalance_sim::ValueType;
 
-use super::canvas::{ACCENT, Area, BAND, Drawn, Frame, INK, LABEL_SIZE, MAIN, frame};
-use super::scale::{Scale, Ticks, extent};
+use super::canvas::{
+    ACCENT, Area, BAND, Drawn, FAINT, Frame, INK, LABEL_SIZE, MAIN, MUTED, centred, frame, text,
+    text_width,
+};
+use super::scale::{Scale, Ticks};
 use super::{Plot, Subject, Sweep};
+
+/// The share of the plot that the bar of a point with no nulls takes.
+const COUNTS_HEIGHT: f64 = 0.1;
+
+/// The share of the sweep that is left free at each end.
+const AIR: f64 = 0.02;
 
 /// A position along the axis, and the two ends of a band there.
 pub(super) type Slice = Option<(f64, [f64; 2])>;
@@ -27,6 +37,31 @@ impl<'a> Line<'a> {
             Some((x, [summary.get(low)?, summary.get(high)?]))
         };
         self.sweep.stops.iter().map(slice).collect()
+    }
+
+    /// A grey bar at the foot of each point for its share of the runs, with their number where there is room.
+    fn draw_counts(&self, frame: &mut Frame, x: &Scale, y: &Scale) -> Drawn {
+        const SIZE: f64 = 14.0;
+        let (width, mut free_from) = (f64::from(frame.plotting_area().dim_in_pixel().0), f64::MIN);
+        let stroke = (width / self.sweep.stops.len() as f64 / 2.0).clamp(1.0, 14.0) as u32;
+        for &(value, point) in &self.sweep.stops {
+            let (n, share) = self.subject.applying(point);
+            let top = (value, y.at(COUNTS_HEIGHT * share));
+            frame.draw_series([PathElement::new(
+                [(value, y.start), top],
+                MUTED.mix(0.6).stroke_width(stroke),
+            )])?;
+            let (label, middle) = (grouped(n), width * x.share(value));
+            let half = f64::from(text_width(&label, SIZE)) / 2.0;
+            // The first and last labels move in, to stay clear of the axis and the edge.
+            let shift = (half + 2.0 - middle).max(0.0) + (width - middle - half).min(0.0);
+            if middle + shift - half > free_from {
+                free_from = middle + shift + half + 8.0;
+                let label = Text::new(label, (shift as i32, -10), centred(text(SIZE, FAINT)));
+                frame.draw_series([EmptyElement::at(top) + label])?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -59,7 +94,9 @@ impl Plot for Line<'_> {
             "Line: mean. Strong band: its 95% interval. Faint band: the middle 90% of runs."
         };
         format!(
-            "{marks}{}{}{}",
+            "{marks}{}{}{}{}{}",
+            self.subject.unsettled_key("Band to the edge"),
+            self.subject.nulls_key("Grey"),
             self.subject.start_key("Orange"),
             self.subject.wanted_key(),
             self.left_out
@@ -72,7 +109,14 @@ impl Plot for Line<'_> {
 
     fn draw(&self, area: &Area) -> Drawn {
         let is_flag = self.subject.is_flag();
-        let (means, interval) = (self.band("mean", "mean"), self.band("ci_low", "ci_high"));
+        // An open end is infinite, and is drawn to the edge.
+        let ends = |&(x, point): &(f64, usize)| {
+            let summary =
+                self.subject.summary(point).filter(|summary| summary.n != 1 || is_flag)?;
+            Some((x, summary.estimate()?.interval()))
+        };
+        let (means, interval): (_, Vec<Slice>) =
+            (self.band("mean", "mean"), self.sweep.stops.iter().map(ends).collect());
         let runs = if is_flag { Vec::new() } else { self.band("p05", "p95") };
         let start_at = |&(x, point): &(f64, usize)| Some((x, [self.subject.start_mean(point)?; 2]));
         let start: Vec<Slice> = self.sweep.stops.iter().map(start_at).collect();
@@ -81,27 +125,35 @@ impl Plot for Line<'_> {
             .flatten()
             .flatten()
             .flat_map(|&(_, ends)| ends);
-        let y = Scale::around(
-            extent(drawn.chain(self.subject.wanted_ends())),
+        let middles = means.iter().flatten().map(|&(_, [mean, _])| mean);
+        let y = Scale::for_means(
+            middles,
+            drawn.chain(self.subject.wanted_ends()),
             Ticks::of(self.subject.metric),
         );
-        let [first, last] = extent(self.sweep.stops.iter().map(|&(value, _)| value));
-        let air = (last - first) * 0.02;
         let is_whole = self.sweep.parameter.value_type == ValueType::Whole;
-        let x = Scale::between(
-            [first - air, last + air],
-            if is_whole { Ticks::Whole } else { Ticks::Any },
-        );
-        let mut frame =
-            frame(area, (x, &self.sweep.label()), (y, &self.subject.value_label()), LABEL_SIZE)?;
+        let stops: Vec<f64> = self.sweep.stops.iter().map(|&(value, _)| value).collect();
+        let x = Scale::for_stops(&stops, if is_whole { Ticks::Whole } else { Ticks::Any }, AIR);
+        let mut frame = frame(
+            area,
+            (x.clone(), &self.sweep.label()),
+            (y.clone(), &self.subject.value_label()),
+            LABEL_SIZE,
+        )?;
         let wanted = self.subject.wanted();
         for stops in self.sweep.stops.chunk_by(|a, b| wanted.get(&a.1) == wanted.get(&b.1)) {
             let corners = |&[low, high]: &[f64; 2]| {
-                [(stops[0].0 - air, low), (stops[stops.len() - 1].0 + air, high)]
+                [
+                    (x.at(x.share(stops[0].0) - AIR), low),
+                    (x.at(x.share(stops[stops.len() - 1].0) + AIR), high),
+                ]
             };
             frame.draw_series(
                 wanted.get(&stops[0].1).map(|band| Rectangle::new(corners(band), BAND.filled())),
             )?;
+        }
+        if self.subject.has_nulls() {
+            self.draw_counts(&mut frame, &x, &y)?;
         }
         fill(&mut frame, &runs, MAIN.mix(0.13))?;
         fill(&mut frame, &interval, MAIN.mix(0.45))?;

@@ -57,6 +57,38 @@ impl Subject<'_> {
         self.summary(point)?.mean()
     }
 
+    /// The runs at a point that the metric applies to, and their share of all.
+    fn applying(&self, point: usize) -> (u64, f64) {
+        let found = self.result.points.get(point);
+        found.map_or((0, 0.0), |found| {
+            let n = found.summaries[self.index].n;
+            (n, n as f64 / found.runs as f64)
+        })
+    }
+
+    /// Whether the metric is null in any run, so that the chart must show how many runs each point has.
+    fn has_nulls(&self) -> bool {
+        (0..self.result.points.len()).any(|point| self.applying(point).1 < 1.0)
+    }
+
+    fn nulls_key(&self, mark: &str) -> String {
+        if self.has_nulls() {
+            format!(" {mark}: the runs where it applies (n).")
+        } else {
+            String::new()
+        }
+    }
+
+    fn unsettled_key(&self, mark: &str) -> String {
+        let is_unsettled =
+            |point| self.summary(point).is_some_and(|summary| summary.unsettled.is_some());
+        if (0..self.result.points.len()).any(is_unsettled) {
+            format!(" {mark}: the mean has not settled.")
+        } else {
+            String::new()
+        }
+    }
+
     /// What the targets on its mean allow at each point that has any. An open end is infinite.
     fn wanted(&self) -> HashMap<usize, [f64; 2]> {
         let (study, mut wanted) = (&self.result.study, HashMap::new());
@@ -260,6 +292,7 @@ fn of_metric(
             Box::new(Nothing)
         }
         1.. if is_scattered(study, &sweeps) => Box::new(scatter::Scatter(&subject)),
+        0 if subject.applying(0).0 == 0 => Box::new(Nothing),
         0 => Box::new(distribution::Distribution(&subject)),
         1 if sweeps[0].is_numeric => Box::new(line::Line::new(&subject, sweeps.remove(0))),
         1 => Box::new(bars::Bars::new(&subject, sweeps.remove(0))),

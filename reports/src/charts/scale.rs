@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+use starbalance_analysis::histogram::needs_logarithm;
 use starbalance_sim::{Metric, MetricKind};
 
-use crate::numbers::fixed;
+use crate::numbers::{fixed, significant};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Ticks {
@@ -28,6 +29,7 @@ pub struct Scale {
     pub end: f64,
     pub ticks: Vec<(f64, String)>,
     pub is_continuous: bool,
+    pub is_log: bool,
 }
 
 /// The least and the greatest of some values.
@@ -37,14 +39,84 @@ pub fn extent(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
     })
 }
 
+/// Whether the figures that a chart is about call for a logarithmic scale.
+pub fn spans_orders(values: impl IntoIterator<Item = f64>) -> bool {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    let last = values.len().saturating_sub(1);
+    last > 0 && needs_logarithm([0, last / 2, last].map(|index| values[index]))
+}
+
 impl Scale {
+    /// Over the `values` above 0, with ticks at powers of ten, and this share of `air` at each end.
+    pub fn logarithmic(values: impl IntoIterator<Item = f64>, kind: Ticks, air: [f64; 2]) -> Self {
+        let drawn = values.into_iter().filter(|&value| value > 0.0 && value.is_finite());
+        let [low, high] = extent(drawn.map(f64::log10));
+        let ends =
+            [(low - air[0] * (high - low)).max(-307.0), (high + air[1] * (high - low)).min(308.0)];
+        let tick = |(power, _): (f64, String)| {
+            let value = 10_f64.powf(power);
+            let label = match kind {
+                Ticks::Percent if power >= -6.0 => significant(100.0 * value, 1) + "%",
+                _ if (-3.0..=6.0).contains(&power) => significant(value, 1),
+                _ => format!("1e{power}"),
+            };
+            (kind != Ticks::Percent || power <= 0.0).then_some((value, label))
+        };
+        let ticks = Self::between(ends, Ticks::Whole).ticks.into_iter().filter_map(tick).collect();
+        let [start, end] = ends.map(|power| 10_f64.powf(power));
+        Self { start, end, ticks, is_continuous: true, is_log: true }
+    }
+
+    /// For some `means` and all that is `drawn` with them: as [`Self::around`], or else by logarithm.
+    pub fn for_means(
+        means: impl IntoIterator<Item = f64>,
+        drawn: impl IntoIterator<Item = f64>,
+        kind: Ticks,
+    ) -> Self {
+        let drawn = drawn.into_iter().filter(|value| value.is_finite());
+        match spans_orders(means) {
+            true => Self::logarithmic(drawn, kind, [0.05; 2]),
+            false => Self::around(
+                Some(extent(drawn)).filter(|[low, high]| low <= high).unwrap_or([0.0; 2]),
+                kind,
+            ),
+        }
+    }
+
+    /// For the values of a parameter, with this share of `air` at each end.
+    pub fn for_stops(values: &[f64], kind: Ticks, air: f64) -> Self {
+        let [low, high] = extent(values.iter().copied());
+        match spans_orders(values.iter().copied()) {
+            true => Self::logarithmic([low, high], kind, [air; 2]),
+            false => Self::between([low - air * (high - low), high + air * (high - low)], kind),
+        }
+    }
+
+    /// The name of an axis with this scale.
+    pub fn named(&self, name: &str) -> String {
+        if self.is_log { format!("{name}, log scale") } else { name.to_owned() }
+    }
+
+    /// A value's place on a linear scale.
+    fn linear(&self, value: f64) -> f64 {
+        if self.is_log { value.max(0.0).log10() } else { value }
+    }
+
+    /// The value that lies a share of the way along the scale.
+    pub fn at(&self, share: f64) -> f64 {
+        let place =
+            self.linear(self.start) + share * (self.linear(self.end) - self.linear(self.start));
+        if self.is_log { 10_f64.powf(place) } else { place }
+    }
+
     /// From `low` to `high`, with ticks at 1, 2 or 5 times a power of ten.
     pub fn between([mut low, mut high]: [f64; 2], kind: Ticks) -> Self {
         if high - low <= 1e-9 * high.abs().max(low.abs()) {
             let reach = if low == 0.0 { 1.0 } else { low.abs() / 10.0 };
             (low, high) = (if low == 0.0 { 0.0 } else { low - reach }, high + reach);
         }
-        let rough_step = ((high - low) / 8.0).max(if kind == Ticks::Whole { 1.0 } else { 1e-300 });
+        let rough_step = ((high - low) / 8.0).max(if kind == Ticks::Whole { 1.0 } else { 1e-307 });
         let power = 10_f64.powf(rough_step.log10().floor());
         let step = [1.0, 2.0, 5.0]
             .map(|digit| digit * power)
@@ -59,7 +131,7 @@ impl Scale {
         let steps = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
         let ticks =
             steps.map(|count| count as f64 * step).map(|value| (value, label(value))).collect();
-        Self { start: low, end: high, ticks, is_continuous: true }
+        Self { start: low, end: high, ticks, is_continuous: true, is_log: false }
     }
 
     /// As [`Self::between`], with some air at each end that is not a natural bound, and reaching
@@ -80,13 +152,15 @@ impl Scale {
             .step_by(stride)
             .map(|(at, name)| (at as f64, name))
             .collect();
-        Self { start: -0.5, end, ticks, is_continuous: false }
+        Self { start: -0.5, end, ticks, is_continuous: false, is_log: false }
     }
 
     /// Keeps the ticks at even multiples of the step, which are the rounder ones.
     pub fn drop_every_other_tick(&mut self) {
-        let step = self.ticks[1].0 - self.ticks[0].0;
-        self.ticks.retain(|&(tick, _)| (tick / step).round() % 2.0 == 0.0);
+        let places: Vec<f64> = self.ticks.iter().map(|&(tick, _)| self.linear(tick)).collect();
+        let mut are_even =
+            places.iter().map(|place| (place / (places[1] - places[0])).round() % 2.0 == 0.0);
+        self.ticks.retain(|_| are_even.next() == Some(true));
     }
 
     pub fn labels(&self) -> impl Iterator<Item = &String> {
@@ -95,7 +169,8 @@ impl Scale {
 
     /// How far along the scale a value lies, from 0 to 1.
     pub fn share(&self, value: f64) -> f64 {
-        ((value - self.start) / (self.end - self.start)).clamp(0.0, 1.0)
+        let [value, start, end] = [value, self.start, self.end].map(|each| self.linear(each));
+        ((value - start) / (end - start)).clamp(0.0, 1.0)
     }
 }
 

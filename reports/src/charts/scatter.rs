@@ -6,7 +6,7 @@ use starbalance_analysis::{Axis, grouped};
 use starbalance_sim::ValueType;
 
 use super::canvas::{Area, Drawn, MAIN, frame, is_narrow, shrunk, widest};
-use super::scale::{Scale, Ticks, extent};
+use super::scale::{Scale, Ticks};
 use super::{HEIGHT, Plot, Subject};
 use crate::answers::run::label;
 
@@ -36,7 +36,11 @@ impl Scatter<'_> {
 impl Plot for Scatter<'_> {
     fn key(&self) -> String {
         let (points, panels) = (self.0.result.points.len(), self.axes().count());
-        let mut key = "Dot: the mean at one point.".to_owned();
+        let mut key = format!(
+            "Dot: the mean at one point.{}{}",
+            self.0.nulls_key("Its area"),
+            self.0.unsettled_key("Ring")
+        );
         if points > MOST_DOTS {
             key += &format!(" {MOST_DOTS} of the {} points are drawn.", grouped(points));
         }
@@ -62,10 +66,9 @@ impl Plot for Scatter<'_> {
             .flat_map(|setting| (0..each).map(move |sample| setting * samples + sample));
         let dots: Vec<(usize, f64)> =
             points.filter_map(|point| Some((point, subject.mean(point)?))).collect();
-        let y = Scale::around(
-            extent(dots.iter().map(|&(_, mean)| mean).chain(dots.is_empty().then_some(0.0))),
-            Ticks::of(subject.metric),
-        );
+        let means = dots.iter().map(|&(_, mean)| mean);
+        let y = Scale::for_means(means.clone(), means, Ticks::of(subject.metric));
+        let widest_dot = if subject.has_nulls() { 6.0 } else { 3.0 };
         for (panel, (index, axis)) in
             area.split_evenly(self.grid(is_narrow(area))).iter().zip(self.axes())
         {
@@ -77,13 +80,12 @@ impl Plot for Scatter<'_> {
             let is_numeric =
                 parameter.value_type.is_numeric() && options.iter().all(|value| !value.is_nan());
             let x = if is_numeric {
-                let [low, high] = extent(options.iter().copied());
                 let ticks = if parameter.value_type == ValueType::Whole {
                     Ticks::Whole
                 } else {
                     Ticks::Any
                 };
-                Scale::between([low - (high - low) * 0.03, high + (high - low) * 0.03], ticks)
+                Scale::for_stops(&options, ticks, 0.03)
             } else {
                 Scale::slots(
                     options.iter().map(|&value| parameter.value(value).to_string()).collect(),
@@ -103,7 +105,15 @@ impl Plot for Scatter<'_> {
                 size,
             )?;
             frame.draw_series(dots.iter().map(|&(point, mean)| {
-                Circle::new((place(point), mean), 3, MAIN.mix(0.75).filled())
+                let radius =
+                    (widest_dot * subject.applying(point).1.sqrt()).round().max(1.0) as i32;
+                let is_settled =
+                    subject.summary(point).is_some_and(|summary| summary.unsettled.is_none());
+                Circle::new(
+                    (place(point), mean),
+                    radius,
+                    ShapeStyle { filled: is_settled, ..MAIN.mix(0.75).into() },
+                )
             }))?;
         }
         Ok(())

@@ -82,7 +82,7 @@ impl Page {
         let pictures = pictures.into_iter().map(|(_, picture)| picture).collect();
         let mut body = Document::default();
         run::figures(&mut body, result, invocation);
-        body.text(phrases::assumptions(study));
+        body.texts(phrases::assumptions(study));
         provenance(&mut body, [study].into_iter(), false, &invocation.line);
         let mut opening = Document::default();
         run::introduce(&mut opening, result);
@@ -102,7 +102,7 @@ impl Page {
     ) -> Self {
         let mut body = Document::default();
         answer.details(&mut body, invocation);
-        answer.study().into_iter().for_each(|study| body.text(phrases::assumptions(study)));
+        body.texts(answer.study().and_then(phrases::assumptions));
         provenance(&mut body, answer.study().into_iter(), false, &invocation.line);
         let title = answer.study().map_or_else(|| SUITE_TITLE.to_owned(), run::title);
         Self { title, lead: answer.sentence(), opening: Document::default(), pictures, body }

@@ -29,7 +29,7 @@ pub fn result(
         compare::differences(paired, &mut body);
     }
     run::table_of(&mut body, result, metric);
-    body.text(phrases::assumptions(&result.study));
+    body.texts(phrases::assumptions(&result.study));
     Ok(html! { p.lead { (lead) } @for picture in &pictures { (figure(picture)) } (blocks(&body)) }
         .into_string())
 }

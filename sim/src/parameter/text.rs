@@ -22,7 +22,7 @@ pub enum Value<'a> {
 impl fmt::Display for Value<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Number(number) if *number != 0.0 && number.abs() < 1e-7 => {
+            Self::Number(number) if *number != 0.0 && !(1e-7..1e16).contains(&number.abs()) => {
                 write!(out, "{number:e}")
             }
             Self::Number(number) => number.fmt(out),
@@ -95,11 +95,7 @@ impl Parameter {
             "chance" => "a chance",
             _ => "a number",
         };
-        let shown = if number.abs() < 1e16 {
-            Value::Number(number).to_string()
-        } else {
-            format!("{number:e}")
-        };
+        let shown = Value::Number(number);
         Err(format!("`{}` must be {what} from {}, not {shown}.", self.name, self.legal_text()))
     }
 
@@ -107,6 +103,7 @@ impl Parameter {
         match &self.value_type {
             _ if value.is_nan() => Value::Word(RANDOM),
             ValueType::Number => Value::Number(value),
+            ValueType::Whole if value.abs() >= 1e16 => Value::Number(value),
             ValueType::Whole => Value::Whole(value as i64),
             ValueType::Flag => Value::Flag(value != 0.0),
             ValueType::Choice(options) => Value::Word(&options[value as usize]),
@@ -126,7 +123,7 @@ impl Parameter {
     /// `1 to 5`, or `buy, sell`.
     pub fn legal_text(&self) -> String {
         if self.value_type.is_numeric() {
-            format!("{} to {}", self.legal.low, self.legal.high)
+            format!("{} to {}", Value::Number(self.legal.low), Value::Number(self.legal.high))
         } else {
             self.options().join(", ")
         }

@@ -122,7 +122,7 @@ async function replay(turn) {
   tell("Finding the run…");
   const { examples } = await ask("workbench/view", state.after(), signal);
   offer(turn, examples);
-  const { seed = 0, point = 0 } = examples.find((/** @type {Example} */ { rank }) => rank === (state.run || "median")) ?? {};
+  const { seed = 0, point = 0 } = examples.find((/** @type {Example} */ { rank }) => rank === state.run) ?? examples[1] ?? {};
   show(contentOf(await (await request("replay?format=html", { ...state.after(), seed, point }, signal)).text()));
   tell(examples.length ? "" : "No run can be ranked, so this is the first.");
 }

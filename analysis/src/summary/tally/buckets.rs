@@ -3,7 +3,9 @@
 use starbalance_sim::Batch;
 
 use super::DECOYS;
-use crate::summary::distribution::{Bucket, DROPPED_BITS, Sample};
+use crate::summary::distribution::{
+    Bucket, MOST_DROPPED_BITS as DROPPED_BITS, Sample, dropped_bits, sortable,
+};
 
 const PAGE_SLOTS: usize = 1 << (52 - DROPPED_BITS);
 const OFFSET_BITS: u32 = 64 - DROPPED_BITS;
@@ -16,12 +18,45 @@ struct Slot {
     /// The dropped bits of the lowest value above the offset of its first run, so that the smaller
     /// of two is the one to keep.
     lowest: u64,
-    runs: u32,
+    /// The dropped bits of the highest value above the number of runs.
+    highest: u64,
 }
 
-const VACANT: Slot = Slot { lowest: u64::MAX, runs: 0 };
+const VACANT: Slot = Slot { lowest: u64::MAX, highest: 0 };
 
-/// The slots of the values that share a sign and an exponent.
+/// Turns a value into a key whose leading bits are its slot. Where the values lie close together,
+/// their distances from an origin are stretched, so that they still fill many slots.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Grid {
+    origin: u64,
+    stretch: u32,
+}
+
+impl Grid {
+    /// For values in this range, and in any wider one that has the same buckets.
+    fn over(range: [f64; 2]) -> Self {
+        const ROOM_BELOW: u64 = 1 << 13;
+        match dropped_bits(range) {
+            DROPPED_BITS => Self::default(),
+            dropped => Self {
+                origin: ((sortable(range[0]) >> dropped) - ROOM_BELOW) << dropped,
+                stretch: DROPPED_BITS - dropped,
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn key(self, value: f64) -> u64 {
+        sortable(value).wrapping_sub(self.origin) << self.stretch
+    }
+
+    fn value(self, key: u64) -> f64 {
+        let bits = (key >> self.stretch) + self.origin;
+        f64::from_bits(bits ^ ((!bits as i64 >> 63) as u64 | 1 << 63))
+    }
+}
+
+/// The slots of the keys that share their first twelve bits.
 struct Page {
     /// The spare slots keep the pages from competing for the same cache lines.
     slots: [Slot; PAGE_SLOTS + 4],
@@ -34,18 +69,7 @@ pub struct Buckets {
     pages: Box<[Option<Box<Page>>; 1 << 12]>,
     /// The top bits of each bucket in use.
     used: Vec<u32>,
-}
-
-/// A number's bits, changed so that they sort as the numbers do.
-#[inline]
-fn sortable(value: f64) -> u64 {
-    // Adding 0 turns -0 into 0.
-    let bits = (value + 0.0).to_bits();
-    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
-}
-
-fn unsortable(bits: u64) -> f64 {
-    f64::from_bits(bits ^ ((!bits as i64 >> 63) as u64 | 1 << 63))
+    pub grid: Grid,
 }
 
 #[cold]
@@ -64,23 +88,45 @@ impl Slot {
     #[inline(always)]
     fn add(&mut self, bits: u64, runs: u32, offset: u32) -> bool {
         self.lowest = self.lowest.min(bits << OFFSET_BITS | u64::from(offset));
-        self.runs += runs;
-        self.runs == runs
+        let before = self.runs();
+        self.highest = self.highest.max(bits << OFFSET_BITS | u64::from(before)) + u64::from(runs);
+        before == 0
+    }
+
+    #[inline(always)]
+    fn runs(self) -> u32 {
+        self.highest as u32 & LATEST
     }
 }
 
 impl Buckets {
     pub fn new() -> Self {
-        Self { pages: Box::new([const { None }; _]), used: Vec::new() }
+        Self { pages: Box::new([const { None }; _]), used: Vec::new(), grid: Grid::default() }
+    }
+
+    /// Gets ready for values in a range that holds all the earlier ones.
+    pub fn cover(&mut self, range: [f64; 2]) {
+        let grid = Grid::over(range);
+        if self.used.is_empty() {
+            self.grid = grid;
+        } else if grid.stretch != self.grid.stretch {
+            let counted = self.drain(0);
+            self.grid = grid;
+            for Bucket { lowest, highest, runs } in counted {
+                self.add_runs(lowest.value, runs as u32, lowest.seed as u32);
+                self.add_runs(highest, 0, LATEST);
+            }
+        }
     }
 
     pub fn has_one_as_low(&mut self, value: f64) -> bool {
-        let slot = slot(&mut self.pages, sortable(value));
-        slot.runs > 0 && slot.lowest >> OFFSET_BITS <= sortable(value) << OFFSET_BITS >> OFFSET_BITS
+        let key = self.grid.key(value);
+        let slot = slot(&mut self.pages, key);
+        slot.runs() > 0 && slot.lowest >> OFFSET_BITS <= key << OFFSET_BITS >> OFFSET_BITS
     }
 
     pub fn add_runs(&mut self, value: f64, runs: u32, offset: u32) {
-        let bits = sortable(value);
+        let bits = self.grid.key(value);
         if slot(&mut self.pages, bits).add(bits, runs, offset) {
             self.used.push((bits >> DROPPED_BITS) as u32);
         }
@@ -107,12 +153,17 @@ impl Buckets {
         for_each_bit(used_pages, |number| {
             let page = self.pages[number].get_or_insert_with(new_page);
             for_each_bit(std::mem::take(&mut page.used), |place| {
-                let Slot { lowest, runs } = std::mem::replace(&mut page.slots[place], VACANT);
-                let top = (number * PAGE_SLOTS + place) as u64;
-                let value = unsortable(top << DROPPED_BITS | lowest >> OFFSET_BITS);
-                let seed = first_seed + (lowest & u64::from(LATEST));
-                if !value.is_nan() {
-                    buckets.push(Bucket { lowest: Sample { seed, value }, runs: runs.into() });
+                let slot = std::mem::replace(&mut page.slots[place], VACANT);
+                let top = ((number * PAGE_SLOTS + place) as u64) << DROPPED_BITS;
+                if top < NULL_KEY {
+                    let [value, highest] = [slot.lowest, slot.highest]
+                        .map(|end| self.grid.value(top | end >> OFFSET_BITS));
+                    let seed = first_seed + (slot.lowest & u64::from(LATEST));
+                    buckets.push(Bucket {
+                        lowest: Sample { seed, value },
+                        highest,
+                        runs: slot.runs().into(),
+                    });
                 }
             });
         });
@@ -134,9 +185,9 @@ fn for_each_bit<const N: usize>(words: [u64; N], mut take: impl FnMut(usize)) {
     "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2",
     "x86_64+avx2"
 ))]
-pub fn make_sortable(values: &[f64], [min, max]: [f64; 2], keys: &mut [u64]) {
+pub fn make_keys(values: &[f64], [min, max]: [f64; 2], grid: Grid, keys: &mut [u64]) {
     for (place, (key, &value)) in keys.iter_mut().zip(values).enumerate() {
         let decoy = NULL_KEY + ((place as u64 % u64::from(DECOYS)) << DROPPED_BITS);
-        *key = if (min < value) & (value < max) { sortable(value) } else { decoy };
+        *key = if (min < value) & (value < max) { grid.key(value) } else { decoy };
     }
 }

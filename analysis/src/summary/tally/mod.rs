@@ -8,7 +8,7 @@ use starbalance_sim::Batch;
 
 use super::distribution::{Distribution, Sample};
 use super::moments::Moments;
-use buckets::{Buckets, LATEST, make_sortable};
+use buckets::{Buckets, LATEST, make_keys};
 use wholes::{WHOLES, Wholes, narrow};
 
 /// Most runs often share the lowest value, the highest or the null, and would queue at its counter.
@@ -22,6 +22,7 @@ pub struct Tally {
     numbers: Vec<u16>,
     keys: Vec<u64>,
     counted: u32,
+    lowest: f64,
     highest: Option<(f64, u32)>,
 }
 
@@ -33,6 +34,7 @@ impl Default for Tally {
             numbers: vec![0; Batch::CAPACITY],
             keys: vec![0; Batch::CAPACITY],
             counted: 0,
+            lowest: f64::INFINITY,
             highest: None,
         }
     }
@@ -48,6 +50,8 @@ impl Tally {
             self.highest = Some((moments.max, offset_of(moments.max)));
         }
         let Moments { n, min, max, excess, .. } = *moments;
+        self.lowest = self.lowest.min(min);
+        self.highest.inspect(|&(highest, _)| self.buckets.cover([self.lowest, highest]));
         let ends = if is_flag || min >= max {
             // The sums already say how often each of the two possible values came.
             [n as u32 - excess as u32, excess as u32]
@@ -59,7 +63,7 @@ impl Tally {
                     self.wholes.add(numbers, counted);
                 } else {
                     let keys = &mut self.keys[..values.len()];
-                    make_sortable(values, [min, max], keys);
+                    make_keys(values, [min, max], self.buckets.grid, keys);
                     self.buckets.add(keys, counted);
                 }
             }
@@ -74,7 +78,7 @@ impl Tally {
 
     /// Hands over all that was counted, and starts afresh.
     pub fn drain(&mut self, first_seed: u64) -> Distribution {
-        self.counted = 0;
+        (self.counted, self.lowest) = (0, f64::INFINITY);
         self.wholes.drain(|value, runs, offset| self.buckets.add_runs(value, runs, offset));
         let highest = self.highest.take();
         Distribution {

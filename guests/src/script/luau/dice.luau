@@ -14,6 +14,18 @@ end
 -- Each sampler takes the same draws whatever its arguments, which keeps two settings paired.
 local streams, stream_count, rewinds = {}, 0, {}
 
+-- The host decides an outcome that is rarer than this, so that it can play it on purpose.
+local rare_limit = 0
+local rare_chance, rare_option = host.rare_chance, host.rare_option
+function host.set_rare_limit(limit)
+	rare_limit = limit
+end
+
+local function unusual_chance(chance, draw)
+	expect_number(chance, "a chance")
+	return if chance > 0 and chance < 1 then rare_chance(chance, draw < chance) else draw < chance
+end
+
 local function read_notation(notation)
 	local terms, text = {}, string.lower(string.gsub(tostring(notation), "%s*([+-])%s*", "%1") :: string)
 	-- A modifier that is joined on may be negative.
@@ -60,10 +72,11 @@ local function stream(name)
 
 	local dice = { random = random }
 	function dice.chance(chance)
-		if type(chance) ~= "number" or chance ~= chance then
-			expect_number(chance, "a chance")
+		local draw = random()
+		if type(chance) == "number" and chance >= rare_limit and 1 - chance >= rare_limit then
+			return draw < chance
 		end
-		return random() < chance
+		return unusual_chance(chance, draw)
 	end
 	function dice.uniform(low, high)
 		if type(low) ~= "number" or type(high) ~= "number" then
@@ -101,23 +114,32 @@ local function stream(name)
 		if type(weights) ~= "table" or weights == dice then
 			fail("dice.weighted takes a table of weights, as in dice.weighted({ common = 9, rare = 1 }).")
 		end
-		local keys, total = sorted_keys(weights), 0
+		local keys, total, least = sorted_keys(weights), 0, math.huge
 		for _, key in keys do
-			if type(weights[key]) == "table" then
+			local weight = weights[key]
+			if type(weight) == "table" then
 				fail("a weight must be a number, as in dice.weighted({ common = 9, rare = 1 }), not a table.")
 			end
-			expect_number(weights[key], "a weight")
-			total += if weights[key] >= 0 then weights[key] else math.huge
+			expect_number(weight, "a weight")
+			total += if weight >= 0 then weight else math.huge
+			least = if weight > 0 and weight < least then weight else least
 		end
 		if not (total > 0 and total < math.huge) then
 			fail("weights must be 0 or more, and one must be above 0.")
 		end
 		local mark, reached = random() * total, 0
-		for _, key in keys do
+		for picked, key in keys do
 			reached += weights[key]
-			if mark < reached then
+			if mark >= reached then
+				continue
+			elseif least / total >= rare_limit then
 				return key
 			end
+			local listed = table.create(#keys)
+			for index, each in keys do
+				listed[index] = weights[each]
+			end
+			return keys[rare_option(listed, picked)]
 		end
 		error("the draw is below 1, so some weight reaches past it")
 	end

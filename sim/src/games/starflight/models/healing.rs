@@ -34,12 +34,12 @@ bundle! {
 
 metrics! {
     pub struct Outcome {
-        /// Time until all the living are at full health. Null if that takes too long.
-        hours: Option<u32> => lower_is_better("hours").headline();
+        /// Time until all the living are at full health. In an unfinished run, the time so far.
+        hours: u32 => lower_is_better("hours").headline();
         /// Time with somebody in a coma.
         coma_hours: u32 => lower_is_better("hours");
         /// Somebody else holds the doctor's post at the start.
-        doctor_replaced: bool => lower_is_better("");
+        doctor_replaced: bool => lower_is_better("").uncensored();
         /// Time runs out first.
         unfinished: bool => lower_is_better("");
     }
@@ -86,7 +86,6 @@ impl Model for Healing {
             trace.date("Hour", hours);
             heal(rules, ward, &mut crew, 1, trace);
         }
-        let unfinished = is_hurt(&crew);
-        Outcome { hours: (!unfinished).then_some(hours), coma_hours, doctor_replaced, unfinished }
+        Outcome { hours, coma_hours, doctor_replaced, unfinished: is_hurt(&crew) }
     }
 }
