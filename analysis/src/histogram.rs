@@ -30,7 +30,7 @@ impl Bars {
             buckets.map(|bucket| bucket.lowest).chain(tops).map(|run| run.value).collect();
         values.sort_by(f64::total_cmp);
         // Values that differ only by rounding error are one value.
-        values.dedup_by(|next, kept| *next - *kept <= 1e-9 * kept.abs());
+        values.dedup_by(|next, kept| *next - *kept <= 1e-13 * kept.abs());
         let (lowest, highest) = (*values.first()?, *values.last()?);
         let medians = distributions.iter().filter_map(|each| each.run_at(50.0));
         if needs_logarithm([lowest, medians.map(|run| run.value).fold(highest, f64::min), highest])

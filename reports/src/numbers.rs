@@ -94,7 +94,7 @@ pub struct Rounded {
 
 /// The places that an interval supports, or none if it has no width or no end.
 fn supported(estimate: Estimate) -> Option<i32> {
-    estimate.margin().filter(|&margin| margin > 1e-9 * estimate.value.abs()).map(decimals_for)
+    estimate.margin().filter(|&margin| margin > 1e-13 * estimate.value.abs()).map(decimals_for)
 }
 
 /// A mean to so many places, or else to six digits.

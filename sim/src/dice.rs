@@ -76,7 +76,7 @@ impl Dice {
     #[track_caller]
     pub fn chance(&mut self, chance: f64) -> bool {
         let (rolled, caller) = (self.roll().is_under(chance), Location::caller());
-        if rare::is_rare(chance) || rare::is_rare(1.0 - chance) {
+        if rare::is_near_an_end(chance) {
             return rare::chance(chance, rolled, move || caller.into());
         }
         rolled

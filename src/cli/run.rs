@@ -271,8 +271,5 @@ fn judge_precisions(
         return (misses, false);
     }
     let may_hide = precisions.iter().any(|precision| study.may_hide_outcomes(precision.metric));
-    (
-        Vec::from_iter(may_hide.then(|| could_be_missed(&study.schema().name, study.seed_count()))),
-        true,
-    )
+    (Vec::from_iter(may_hide.then(|| could_be_missed(study, study.seed_count()))), true)
 }

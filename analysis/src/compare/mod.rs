@@ -215,8 +215,8 @@ pub fn compare(
     let columns = shared_columns(a, b, options)?;
     let a = options.sized(a, 2 * a.points())?.piloted(control);
     let b = Study { seeds: a.seeds.clone(), ..b.clone() }.piloted(control);
-    let weighing = a.weighing.zip(b.weighing).map(|(a, b)| a.shared(b));
-    let [a, b] = [a, b].map(|side| Study { weighing, ..side });
+    let weighing = a.weighing.clone().zip(b.weighing.clone()).map(|(a, b)| a.shared(b));
+    let [a, b] = [a, b].map(|side| Study { weighing: weighing.clone(), ..side });
     let confidence = Confidence::shared_by(columns.len() * a.points());
     let test = Test { confidence, tolerance: options.tolerance };
     let prepare = |point: usize, side: usize| [&a, &b][side].prepare(point);

@@ -76,8 +76,14 @@ pub(super) struct PairSums {
 }
 
 impl PairSums {
-    /// Each side is a batch and its column for the metric.
-    pub fn add(&mut self, sides: [(&Runs, usize); 2], metric: &Metric, scratch: &mut Vec<f64>) {
+    /// Each side is a batch and its column for the metric, and has these moments of its `scores`.
+    pub fn add(
+        &mut self,
+        sides: [(&Runs, usize); 2],
+        scores: [Moments; 2],
+        metric: &Metric,
+        scratch: &mut Vec<f64>,
+    ) {
         let [a, b] = sides.map(|(runs, column)| runs.batch.column(column));
         let (first_seed, before) =
             (sides[0].0.batch.seeds().start, self.rises.runs + self.falls.runs);
@@ -101,7 +107,12 @@ impl PairSums {
         }
         self.change.push(change);
         if metric.nullable {
-            for (shared, values) in self.shared.iter_mut().zip([[a, b], [b, a]]) {
+            for ((shared, values), all) in self.shared.iter_mut().zip([[a, b], [b, a]]).zip(scores)
+            {
+                if all.n == change.n {
+                    shared.push(all);
+                    continue;
+                }
                 combine(values, scratch, |ours, theirs| ours + 0.0 * theirs);
                 shared.push(Moments::of(scratch));
             }
@@ -273,12 +284,15 @@ impl Pair {
         }
     }
 
-    /// What the two sides share of a heavy tail cancels, if they apply to the same seeds.
+    /// The change has a heavy tail only where a side has a long one. What the sides share of that
+    /// cancels, if the metric applies to the same seeds.
     fn tails(&self) -> [TailShape; 2] {
         let [a, b] = self.sides.each_ref().map(|side| side.tails);
-        let is_heavy =
-            |end: usize| self.lone_seeds() > 0 && [b[end], a[1 - end]].contains(&TailShape::Heavy);
-        [0, 1].map(|end| if is_heavy(end) { TailShape::Heavy } else { self.tails[end] })
+        [0, 1].map(|end| match (b[end].max(a[1 - end]), self.tails[end]) {
+            (TailShape::Heavy, _) if self.lone_seeds() > 0 => TailShape::Heavy,
+            (TailShape::Light, own) => own.min(TailShape::Long),
+            (_, own) => own,
+        })
     }
 
     /// The mean of B less the mean of A, each over the runs where the metric applies.

@@ -10,7 +10,7 @@ use crate::measure::fold;
 use crate::rare::Runs;
 use crate::run::RunError;
 use crate::study::Study;
-use crate::summary::Accumulator;
+use crate::summary::{Accumulator, Moments};
 
 /// At each of some places, a number of sides that play the study's seeds.
 pub(super) struct Match<'a> {
@@ -103,6 +103,7 @@ impl Match<'_> {
             .collect::<Result<_, _>>()?;
         let mut batches: Vec<Runs> = models.iter().map(|_| Runs::default()).collect();
         let (mut all, mut scratch) = (self.no_sums(), Vec::new());
+        let mut scores = vec![Moments::EMPTY; self.sides];
         for seeds in task.batches() {
             for (side, (model, runs)) in models.iter().zip(&mut batches).enumerate() {
                 control.play(self.studies[side.min(1)], &**model, seeds.clone(), runs)?;
@@ -112,10 +113,15 @@ impl Match<'_> {
                 let of_side = |side: usize| (&batches[side], columns[side.min(1)]);
                 for (side, sum) in sums.sides.iter_mut().enumerate() {
                     let (runs, column) = of_side(side);
-                    sum.add(runs, column, metric, None)?;
+                    scores[side] = sum.add(runs, column, metric, None)?;
                 }
                 for (sums, pair) in sums.pairs.iter_mut().zip(self.pairs()) {
-                    sums.add(pair.map(of_side), metric, &mut scratch);
+                    sums.add(
+                        pair.map(of_side),
+                        pair.map(|side| scores[side]),
+                        metric,
+                        &mut scratch,
+                    );
                 }
             }
         }

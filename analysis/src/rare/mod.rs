@@ -15,38 +15,40 @@ use starbalance_sim::{Batch, Fault, Prepared, Replay, Schema};
 
 use crate::input::{BadInput, parse_whole};
 use crate::study::Study;
-use crate::summary::RareRun;
+use crate::summary::{Moments, RareRun};
 
 const MOST_RARITY: u64 = 1 << 40;
 
 /// Which outcomes of a study count as rare. Any choice gives true means; a good one needs fewer runs.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Weighing {
     /// An outcome is rare if a roll gives it less often than once in this many.
     rarity: u64,
     /// Whether to spare the attempt to play a whole batch without meeting any. It changes no result.
-    expects_rare_rolls: bool,
+    pub(crate) expects_rare_rolls: bool,
+    /// The metrics that plain runs measure better, where the rarity is low for the sake of others.
+    left_plain: Vec<String>,
 }
 
+/// The default seeds see a likelier outcome about twenty times or more.
+const USUAL_RARITY: u64 = 512;
+
 impl Default for Weighing {
-    /// The default seeds see a likelier outcome about twenty times or more.
     fn default() -> Self {
-        Self { rarity: 512, expects_rare_rolls: false }
+        Self { rarity: USUAL_RARITY, expects_rare_rolls: false, left_plain: Vec::new() }
     }
 }
 
 impl Weighing {
-    /// Whether the pilot met a rare roll.
-    pub(crate) fn expects_rare_rolls(self) -> bool {
-        self.expects_rare_rolls
-    }
-
     /// For two studies that must treat each seed alike.
     pub(crate) fn shared(self, other: Self) -> Self {
-        Self {
-            rarity: self.rarity.min(other.rarity),
-            expects_rare_rolls: self.expects_rare_rolls || other.expects_rare_rolls,
+        let [mut wider, narrower] =
+            if self.rarity <= other.rarity { [self, other] } else { [other, self] };
+        if narrower.expects_rare_rolls {
+            wider.expects_rare_rolls = true;
+            wider.left_plain.retain(|metric| narrower.left_plain.contains(metric));
         }
+        wider
     }
 }
 
@@ -99,9 +101,9 @@ pub fn replay(model: &dyn Prepared, seed: u64, rarity: u64) -> Result<Replay, Ba
 }
 
 /// The share of seeds that get a forced run. A model with slow runs has small batches, and gets
-/// fewer: but never so few that a forced run would weigh more than a plain one.
+/// fewer: but never so few that a forced run would weigh as much as a plain one.
 fn forced_share(schema: &Schema, rates: &Rates) -> f64 {
-    (schema.batch_seeds as f64 / 256.0).powi(4).max(1.0 / 64.0).max(rates.total()).min(1.0)
+    (schema.batch_seeds as f64 / 256.0).powi(4).max(1.0 / 64.0).max(4.0 * rates.total()).min(1.0)
 }
 
 /// A batch of runs, with the base and forced runs of its seeds. A thread keeps and reuses it.
@@ -131,7 +133,7 @@ impl Runs {
         seeds: Range<u64>,
         with_timeline: bool,
     ) -> Result<(), Fault> {
-        let (schema, weighing) = (study.schema(), study.weighing.unwrap_or_default());
+        let (schema, weighing) = (study.schema(), &study.weighing.clone().unwrap_or_default());
         let observe = |seeds: Range<u64>, into: &mut Batch| {
             let play = || match with_timeline {
                 true => model.play_with_timeline(seeds, into),
@@ -156,10 +158,11 @@ impl Runs {
                 self.add_runs_of(Seed { model, seed, rarity: weighing.rarity }, run, seen, schema)?;
             }
             self.score(seeds);
+            for (is_weighed, metric) in self.is_weighed.iter_mut().zip(&schema.metrics) {
+                *is_weighed &= !weighing.left_plain.contains(&metric.name);
+            }
         }
-        let marks_any = |&column: &usize| {
-            self.batch.column(column).iter().fold(false, |any, &flag| any | (flag == 1.0))
-        };
+        let marks_any = |&column: &usize| Moments::of_flags(self.batch.column(column)).max > 0.0;
         self.unfinished = schema.unfinished().filter(marks_any);
         Ok(())
     }
@@ -217,7 +220,8 @@ impl Runs {
 
     /// For each seed with a forced run: its place in the batch, its base and forced value, and the weight.
     pub fn forced(&self, column: usize) -> impl Iterator<Item = (usize, [f64; 2], f64)> {
-        self.origins.iter().enumerate().filter_map(move |(run, origin)| {
+        let origins = if self.is_weighed(column) { &self.origins[..] } else { &[] };
+        origins.iter().enumerate().filter_map(move |(run, origin)| {
             let values = [&self.base, &self.forced].map(|batch| batch.column(column)[run]);
             Some((run, values, origin.as_ref()?.weight))
         })

@@ -3,13 +3,15 @@
 //! A small chance that a run rolls hundreds of times is not rare, and is best left to the dice.
 //! Three chances of 2% that must all come are rare, though none of them is.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use starbalance_sim::dice::rare::{Forced, Rates};
 use starbalance_sim::{Batch, Luck, MetricKind, Prepared};
 
-use super::{Seed, Weighing};
+use super::{Seed, USUAL_RARITY, Weighing};
 use crate::control::Control;
-use crate::study::{Lane, Study, spread};
+use crate::study::{DEFAULT_SEEDS, Lane, Study, spread};
 use crate::summary::Moments;
 
 /// The rarity for a game in which likelier outcomes combine into rare ones.
@@ -21,10 +23,13 @@ const MOST_POINTS: usize = 4;
 const LEAST_BATCH: u64 = 256;
 /// Plain runs give a sound interval if they are this many times the kurtosis, which for a jackpot
 /// is one over its chance.
-const RUNS_PER_KURTOSIS: f64 = 100.0;
-const LEAST_KURTOSIS: f64 = 50.0;
+const RUNS_PER_KURTOSIS: f64 = 20.0;
+const LEAST_KURTOSIS: f64 = 20.0;
+/// An outcome that the seeds of a study will see this often is not rare.
+const OFTEN: f64 = 100.0;
 /// Forced runs must cut the variance that they stand for by this factor to be worth playing.
 const LEAST_SAVING: f64 = 4.0;
+const LEAST_FINDS: f64 = 2.5;
 
 /// One seed of the pilot.
 struct Trial {
@@ -46,7 +51,7 @@ impl Trial {
 impl Study {
     /// This study with its [`Weighing`] chosen, unless it is already.
     pub(crate) fn piloted(&self, control: &Control) -> Self {
-        let weighing = self.weighing.or_else(|| choose(self, control)).unwrap_or_default();
+        let weighing = self.weighing.clone().or_else(|| choose(self, control)).unwrap_or_default();
         Self { weighing: Some(weighing), ..self.clone() }
     }
 }
@@ -63,64 +68,129 @@ fn settings(study: &Study) -> Vec<Vec<f64>> {
     points.chain(corners).collect()
 }
 
-fn choose(study: &Study, control: &Control) -> Option<Weighing> {
-    let (seeds, batch_seeds) = (study.seed_count(), study.schema().batch_seeds);
-    if study.model.luck() == Luck::Unknown || seeds < FEWEST_SEEDS {
-        return None;
-    }
-    let (forces, first) = (batch_seeds >= LEAST_BATCH, study.lane(Lane::Pilot));
-    let count = match forces {
-        true => (seeds / 20).clamp(32, 256).max((seeds / 200).min(2048)),
-        false => batch_seeds / 4 + 4,
-    };
-    let trials_of = |model: &dyn Prepared| -> Option<Vec<Trial>> {
+/// For each setting, its trials. Only those at the low rarity have forced runs.
+fn play(study: &Study, rarity: u64, count: u64, control: &Control) -> Option<Vec<Vec<Trial>>> {
+    let first = study.lane(Lane::Pilot);
+    let trials_of = |model: Box<dyn Prepared>| {
         let play = |batch: &mut Batch, seed| {
             control.go_on().ok()?;
-            Trial::play(Seed { model, seed, rarity: LOW_RARITY }, forces, batch)
+            Trial::play(Seed { model: &*model, seed, rarity }, rarity == LOW_RARITY, batch)
         };
         (first..first + count).into_par_iter().map_init(Batch::default, play).collect()
     };
-    let (usual, mut classes) = (Weighing::default(), Vec::new());
-    for model in settings(study).iter().flat_map(|values| study.model.prepare(values)) {
-        let trials = trials_of(&*model)?;
-        let metrics = study.schema().metrics.iter().enumerate();
-        // The interval of a flag allows for outcomes that have not been seen.
-        let mut amounts = metrics.filter(|(_, metric)| metric.kind != MetricKind::Flag);
-        if amounts.any(|(metric, _)| needs_low_rarity(&trials, metric, seeds)) {
-            return Some(Weighing { rarity: LOW_RARITY, expects_rare_rolls: true });
-        }
-        classes.extend(trials.iter().flat_map(|trial| trial.rates.fullness()));
-    }
-    classes.retain(|&(chance, _)| chance < 1.0 / usual.rarity as f64);
-    let likeliest_rare =
-        classes.iter().filter(|(_, is_full)| !is_full).map(|&(chance, _)| chance).reduce(f64::max);
-    let common =
-        classes.iter().map(|&(chance, _)| chance).filter(|&chance| Some(chance) > likeliest_rare);
-    Some(Weighing {
-        rarity: common.map(|chance| (1.0 / chance) as u64).max().unwrap_or(usual.rarity),
-        expects_rare_rolls: likeliest_rare.is_some(),
+    settings(study).iter().flat_map(|values| study.model.prepare(values)).map(trials_of).collect()
+}
+
+/// The low rarity, if `count` seeds find often enough that a metric needs it.
+fn for_combinations(study: &Study, count: u64, finds: f64, control: &Control) -> Option<Weighing> {
+    let (settings, metrics) = (play(study, LOW_RARITY, count, control)?, &study.schema().metrics);
+    let at_any = |metric: usize, holds: &dyn Fn(Swings) -> bool| {
+        settings.iter().any(|trials| holds(Swings::of(trials, metric)))
+    };
+    let needs_it =
+        |swings: Swings| swings.need_low_rarity(study.seed_count()) && swings.finds() >= finds;
+    // The interval of a flag allows for outcomes that have not been seen.
+    let mut amounts = (0..metrics.len()).filter(|&metric| metrics[metric].kind != MetricKind::Flag);
+    let plain = (0..metrics.len()).filter(|&metric| !at_any(metric, &Swings::are_worth_weighing));
+    amounts.any(|metric| at_any(metric, &needs_it)).then(|| Weighing {
+        rarity: LOW_RARITY,
+        expects_rare_rolls: true,
+        left_plain: plain.map(|metric| metrics[metric].name.clone()).collect(),
     })
 }
 
-/// Whether outcomes that are not rare by the usual measure give a metric a tail that `seeds` plain runs would misjudge.
-fn needs_low_rarity(trials: &[Trial], metric: usize, seeds: u64) -> bool {
-    let usual_limit = 1.0 / Weighing::default().rarity as f64;
-    let swing = |trial: &Trial| {
-        let (forced, row) =
-            trial.forced.as_ref().filter(|(forced, _)| forced.chance >= usual_limit)?;
-        Some((forced.weight, row[metric] - trial.base[metric]))
-            .filter(|(_, swing)| swing.is_finite())
-    };
-    let swings: Vec<(f64, f64)> = trials.iter().filter_map(swing).collect();
-    let largest = swings.iter().map(|(_, swing)| swing.abs()).fold(0.0, f64::max);
-    let mean = |weight_power: i32, swing_power: i32| {
-        let term = |&(weight, swing): &(f64, f64)| {
-            weight.powi(weight_power) * (swing / largest).powi(swing_power)
-        };
-        swings.iter().map(term).sum::<f64>() / trials.len() as f64
-    };
-    let base = Moments::of(&trials.iter().map(|trial| trial.base[metric]).collect::<Vec<_>>());
-    let variance = mean(1, 2) + (base.sd().unwrap_or(0.0) / largest).powi(2);
-    mean(1, 4) / variance.powi(2) > (seeds as f64 / RUNS_PER_KURTOSIS).max(LEAST_KURTOSIS)
-        && LEAST_SAVING * mean(2, 2) < mean(1, 2)
+fn choose(study: &Study, control: &Control) -> Option<Weighing> {
+    let (seeds, schema) = (study.seed_count(), study.schema());
+    if study.model.luck() == Luck::Unknown || seeds < FEWEST_SEEDS {
+        return None;
+    }
+    let count = (seeds / 20).clamp(32, 512).max((seeds / 200).min(2048));
+    // One find may be luck, so a larger pilot must bear it out.
+    if schema.batch_seeds >= LEAST_BATCH
+        && for_combinations(study, count, 0.0, control).is_some()
+        && let Some(weighing) = for_combinations(study, (8 * count).min(4096), LEAST_FINDS, control)
+    {
+        return Some(weighing);
+    }
+    let settings = play(study, USUAL_RARITY, (schema.batch_seeds / 4).clamp(4, 32), control)?;
+    let classes: Vec<_> = settings.iter().flat_map(|trials| mean_rates(trials)).collect();
+    let is_rare = |rate: f64| rate < (OFTEN / seeds.min(DEFAULT_SEEDS) as f64).min(0.099);
+    let rarity =
+        classes.iter().filter(|&&(_, rate)| is_rare(rate)).map(|&(rarity, _)| rarity).min();
+    let common = classes
+        .iter()
+        .map(|&(rarity, _)| rarity)
+        .filter(|&own| rarity.is_none_or(|rare| own < rare));
+    Some(Weighing {
+        rarity: common.max().unwrap_or(USUAL_RARITY),
+        expects_rare_rolls: rarity.is_some(),
+        left_plain: Vec::new(),
+    })
+}
+
+/// By the rarity at which a class of chances ends, how many of its outcomes a run can expect.
+fn mean_rates(trials: &[Trial]) -> BTreeMap<u64, f64> {
+    let mut rates = BTreeMap::new();
+    for (chance, rate) in trials.iter().flat_map(|trial| trial.rates.each()) {
+        *rates.entry((1.0 / chance) as u64).or_default() += rate / trials.len() as f64;
+    }
+    rates
+}
+
+/// What the forced runs of one setting do to one metric.
+struct Swings {
+    /// Each run's weight, and the difference that it makes as a share of the largest.
+    weighted: Vec<(f64, f64)>,
+    trials: f64,
+    base_variance: f64,
+    /// Whether a run with an outcome that is rare by the usual measure differs from its base run.
+    has_rare: bool,
+}
+
+impl Swings {
+    fn of(trials: &[Trial], metric: usize) -> Self {
+        let (mut weighted, mut has_rare) = (Vec::new(), false);
+        for Trial { rates, base, forced } in trials {
+            let Some((forced, row)) = forced else { continue };
+            let is_rare = forced.chance < 1.0 / USUAL_RARITY as f64;
+            has_rare |= is_rare && row[metric].total_cmp(&base[metric]).is_ne();
+            // The usual rarity finds a rare outcome that the base run rolls for.
+            if !(is_rare && rates.has(forced.chance)) && (row[metric] - base[metric]).is_finite() {
+                weighted.push((forced.weight, row[metric] - base[metric]));
+            }
+        }
+        let largest = weighted.iter().map(|(_, swing)| swing.abs()).fold(0.0, f64::max);
+        weighted.iter_mut().for_each(|(_, swing)| *swing /= largest);
+        let base = Moments::of(&trials.iter().map(|trial| trial.base[metric]).collect::<Vec<_>>());
+        let base_variance = (base.sd().unwrap_or(0.0) / largest).powi(2);
+        Self { weighted, trials: trials.len() as f64, base_variance, has_rare }
+    }
+
+    fn mean(&self, weight_power: i32, swing_power: i32) -> f64 {
+        let term =
+            |(weight, swing): &(f64, f64)| weight.powi(weight_power) * swing.powi(swing_power);
+        self.weighted.iter().map(term).sum::<f64>() / self.trials
+    }
+
+    /// How many times less variance the forced runs have than the plain runs that they stand for.
+    fn saving(&self) -> f64 {
+        self.mean(1, 2) / self.mean(2, 2)
+    }
+
+    /// The effective number of forced runs that make up the variance.
+    fn finds(&self) -> f64 {
+        self.trials * self.mean(1, 2).powi(2) / self.mean(2, 4)
+    }
+
+    /// Whether they give the metric a tail that so many plain runs would misjudge.
+    fn need_low_rarity(&self, seeds: u64) -> bool {
+        let kurtosis = self.mean(1, 4) / (self.mean(1, 2) + self.base_variance).powi(2);
+        kurtosis > (seeds as f64 / RUNS_PER_KURTOSIS).max(LEAST_KURTOSIS)
+            && self.saving() > LEAST_SAVING
+    }
+
+    /// A metric that no forced run has moved is weighed, since that costs it nothing.
+    fn are_worth_weighing(self) -> bool {
+        self.has_rare || self.saving().is_nan() || self.saving() > 1.0
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use starbalance_sim::runner::Task;
-use starbalance_sim::{Fault, Metric};
+use starbalance_sim::{Fault, Metric, MetricKind};
 
 use super::{Examples, Instant, PointResult, RunError};
 use crate::control::Control;
@@ -126,7 +126,11 @@ pub(crate) fn checked_moments(
     values: &[f64],
     first_seed: u64,
 ) -> Result<Moments, RunError> {
-    let moments = Moments::of(values);
+    let moments = if metric.kind == MetricKind::Flag {
+        Moments::of_flags(values)
+    } else {
+        Moments::of(values)
+    };
     let has_stray_null = !metric.nullable && moments.n < values.len() as u64;
     if !has_stray_null && moments.min > f64::NEG_INFINITY && moments.max < f64::INFINITY {
         return Ok(moments);

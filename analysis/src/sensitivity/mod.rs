@@ -9,7 +9,6 @@ mod sobol;
 use crate::Estimate;
 use crate::control::Control;
 use crate::measure::{Blocks, Gauge, measure};
-use crate::rare::Weighing;
 use crate::run::RunError;
 use crate::study::{DEFAULT_SEEDS, Study};
 use crate::summary::{Measured, RareEffect};
@@ -102,7 +101,7 @@ impl Response {
                 if variance.value > 1.5 * variance.half_width()
                     && variance.value > (1e-12 * mean).powi(2) =>
             {
-                if variance.value < BARELY * BARELY * (mean * mean).max(luck) {
+                if variance.value < BARELY * BARELY * mean * mean {
                     Self::BarelyVaries
                 } else {
                     Self::Varies
@@ -126,16 +125,18 @@ struct Variances {
     unit: f64,
     /// That of the expected value.
     explained: Option<Estimate>,
-    /// The mean variance at one setting.
+    /// The mean variance at one setting, and what rare outcomes add to it.
     luck: f64,
+    rare_luck: f64,
     /// The share of the runs that the metric applies to.
     applies: f64,
 }
 
 impl Influences {
     fn new(metric: usize, found: Variances, mut parameters: Vec<Influence>) -> Self {
-        let Variances { mean, unit, explained: variance, luck, applies } = found;
-        let response = Response::of(variance, mean / unit, luck);
+        let Variances { mean, unit, explained: variance, luck, rare_luck, applies } = found;
+        // Beside the variance of a jackpot any change is tiny, so that is no measure for "flat".
+        let (response, luck) = (Response::of(variance, mean / unit, luck), luck + rare_luck);
         let explained = variance.map(|variance| variance.value.max(0.0));
         let swing = |each: &Influence| {
             each.swing
@@ -172,8 +173,14 @@ impl Influences {
     }
 
     fn missing(metric: usize, share: f64, parameters: Vec<Influence>) -> Self {
-        let unknown =
-            Variances { mean: f64::NAN, unit: 1.0, explained: None, luck: f64::NAN, applies: 0.0 };
+        let unknown = Variances {
+            mean: f64::NAN,
+            unit: 1.0,
+            explained: None,
+            luck: f64::NAN,
+            rare_luck: 0.0,
+            applies: 0.0,
+        };
         Self { response: Response::Missing(share), ..Self::new(metric, unknown, parameters) }
     }
 }
@@ -217,7 +224,7 @@ fn rare_effects(
     budget: u64,
     control: &Control,
 ) -> Result<Vec<Option<RareEffect>>, RunError> {
-    if !study.weighing.is_some_and(Weighing::expects_rare_rolls) {
+    if !study.weighing.as_ref().is_some_and(|weighing| weighing.expects_rare_rolls) {
         return Ok(Vec::new());
     }
     let blocks = Blocks::whole(

@@ -116,7 +116,7 @@ pub(super) fn screen(
         let measured = measure(study, &settings, blocks, &gauges, control)?;
         for (metric, luck) in luck.iter_mut().enumerate() {
             let all = pooled_sums(measured[0].iter().map(|block| &block[metric].sums));
-            luck.extend(all.sd().map(|sd| (all.scores().n as f64, sd)));
+            luck.extend(all.scores().sd().map(|sd| (all.scores().n as f64, sd)));
         }
         for (sum, more) in
             pooled.iter_mut().flatten().flatten().zip(measured.into_iter().flatten().flatten())
@@ -192,7 +192,14 @@ fn ranked(
             );
             Influences::new(
                 metric,
-                Variances { mean, unit, explained: jackknife(all), luck, applies },
+                Variances {
+                    mean,
+                    unit,
+                    explained: jackknife(all),
+                    luck,
+                    rare_luck: (current.rare_sd() / unit).powi(2),
+                    applies,
+                },
                 parameters,
             )
         }

@@ -71,6 +71,7 @@ struct Sums {
     values: f64,
     mean: f64,
     luck: f64,
+    rare_luck: f64,
     variance: f64,
     first_order: Vec<f64>,
     total: Vec<f64>,
@@ -93,7 +94,7 @@ impl Sums {
             self.mean *= ratio;
             let shares = self.first_order.iter_mut().chain(&mut self.total);
             shares
-                .chain([&mut self.luck, &mut self.variance])
+                .chain([&mut self.luck, &mut self.rare_luck, &mut self.variance])
                 .for_each(|sum| *sum *= ratio * ratio);
         }
     }
@@ -120,8 +121,8 @@ impl Sums {
         for (mixture, Cell { halves: [one, other], rare_swing }) in cells.iter().enumerate() {
             let (both, across) = (one.merge(*other), gap(mixture, mixtures.opposite[mixture]));
             self.mean += share * (means[mixture][0] + means[mixture][1]) / 2.0;
-            let rare = (rare_swing * scale).powi(2) / both.n as f64;
-            self.luck += share * (both.squares_in(unit) / (both.n - 1) as f64 + rare);
+            self.luck += share * both.squares_in(unit) / (both.n - 1) as f64;
+            self.rare_luck += share * (rare_swing * scale).powi(2) / both.n as f64;
             self.variance += share * product(across, across);
         }
         let share = self.total.len() as f64 / mixtures.edges.len() as f64;
@@ -140,6 +141,7 @@ impl Sums {
         self.values += other.values;
         self.mean += other.mean;
         self.luck += other.luck;
+        self.rare_luck += other.rare_luck;
         self.variance += other.variance;
         let ours = self.first_order.iter_mut().chain(&mut self.total);
         ours.zip(other.first_order.iter().chain(&other.total))
@@ -242,7 +244,10 @@ impl Design<'_> {
                         let (cell, scores) = (&mut cells[mixture], runs.scores(metric));
                         for (side, part) in scores.chunks(scores.len() / 2).enumerate() {
                             let first = first + (side * part.len()) as u64;
-                            let more = checked_moments(&schema.metrics[metric], part, first)?;
+                            let more = match runs.is_weighed(metric) {
+                                true => Moments::of(part),
+                                false => checked_moments(&schema.metrics[metric], part, first)?,
+                            };
                             cell.halves[side] = cell.halves[side].merge(more);
                         }
                         let swings = runs
@@ -300,6 +305,7 @@ impl Design<'_> {
             mean: mean(None, &|sums| sums.mean) * blocks[0].unit,
             explained: jackknife(|left_out| mean(left_out, &|sums| sums.variance)),
             luck: mean(None, &|sums| sums.luck),
+            rare_luck: mean(None, &|sums| sums.rare_luck),
             applies: sum(None, &|sums| sums.values) / self.runs() as f64,
         };
         Influences::new(metric, found, parameters)

@@ -2,6 +2,9 @@
 //! A bucket is under 0.1% of its values wide, and under 0.4% of the range of all the values, so
 //! whole numbers are exact up to 2,048, and at any size if they lie within 256 of each other.
 
+use std::cmp::Ordering;
+use std::hint::select_unpredictable;
+
 use serde::{Deserialize, Serialize};
 
 /// The widest buckets keep a value's sign, its exponent and ten more bits.
@@ -36,6 +39,13 @@ pub struct Bucket {
     pub lowest: Sample,
     pub highest: f64,
     pub runs: u64,
+}
+
+impl Bucket {
+    /// Its place among all buckets that drop so many bits.
+    fn place(&self, dropped: u32) -> u64 {
+        sortable(self.lowest.value) >> dropped
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -84,37 +94,53 @@ impl Distribution {
         self.at_ranks(&[super::rank(percent, self.runs()).max(1)])[0].map(|bucket| bucket.lowest)
     }
 
-    /// Adds the runs of later seeds.
-    pub fn append(&mut self, later: Self) {
-        let (Some(ours), Some(theirs)) =
-            (self.lowest().zip(self.highest), later.lowest().zip(later.highest))
-        else {
-            if self.buckets.is_empty() {
-                *self = later;
-            }
-            return;
-        };
-        self.highest = Some(if theirs.1.value > ours.1.value { theirs.1 } else { ours.1 });
-        let dropped =
-            dropped_bits([ours.0.value.min(theirs.0.value), ours.1.value.max(theirs.1.value)]);
-        let place = |bucket: &Bucket| sortable(bucket.lowest.value) >> dropped;
-        let (ours, theirs) = (&self.buckets, &later.buckets);
-        let mut merged: Vec<Bucket> = Vec::with_capacity(ours.len().max(theirs.len()) + 16);
-        let (mut i, mut j) = (0, 0);
-        while i + j < ours.len() + theirs.len() {
-            // Of two equal values, ours has the earlier seed.
-            let is_ours = j == theirs.len()
-                || (i < ours.len() && ours[i].lowest.value <= theirs[j].lowest.value);
-            let next = if is_ours { &ours[i] } else { &theirs[j] };
-            (i, j) = (i + usize::from(is_ours), j + usize::from(!is_ours));
-            match merged.last_mut().filter(|last| place(last) == place(next)) {
-                Some(last) => {
-                    (last.highest, last.runs) =
-                        (last.highest.max(next.highest), last.runs + next.runs)
+    fn range(&self) -> Option<[f64; 2]> {
+        Some([self.lowest()?.value, self.highest?.value])
+    }
+
+    /// Joins the buckets that differ only in their `dropped` bits.
+    fn widen(&mut self, dropped: u32) {
+        if self.range().is_some_and(|range| dropped_bits(range) < dropped) {
+            self.buckets.dedup_by(|next, kept| {
+                let is_one = next.place(dropped) == kept.place(dropped);
+                if is_one {
+                    (kept.highest, kept.runs) = (next.highest, kept.runs + next.runs);
                 }
-                None => merged.push(*next),
-            }
+                is_one
+            });
         }
+    }
+
+    /// Adds the runs of later seeds.
+    pub fn append(&mut self, mut later: Self) {
+        let ([min, max], [later_min, later_max]) = match (self.range(), later.range()) {
+            (Some(ours), Some(theirs)) => (ours, theirs),
+            (None, _) => return *self = later,
+            (_, None) => return,
+        };
+        let dropped = dropped_bits([min.min(later_min), max.max(later_max)]);
+        self.widen(dropped);
+        later.widen(dropped);
+        let (ours, theirs) = (&self.buckets, &later.buckets);
+        let mut merged = Vec::with_capacity(ours.len().max(theirs.len()) + 16);
+        let (mut i, mut j) = (0, 0);
+        while let (Some(a), Some(b)) = (ours.get(i), theirs.get(j)) {
+            let order = a.place(dropped).cmp(&b.place(dropped));
+            // Which of the two is lower is a toss-up, so a branch would often be mispredicted.
+            let lower = *select_unpredictable(b.lowest.value < a.lowest.value, b, a);
+            merged.push(if order == Ordering::Equal {
+                let highest = if a.highest > b.highest { a.highest } else { b.highest };
+                Bucket { runs: a.runs + b.runs, highest, ..lower }
+            } else {
+                lower
+            });
+            i += usize::from(order != Ordering::Greater);
+            j += usize::from(order != Ordering::Less);
+        }
+        merged.extend(ours[i..].iter().chain(&theirs[j..]));
         self.buckets = merged;
+        if later_max > max {
+            self.highest = later.highest;
+        }
     }
 }

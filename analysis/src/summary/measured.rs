@@ -7,15 +7,15 @@ use super::censoring::Censoring;
 use super::interval::{Confidence, Estimate};
 use super::sums::{RareRun, Sums};
 use super::tail::{TailShape, Tails};
-use super::{Distribution, Merge, Tally, Tree};
+use super::{Distribution, Merge, Moments, Tally, Tree};
 use crate::rare::Runs;
 use crate::run::RunError;
 use crate::target::Stat;
 
 /// With fewer runs, the true mean may well lie beyond all of them.
 const FEWEST_TO_ENCLOSE: u64 = 30;
-/// Rare outcomes are worth naming if they make this share of the variance.
-const NOTABLE_SHARE: f64 = 0.05;
+/// Rare outcomes are worth naming if they spread the runs by this share of what all else does.
+const NOTABLE_SPREAD: f64 = 0.25;
 
 /// A [`Measured`] on its way, batch by batch.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,14 +30,15 @@ impl Accumulator {
         Self { sums: Tree::from_batch(first), ..Self::default() }
     }
 
-    /// Adds one column of the next batch. With a `tally`, call [`Self::drain`] before that counts anything else.
+    /// Adds one column of the next batch, and returns the moments of its scores.
+    /// With a `tally`, call [`Self::drain`] before that counts anything else.
     pub fn add(
         &mut self,
         runs: &Runs,
         column: usize,
         metric: &Metric,
         tally: Option<&mut Tally>,
-    ) -> Result<(), RunError> {
+    ) -> Result<Moments, RunError> {
         let (sums, is_flag) = (Sums::of(runs, column, metric)?, metric.kind == MetricKind::Flag);
         if let Some(tally) = tally {
             tally.add(runs.batch.column(column), &sums.runs, is_flag);
@@ -45,8 +46,9 @@ impl Accumulator {
         if !is_flag && runs.is_metric(column) {
             self.tails.add(runs.scores(column), sums.scores());
         }
+        let scores = *sums.scores();
         self.sums.push(sums);
-        Ok(())
+        Ok(scores)
     }
 
     /// Takes in what a tally has counted, from `first_seed` on.
@@ -273,8 +275,7 @@ impl Measured {
         let (_, example) = weighed.strongest.0.clone()?;
         let base = weighed.scores.mean().zip(weighed.added.mean()).map(|(all, added)| all - added);
         let adds = self.sums.mean().zip(base).map(|(mean, base)| mean - base);
-        let share = (weighed.swings.root_mean_square() / self.sums.sd().unwrap_or(0.0)).powi(2);
-        let is_notable = share > NOTABLE_SHARE
+        let is_notable = self.sums.rare_sd() > NOTABLE_SPREAD * weighed.scores.sd().unwrap_or(0.0)
             || adds.is_none_or(|adds| adds.abs() > weighed.scores.standard_error());
         is_notable.then_some(RareEffect { adds, example, has_other_sites: weighed.has_other_sites })
     }

@@ -60,22 +60,35 @@ fn measure(values: &[f64]) -> Moments {
     let max = highs.into_iter().fold(f64::NEG_INFINITY, f64::max);
     let mut moments = Moments { n: counts.iter().sum(), min, max, ..Moments::EMPTY };
     if min < max {
-        let ([mut sums, mut squares, mut cubes], scale) = ([[0.0; LANES]; 3], 1.0 / moments.unit());
+        let (mut powers, scale) = ([[0.0; LANES]; 3], 1.0 / moments.unit());
         in_lanes(values, |lane, value| {
             let excess = (value - min) * scale;
             let excess = if excess > 0.0 { excess } else { 0.0 };
-            sums[lane] += excess;
-            squares[lane] += excess * excess;
-            cubes[lane] += excess * excess * excess;
+            powers[0][lane] += excess;
+            powers[1][lane] += excess * excess;
+            powers[2][lane] += excess * excess * excess;
         });
-        let [sum, squares, cubes] = [sums, squares, cubes].map(|lanes| lanes.iter().sum::<f64>());
-        let mean = sum / moments.n as f64;
-        // The mean is within √n deviations of the minimum, so little cancels.
-        moments.excess = sum;
-        moments.squares = squares - sum * sum / moments.n as f64;
-        moments.cubes = cubes - mean * (3.0 * squares - 2.0 * mean * sum);
+        // Without `black_box` the compiler puts the three sums in one vector instead of their
+        // lanes, which is four times as slow.
+        let [sums, squares, cubes] = std::hint::black_box(powers);
+        moments =
+            moments.with_powers([sums.iter().sum(), squares.iter().sum(), cubes.iter().sum()]);
     }
     moments
+}
+
+/// The runs that are not null, and those that are 1.
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2",
+    "x86_64+avx2"
+))]
+fn count_flags(values: &[f64]) -> (u64, u64) {
+    let (mut n, mut yes) = (0, 0);
+    for &value in values {
+        n += u64::from(!value.is_nan());
+        yes += u64::from(value == 1.0);
+    }
+    (n, yes)
 }
 
 impl Default for Moments {
@@ -91,6 +104,28 @@ impl Moments {
     /// Of one batch, leaving out the nulls.
     pub fn of(values: &[f64]) -> Self {
         measure(values)
+    }
+
+    /// The same, but faster, for values that are all 0, 1 or null.
+    pub fn of_flags(values: &[f64]) -> Self {
+        match count_flags(values) {
+            (n, 0) => Self::zeros(n),
+            (n, yes) if yes == n => Self { n, min: 1.0, max: 1.0, ..Self::ZERO },
+            (n, yes) => Self { n, max: 1.0, ..Self::ZERO }.with_powers([yes as f64; 3]),
+        }
+    }
+
+    /// Given the sums of the first three powers of each value less the minimum.
+    #[inline]
+    fn with_powers(self, [sum, squares, cubes]: [f64; 3]) -> Self {
+        // The mean is within √n deviations of the minimum, so little cancels.
+        let mean = sum / self.n as f64;
+        Self {
+            excess: sum,
+            squares: squares - sum * sum / self.n as f64,
+            cubes: cubes - mean * (3.0 * squares - 2.0 * mean * sum),
+            ..self
+        }
     }
 
     /// Of `n` values that are all 0.
@@ -147,9 +182,13 @@ impl Merge for Moments {
             return if self.n == 0 { later } else { self };
         }
         let (min, max) = (self.min.min(later.min), self.max.max(later.max));
+        if min == max {
+            return Self { n: self.n + later.n, ..self };
+        }
         let scale = 1.0 / unit_for(max - min);
         let [a, b] = [self, later].map(|part| {
-            let ratio = part.unit() * scale;
+            // Equal values have no sums, and a unit so small that multiplying by it is slow.
+            let ratio = if part.min < part.max { part.unit() * scale } else { 0.0 };
             let (squares, cubes) = (part.squares * ratio * ratio, part.cubes * ratio.powi(3));
             Self { excess: part.excess * ratio, squares, cubes, ..part }
         });

@@ -15,7 +15,7 @@ pub struct RareRun {
     /// What `replay --rare` takes to play it again.
     pub rarity: u64,
     pub site: Site,
-    /// Of its first rare outcome, in one roll.
+    /// Of its rarest outcome, in one roll.
     pub chance: f64,
 }
 
@@ -195,10 +195,9 @@ impl Sums {
         }
     }
 
-    /// The standard deviation of single runs, rare outcomes included.
-    pub fn sd(&self) -> Option<f64> {
-        let rare = self.weighed.as_ref().map_or(0.0, |weighed| weighed.swings.root_mean_square());
-        Some(libm::hypot(self.scores().sd()?, rare))
+    /// The root of the variance that rare outcomes add to single runs.
+    pub fn rare_sd(&self) -> f64 {
+        self.weighed.as_ref().map_or(0.0, |weighed| weighed.swings.root_mean_square())
     }
 
     /// The lowest and the highest value of any run, the forced ones included.

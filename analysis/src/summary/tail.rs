@@ -15,12 +15,14 @@ const LEAST_DEPTH: usize = 8;
 const LONG_SHAPE: f64 = 0.45;
 /// The standard errors by which a shape must pass that to be heavy.
 const PROOF: f64 = 4.0;
+/// The least shape that the outermost quarter of a heavy tail shows.
+const OUTER_SHAPE: f64 = 0.4;
 /// While the furthest run makes less than this share of the variance, no few runs carry the mean.
 const LEAST_SHARE: f64 = 0.02;
 /// If one gap makes this share of the estimate, the tail is a prize of one size, with no more beyond it.
 const LONE_GAP: f64 = 0.75;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TailShape {
     Light,
     /// The mean has settled, but more slowly than its skew suggests.
@@ -78,11 +80,15 @@ impl Tail {
             (sum, widest) = (sum + gap, widest.max(gap));
             estimates.push(sum / rank);
         }
-        let deep = &estimates[estimates.len() / 4..];
-        let shape = deep.iter().sum::<f64>() / deep.len() as f64;
+        let mean_over = |part: &[f64]| part.iter().sum::<f64>() / part.len() as f64;
+        let (outer, inner) = estimates.split_at(estimates.len() / 4);
+        let shape = mean_over(inner);
+        // A tail that ends, such as that of a prize with a cap, has no such shape far out.
+        let goes_on =
+            outer.len() < LEAST_DEPTH || mean_over(&outer[outer.len() / 4..]) > OUTER_SHAPE;
         if widest >= LONE_GAP * sum || shape <= LONG_SHAPE {
             TailShape::Light
-        } else if shape <= LONG_SHAPE * (1.0 + PROOF / (depth as f64).sqrt()) {
+        } else if !goes_on || shape <= LONG_SHAPE * (1.0 + PROOF / (depth as f64).sqrt()) {
             TailShape::Long
         } else {
             TailShape::Heavy
@@ -97,7 +103,11 @@ pub struct Tails([Tail; 2]);
 impl Tails {
     /// Adds a batch. One without an outlier is passed over, which spares most metrics any work.
     pub fn add(&mut self, values: &[f64], batch: &Moments) {
-        let Some(mean) = batch.mean() else { return };
+        let Some(mean) =
+            batch.mean().filter(|_| batch.min < batch.max || batch.n < LEAST_DEPTH as u64)
+        else {
+            return;
+        };
         let deviations = if batch.n > 256 { 8.0 } else { (0.4 * (batch.n as f64).sqrt()).min(4.0) };
         let outlying = deviations * batch.sd().unwrap_or(0.0);
         let ends = [(-1.0, batch.min, batch.max), (1.0, batch.max, batch.min)];

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use starbalance_analysis::summary::{RareEffect, RareRun, Unsettled};
 use starbalance_analysis::{Study, grouped};
-use starbalance_sim::{Metric, MetricKind};
+use starbalance_sim::{Luck, Metric, MetricKind, Value as Pin};
 
 use crate::invocation::Invocation;
 use crate::numbers::{percent, roughly, significant, with_unit};
@@ -13,46 +13,68 @@ fn file<'a>(study: &'a Study, run: &'a RareRun) -> &'a str {
     run.site.file.as_deref().unwrap_or(&study.schema().name)
 }
 
-/// `The rare outcome at slot.luau:7 (1 in 20,000 rolls) adds 0.2 coins to the mean payout`
-pub(crate) fn rare_outcome(study: &Study, metric: &Metric, effect: &RareEffect) -> String {
-    let run = &effect.example;
-    let others = if effect.has_other_sites { ", with others," } else { "" };
-    let (verb, to) = match effect.adds {
-        Some(adds) if adds < 0.0 => ("takes", "from"),
-        _ => ("adds", "to"),
-    };
-    let does = match (effect.adds.map(f64::abs), metric.kind) {
+/// `adds 0.2 coins to the mean payout`
+fn does(metric: &Metric, effect: &RareEffect) -> String {
+    let (verb, to) =
+        if effect.adds.is_some_and(|adds| adds < 0.0) { ("takes", "from") } else { ("adds", "to") };
+    match (effect.adds.map(f64::abs), metric.kind) {
         (None, _) => format!("gives {} its only values", metric.name),
         (Some(size), MetricKind::Flag) => {
             format!("{verb} {}% of runs {to} {}", significant(100.0 * size, 2), metric.name)
         }
-        (Some(size), _) => {
-            format!(
-                "{verb} {} {to} the mean {}",
-                with_unit(significant(size, 3), metric),
-                metric.name
-            )
-        }
-    };
-    format!(
-        "The rare outcome at {}:{} (1 in {} rolls){others} {does}",
-        file(study, run),
-        run.site.line,
-        roughly(1.0 / run.chance, 2)
-    )
+        (Some(size), _) => format!(
+            "{verb} {} {to} the mean {}",
+            with_unit(significant(size, 3), metric),
+            metric.name
+        ),
+    }
 }
 
-/// The same at a point of a study, with the command that replays a run that has the outcome.
-pub(crate) fn rare_line(
-    study: &Study,
-    metric: &Metric,
-    point: usize,
-    effect: &RareEffect,
-    invocation: &Invocation,
-) -> String {
-    let RareRun { seed, rarity, .. } = effect.example;
-    let command = invocation.replay_rare(study.swept(point), seed, Some(rarity));
-    format!("{}{}. To see it: {command}", rare_outcome(study, metric, effect), place(study, point))
+/// One rare outcome at one point of a study, with each metric that it moves.
+pub(crate) struct RareOutcome<'a> {
+    pub study: &'a Study,
+    pub point: usize,
+    /// There is at least one, and the first gives the run to replay.
+    pub effects: Vec<(&'a Metric, &'a RareEffect)>,
+}
+
+impl<'a> RareOutcome<'a> {
+    pub fn new(study: &'a Study, point: usize, metric: &'a Metric, effect: &'a RareEffect) -> Self {
+        Self { study, point, effects: vec![(metric, effect)] }
+    }
+
+    pub fn example(&self) -> &RareRun {
+        &self.effects[0].1.example
+    }
+
+    /// `The rare outcome at slot.luau:7 (1 in 20,000 rolls) adds 0.2 coins to the mean payout`
+    pub fn told(&self) -> String {
+        let run = self.example();
+        let has_others = self.effects.iter().any(|(_, effect)| effect.has_other_sites);
+        format!(
+            "The rare outcome at {}:{} (1 in {} rolls){} {}{}",
+            file(self.study, run),
+            run.site.line,
+            roughly(1.0 / run.chance, 2),
+            if has_others { ", with others," } else { "" },
+            listed(self.effects.iter().map(|(metric, effect)| does(metric, effect)), 2),
+            place(self.study, self.point)
+        )
+    }
+
+    /// The same as a sentence, with the command that replays a run that has it. That sets `pins` too.
+    pub fn line(
+        &self,
+        invocation: &Invocation,
+        pins: impl IntoIterator<Item = (&'a str, Pin<'a>)>,
+    ) -> String {
+        let (pins, run) = (self.study.swept(self.point).chain(pins), self.example());
+        format!(
+            "{}. To see it: {}",
+            self.told(),
+            invocation.replay_rare(pins, run.seed, Some(run.rarity))
+        )
+    }
 }
 
 pub(crate) fn rare_json(study: &Study, effect: &RareEffect) -> Value {
@@ -96,9 +118,15 @@ pub(crate) fn all_unsettled<'a>(
 }
 
 /// By the rule of three: `seeds` runs miss a likelier outcome than this less than once in twenty.
-pub fn could_be_missed(subject: &str, seeds: u64) -> String {
+pub fn could_be_missed(study: &Study, seeds: u64) -> String {
+    let how = if study.model.luck() == Luck::Unknown {
+        "rolls its own dice"
+    } else {
+        "draws plain numbers"
+    };
     format!(
-        "{subject} makes luck that the dice cannot weigh, so an outcome rarer than 1 in {} runs could have been missed.",
+        "{} {how}, so an outcome rarer than 1 in {} runs could have been missed.",
+        study.schema().name,
         roughly((seeds / 3).max(1) as f64, 2)
     )
 }

@@ -1,9 +1,10 @@
 //! The balance report: every target's verdict, the failures first.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use starbalance_analysis::check::{Checked, Findings, Status, Suite, Verdict};
+use starbalance_analysis::target::Stat;
 
 use super::verdict::Line;
 use super::{Answer, Record, Records, caveats, drift, joined};
@@ -202,7 +203,13 @@ impl Answer for Suite {
             page.table(table(&lines));
         }
         let passing = lines.iter().filter(|line| line.judgement.status < Status::NowHolds);
-        page.texts(passing.filter_map(|line| line.rare_outcome(invocation)).take(MOST_EXPLAINED));
+        page.texts(
+            passing
+                .filter_map(|line| {
+                    Some(line.rare_outcome()?.line(&line.invocation(invocation), None))
+                })
+                .take(MOST_EXPLAINED),
+        );
         let known = lines
             .iter()
             .filter(|line| matches!(line.judgement.status, Status::KnownMiss | Status::KnownOpen));
@@ -232,14 +239,18 @@ impl Answer for Suite {
             counted(self.scenarios.len(), "scenario")
         ));
         // Each model is named once, with the fewest seeds that one of its verdicts rests on.
-        let mut fewest = BTreeMap::new();
-        for line in lines.iter().filter(|line| {
-            line.judgement.seeds > 0 && line.study.may_hide_outcomes(line.target.metric)
-        }) {
-            let seeds = fewest.entry(&line.study.schema().name).or_insert(u64::MAX);
-            *seeds = line.judgement.seeds.min(*seeds);
-        }
-        page.texts(fewest.into_iter().map(|(model, seeds)| caveats::could_be_missed(model, seeds)));
+        let may_miss = |line: &&Line| {
+            let is_quantile = matches!(line.target.stat, Stat::Quantile(_));
+            line.judgement.seeds > 0
+                && !is_quantile
+                && line.study.may_hide_outcomes(line.target.metric)
+        };
+        let mut open: Vec<_> = lines.iter().filter(may_miss).collect();
+        open.sort_by_key(|line| (&line.study.schema().name, line.judgement.seeds));
+        open.dedup_by_key(|line| &line.study.schema().name);
+        page.texts(
+            open.iter().map(|line| caveats::could_be_missed(line.study, line.judgement.seeds)),
+        );
     }
 
     fn columns(&self) -> &'static [&'static str] {

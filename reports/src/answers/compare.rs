@@ -272,9 +272,8 @@ fn name_rare_outcomes(comparison: &Comparison, page: &mut Document, invocation: 
         let Some(effect) = &line.row.pair.sides[index].rare_effect else { continue };
         let example = &effect.example;
         page.text(format!(
-            "{}{} {when} the change. To see it: {}",
-            caveats::rare_outcome(study, line.metric, effect),
-            phrases::place(study, line.row.point),
+            "{} {when} the change. To see it: {}",
+            caveats::RareOutcome::new(study, line.row.point, line.metric, effect).told(),
             replays(comparison, invocation, line, example.seed, Some(example.rarity))[index]
         ));
     }
@@ -406,7 +405,7 @@ impl Answer for Comparison {
         page.texts(
             lines(self)
                 .any(is_hidden)
-                .then(|| caveats::could_be_missed(&self.a.schema().name, self.a.seed_count())),
+                .then(|| caveats::could_be_missed(&self.a, self.a.seed_count())),
         );
         offer_replays(self, page, invocation);
         page.text(format!(

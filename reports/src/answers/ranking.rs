@@ -221,7 +221,10 @@ impl Answer for Ranking {
                 standing.side.rare_effect.as_ref()?,
                 contest.place * self.options + standing.option,
             );
-            Some(caveats::rare_line(&self.study, metric(self, contest), point, effect, invocation))
+            Some(
+                caveats::RareOutcome::new(&self.study, point, metric(self, contest), effect)
+                    .line(invocation, None),
+            )
         }));
         let out = self.never_best();
         if self.ranked_axes > 1 && !out.is_empty() {

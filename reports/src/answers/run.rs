@@ -8,7 +8,7 @@ use starbalance_analysis::target::Stat;
 use starbalance_analysis::{PointResult, RunResult, Study, Summary, grouped};
 use starbalance_sim::{Better, Metric, MetricKind};
 
-use super::caveats;
+use super::caveats::{self, RareOutcome};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
 use crate::numbers::{NULL, Rounded, digits_against, exactly, roughly, significant, with_unit};
@@ -69,22 +69,24 @@ fn qualify(
     let mut effects: Vec<_> =
         (0..metrics.len()).filter(|&metric| wanted(metric)).filter_map(strongest).collect();
     effects.sort_by_key(|&(metric, ..)| !metrics[metric].headline);
-    for &(metric, point, effect) in effects.iter().take(MOST_RARE_OUTCOMES) {
-        page.text(match invocation {
-            Some(invocation) => {
-                caveats::rare_line(study, &metrics[metric], point, effect, invocation)
-            }
-            None => {
-                caveats::rare_outcome(study, &metrics[metric], effect)
-                    + &phrases::place(study, point)
-                    + "."
-            }
-        });
+    let mut outcomes: Vec<RareOutcome> = Vec::new();
+    for &(metric, point, effect) in &effects {
+        match outcomes
+            .iter_mut()
+            .find(|each| each.point == point && each.example().site == effect.example.site)
+        {
+            Some(outcome) => outcome.effects.push((&metrics[metric], effect)),
+            None => outcomes.push(RareOutcome::new(study, point, &metrics[metric], effect)),
+        }
     }
-    if let Some(more) = effects.len().checked_sub(MOST_RARE_OUTCOMES).filter(|&more| more > 0) {
+    page.texts(outcomes.iter().take(MOST_RARE_OUTCOMES).map(|outcome| match invocation {
+        Some(invocation) => outcome.line(invocation, None),
+        None => outcome.told() + ".",
+    }));
+    if outcomes.len() > MOST_RARE_OUTCOMES {
         page.text(format!(
-            "Rare outcomes move {} too; --format json names them.",
-            phrases::counted(more, "more metric")
+            "These are {MOST_RARE_OUTCOMES} of {}; --format json names them all.",
+            outcomes.len()
         ));
     }
     if !effects.is_empty() {

@@ -260,11 +260,10 @@ impl Answer for Sensitivity {
                 ));
             }
             let rare = part.found.rare_effect.as_ref();
-            page.texts(
-                rare.map(|effect| {
-                    caveats::rare_line(&self.study, part.metric, 0, effect, invocation)
-                }),
-            );
+            page.texts(rare.map(|effect| {
+                caveats::RareOutcome::new(&self.study, 0, part.metric, effect)
+                    .line(invocation, None)
+            }));
         }
         let runs = format!("{} of {}", counted(self.runs, "run"), self.study.schema().name);
         let sweep = listed(self.study.axes.iter().map(|axis| &self.study.parameter(axis).name), 5);

@@ -203,14 +203,13 @@ impl Answer for Tuning {
         page.texts(caveats::all_unsettled(causes.iter().copied()));
         page.texts(lines(self).find_map(|line| {
             let (effect, point) = (line.result.rare_effect.as_ref()?, line.result.point);
-            let pins = self.study.swept(point).chain(self.setting());
-            let command =
-                invocation.replay_rare(pins, effect.example.seed, Some(effect.example.rarity));
-            let told = caveats::rare_outcome(&self.study, line.metric, effect);
-            Some(format!("{told}{}. To see it: {command}", phrases::place(&self.study, point)))
+            Some(
+                caveats::RareOutcome::new(&self.study, point, line.metric, effect)
+                    .line(invocation, self.setting()),
+            )
         }));
         if self.study.targets.iter().any(|target| self.study.may_hide_outcomes(target.metric)) {
-            page.text(caveats::could_be_missed(&self.study.schema().name, self.study.seed_count()));
+            page.text(caveats::could_be_missed(&self.study, self.study.seed_count()));
         }
         if self.outcome() == Outcome::Undecided && causes.iter().all(|(_, cause)| cause.is_none()) {
             page.text("A larger --budget, or a wider band, may settle it.");

@@ -7,6 +7,7 @@ use starbalance_analysis::target::{Band, Form, Target};
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, MetricKind, Value};
 
+use super::caveats::RareOutcome;
 use super::{Record, caveats, joined, spelt_out};
 use crate::charts::{Hue, Mark, Row};
 use crate::invocation::Invocation;
@@ -108,10 +109,7 @@ impl Line<'_> {
         });
         let mut texts =
             vec![wanted, format!("Measured: {measured}, over {}.", counted(*seeds, "seed"))];
-        let rare = evidence.iter().find_map(|each| each.rare_effect.as_ref());
-        texts.extend(
-            rare.map(|effect| caveats::rare_outcome(self.study, self.metric(), effect) + "."),
-        );
+        texts.extend(self.rare_outcome().map(|outcome| outcome.told() + "."));
         if self.target.stat.is_extreme() && evidence.iter().any(|each| each.rarity.is_some()) {
             texts.push("That is a run in which a rare outcome was made to come.".to_owned());
         }
@@ -153,23 +151,26 @@ impl Line<'_> {
         texts
     }
 
-    /// What rare outcomes add to the figure, and how to see one.
-    pub fn rare_outcome(&self, invocation: &Invocation) -> Option<String> {
-        let invocation = Invocation { study: self.scenario.path.clone(), ..invocation.clone() };
+    /// The rare outcome that adds most to the figure.
+    pub fn rare_outcome(&self) -> Option<RareOutcome<'_>> {
         self.judgement.evidence.iter().find_map(|each| {
-            Some(caveats::rare_line(
+            Some(RareOutcome::new(
                 self.study,
-                self.metric(),
                 each.point,
+                self.metric(),
                 each.rare_effect.as_ref()?,
-                &invocation,
             ))
         })
     }
 
+    /// For commands on its own scenario.
+    pub fn invocation(&self, of_suite: &Invocation) -> Invocation {
+        Invocation { study: self.scenario.path.clone(), ..of_suite.clone() }
+    }
+
     /// To see a run that shows the miss, and to mend it.
     pub fn commands(&self, invocation: &Invocation) -> Vec<String> {
-        let invocation = Invocation { study: self.scenario.path.clone(), ..invocation.clone() };
+        let invocation = self.invocation(invocation);
         let evidence =
             self.judgement.evidence.iter().filter(|_| self.judgement.status.stops_the_gate());
         let mut commands: Vec<String> = evidence

@@ -75,13 +75,18 @@ impl Rates {
         self.classes().map(|class| self.by_class[class]).sum()
     }
 
-    /// For each class that was rolled: its least chance, and whether it was rolled too often to be rare.
-    pub fn fullness(&self) -> impl Iterator<Item = (f64, bool)> {
-        self.classes().map(|class| (libm::exp2(-1.0 - class as f64), self.is_full(class)))
+    /// For each class that was rolled: its least chance, and how many of its outcomes the run can expect.
+    pub fn each(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.classes().map(|class| (libm::exp2(-1.0 - class as f64), self.by_class[class]))
+    }
+
+    /// Whether the run rolled for a chance of about this size.
+    pub fn has(&self, chance: f64) -> bool {
+        self.rolled >> class_of(chance) & 1 == 1
     }
 }
 
-/// The first rare outcome of a forced run, and the run's weight.
+/// The rarest outcome of a forced run, and the run's weight.
 #[derive(Clone, Debug)]
 pub struct Forced {
     /// Where the outcome was rolled.
@@ -118,7 +123,9 @@ struct Forcing {
     class: usize,
     mark: f64,
     weight: f64,
-    first: Option<(Site, f64, Kind)>,
+    first: Option<Kind>,
+    /// The least chance of an outcome so far, and where that was rolled.
+    rarest: Option<(f64, Site)>,
     /// The place in [`STRATEGIES`] of the one that this run follows.
     strategy: usize,
     /// For each strategy: how many times likelier it makes this run than the dice do, and the
@@ -168,6 +175,8 @@ pub struct Sampling {
 
 thread_local! {
     static LIMIT: Cell<f64> = const { Cell::new(0.0) };
+    /// The bits of the limit, and how far above them those of 1 less the limit are.
+    static USUAL_BITS: Cell<[u64; 2]> = const { Cell::new([0, u64::MAX]) };
     static SAMPLING: RefCell<Option<Sampling>> = const { RefCell::new(None) };
 }
 
@@ -202,6 +211,7 @@ impl Sampling {
             mark,
             weight: rates.by_class[class] * classes as f64,
             first: None,
+            rarest: None,
             strategy: strategy.unwrap_or(0),
             likelihoods: [(1.0, 0.0); _],
             further_chance: 1.0,
@@ -215,11 +225,11 @@ impl Sampling {
         struct InForce;
         impl Drop for InForce {
             fn drop(&mut self) {
-                LIMIT.set(0.0);
+                set_limit(0.0);
             }
         }
         SAMPLING.set(Some(self));
-        LIMIT.set(limit);
+        set_limit(limit);
         let _in_force = InForce;
         let outcome = play();
         (SAMPLING.take().expect("samplings are not nested"), outcome)
@@ -230,7 +240,7 @@ impl Sampling {
         let Mode::Forcing(forcing) = self.mode else { return None };
         let parts = STRATEGIES.iter().zip(forcing.likelihoods);
         let mixture: f64 = parts.map(|((_, part), (likelihood, _))| part * likelihood).sum();
-        let (site, chance, _) = forcing.first?;
+        let (chance, site) = forcing.rarest?;
         Some(Forced { site, chance, weight: forcing.weight / mixture })
     }
 
@@ -253,17 +263,23 @@ impl Sampling {
         match &mut self.mode {
             Mode::Observing => rolled,
             Mode::Suppressing => false,
-            Mode::Forcing(forcing) => match forcing.first {
-                Some((.., first)) => forcing.decide_further(chance, kind == first, &mut self.spare),
-                None if class == forcing.class && self.rates.by_class[class] > forcing.mark => {
-                    forcing.first = Some((site(), chance, kind));
-                    true
+            Mode::Forcing(forcing) => {
+                let comes = match forcing.first {
+                    Some(first) => forcing.decide_further(chance, kind == first, &mut self.spare),
+                    None if class == forcing.class && self.rates.by_class[class] > forcing.mark => {
+                        forcing.first = Some(kind);
+                        true
+                    }
+                    None => {
+                        forcing.weight *= 1.0 - chance;
+                        false
+                    }
+                };
+                if comes && forcing.rarest.as_ref().is_none_or(|&(least, _)| chance <= least) {
+                    forcing.rarest = Some((chance, site()));
                 }
-                None => {
-                    forcing.weight *= 1.0 - chance;
-                    false
-                }
-            },
+                comes
+            }
         }
     }
 }
@@ -280,10 +296,26 @@ pub fn is_rare(share: f64) -> bool {
     share < limit() && share > 0.0
 }
 
-/// The result of a chance, one of whose two outcomes [is rare](is_rare), and whose roll gave `rolled`.
+/// Whether a chance is near enough to 0 or 1 that [`chance`] must look at it. This is on the path
+/// of every roll, so it is one comparison of whole numbers.
+#[inline(always)]
+pub fn is_near_an_end(chance: f64) -> bool {
+    let [low, width] = USUAL_BITS.get();
+    chance.to_bits().wrapping_sub(low) > width
+}
+
+fn set_limit(limit: f64) {
+    LIMIT.set(limit);
+    USUAL_BITS.set([limit.to_bits(), (1.0 - limit).to_bits() - limit.to_bits()]);
+}
+
+/// The result of a chance whose roll gave `rolled`, if either of its outcomes may be [rare](is_rare).
 #[cold]
 pub fn chance(chance: f64, rolled: bool, site: impl Fn() -> Site) -> bool {
     let (share, rare_result) = (chance.min(1.0 - chance), chance < 0.5);
+    if !is_rare(share) {
+        return rolled;
+    }
     SAMPLING.with_borrow_mut(|sampling| match sampling {
         Some(sampling) => sampling.decide(share, None, rolled == rare_result, &site) == rare_result,
         None => rolled,

@@ -132,6 +132,7 @@ impl Buckets {
         }
     }
 
+    #[inline(never)]
     pub fn add(&mut self, keys: &[u64], first_offset: u32) {
         let (mut firsts, mut count, pages) = ([0; Batch::CAPACITY], 0, &mut *self.pages);
         for (&bits, offset) in keys.iter().zip(first_offset..) {
