@@ -75,11 +75,13 @@ impl Dice {
     #[inline]
     #[track_caller]
     pub fn chance(&mut self, chance: f64) -> bool {
-        let (rolled, caller) = (self.roll().is_under(chance), Location::caller());
-        if rare::is_near_an_end(chance) {
-            return rare::chance(chance, rolled, move || caller.into());
+        let (roll, caller, mut chance) = (self.roll(), Location::caller(), chance);
+        if rare::is_near_an_end(chance) && chance != 0.0 && chance != 1.0 {
+            // Deciding it by a chance of 0 or 1 leaves every other roll one plain comparison.
+            chance =
+                u8::from(rare::chance(chance, roll.is_under(chance), move || caller.into())).into();
         }
-        rolled
+        roll.is_under(chance)
     }
 
     #[inline]

@@ -81,7 +81,7 @@ impl Job {
         let (most_batches, tasks_per_thread) = if self.has_large_results {
             (8, (8 / threads).max(1))
         } else {
-            (64, (96 / threads).max(3))
+            (256, (48 / threads).max(3))
         };
         // Two waves are in memory: one is taken while the next is played.
         let (mut played, mut task_batches) = (Vec::<(Task, Result<T, Stop>)>::new(), 1);

@@ -15,4 +15,5 @@ mod scripts;
 mod settings;
 mod shards;
 mod sheets;
+mod statistics;
 mod support;

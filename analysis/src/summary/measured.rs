@@ -228,7 +228,11 @@ impl Measured {
         };
         let [value, weight] =
             [weighed.gained_value, weighed.gained_weight].map(|term| term.standard_error());
-        (value + mean.abs() * weight) * (self.sums.seeds as f64 / self.sums.applying())
+        let (seeds, scores) = (self.sums.seeds as f64, self.sums.scores());
+        // The more base runs the metric applies to, the less the gained ones count, and that number is luck too.
+        let count = (scores.n as f64 * (1.0 - scores.n as f64 / seeds)).sqrt();
+        let of_count = (mean - scores.mean().unwrap_or(mean)).abs() * count;
+        libm::hypot((value + mean.abs() * weight) * seeds, of_count) / self.sums.applying()
     }
 
     /// How much lower and higher the mean might be if the unfinished runs had gone on.

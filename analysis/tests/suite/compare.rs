@@ -1,5 +1,5 @@
 use starbalance_analysis::compare::ranking::rank;
-use starbalance_analysis::compare::{CompareOptions, Difference, Verdict, compare};
+use starbalance_analysis::compare::{CompareOptions, Difference, Doubt, Verdict, compare};
 use starbalance_analysis::{Control, Study};
 
 use crate::support::{Toy, changed, study, with};
@@ -28,14 +28,18 @@ fn a_few_quiet_runs_decide_nothing() {
     let verdict = |seeds| {
         first_row(
             &Toy::coin().study(with().set("toy.x0", 0).seeds(seeds)),
-            ("toy.x0", 1e-9),
+            ("toy.x1", 2.0),
             CompareOptions::default(),
         )
         .verdict
     };
     assert_eq!(
-        [verdict(1), verdict(200), verdict(10_000)],
-        [Verdict::Undecided, Verdict::Undecided, Verdict::Same]
+        [verdict(1), verdict(99), verdict(100)],
+        [
+            Verdict::Undecided(Doubt::TooFewRuns),
+            Verdict::Undecided(Doubt::TooFewRuns),
+            Verdict::Same
+        ]
     );
 }
 
@@ -59,7 +63,7 @@ fn a_metric_that_applies_on_one_side_only_has_no_difference() {
     let row = first_row(&a, ("toy.x0", -1.0), CompareOptions::default());
     assert_eq!(
         (row.diff, row.verdict, row.pair.sides.map(|side| side.n)),
-        (None, Verdict::Undecided, [500, 0])
+        (None, Verdict::Undecided(Doubt::NoData), [500, 0])
     );
 }
 
@@ -76,10 +80,9 @@ fn a_ranking_groups_ties_and_names_what_is_never_best() {
     let one_way = ranked("1");
     let ranks: Vec<_> =
         one_way.contests[0].standings.iter().map(|standing| standing.rank.unwrap()).collect();
-    assert_eq!(
-        (ranks, one_way.dominant(), one_way.never_best()),
-        (vec![1, 2, 2, 4], Some(0), vec![1, 2, 3])
-    );
+    assert_eq!((ranks, one_way.dominant(), one_way.never_best()), (vec![1, 2, 2, 4], None, vec![]));
+    let twice = ranked("1,2");
+    assert_eq!((twice.dominant(), twice.never_best()), (Some(0), vec![1, 2, 3]));
     let both_ways = ranked("1,-1");
     assert_eq!((both_ways.dominant(), both_ways.never_best()), (None, vec![1, 2]));
 }

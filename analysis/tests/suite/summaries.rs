@@ -8,7 +8,9 @@ use proptest::test_runner::RngSeed;
 use starbalance_analysis::summary::interval::Confidence;
 use starbalance_analysis::{PointResult, RunError, Study, Summary, run};
 use starbalance_sim::metric::neutral;
-use starbalance_sim::{Batch, Conflict, Metric, MetricKind, Prepared, Replay, Schema, Simulator};
+use starbalance_sim::{
+    Batch, Conflict, Luck, Metric, MetricKind, Prepared, Replay, Schema, Simulator,
+};
 
 /// A model whose run for seed `s` is the `s`th of some values.
 #[derive(Clone)]
@@ -17,6 +19,10 @@ struct Listed(Schema, Arc<Vec<f64>>);
 impl Simulator for Listed {
     fn schema(&self) -> &Schema {
         &self.0
+    }
+
+    fn luck(&self) -> Luck {
+        Luck::Unknown
     }
 
     fn prepare(&self, _: &[f64]) -> Result<Box<dyn Prepared>, Conflict> {
@@ -96,7 +102,7 @@ fn a_constant_has_no_deviation_and_one_run_has_none_to_tell() {
 fn a_metric_that_never_applies_is_all_null() {
     for kind in [MetricKind::Flag, MetricKind::Amount] {
         let summary = summarise(&[f64::NAN; 100], kind);
-        assert_eq!((summary.n, summary.statistics()), (0, [None; 11]));
+        assert_eq!((summary.n, summary.statistics()), (0, [None; 12]));
     }
 }
 
@@ -134,10 +140,32 @@ fn other_means_get_t_intervals() {
         assert_near(Confidence::PLAIN.t_factor(n), factor, 2e-9);
     }
     assert_near(
-        summarise(&[1.0, 2.0, 6.0], MetricKind::Count).get("ci_high"),
-        3.0 + 4.302_652_730 * (7.0_f64 / 3.0).sqrt(),
+        summarise(&[1.0, 3.0, 5.0], MetricKind::Count).get("ci_high"),
+        3.0 + 4.302_652_730 * (4.0_f64 / 3.0).sqrt(),
         1e-8,
     );
+}
+
+#[test]
+fn a_few_equal_prizes_get_the_interval_of_a_poisson_count() {
+    let mut values = vec![0.0; 100_000];
+    (0..10).for_each(|prize| values[9973 * prize] = 100_000.0);
+    let summary = summarise(&values, MetricKind::Amount);
+    assert_near(summary.get("ci_low"), 4.7954, 0.01);
+    assert_near(summary.get("ci_high"), 18.3904, 0.01);
+}
+
+#[test]
+fn a_verdict_on_a_flag_gets_the_interval_of_clopper_and_pearson() {
+    for (yes, n, ends) in [
+        (0, 10, [0.0, 0.308_497_107_8]),
+        (1, 10, [0.002_528_578_5, 0.445_016_117_0]),
+        (5, 10, [0.187_086_028_4, 0.812_913_971_6]),
+        (500, 1000, [0.468_549_172_9, 0.531_450_827_0]),
+    ] {
+        let found = Confidence::PLAIN.exact().share(yes, n);
+        (0..2).for_each(|end| assert_near(Some(found[end]), ends[end], 1e-9));
+    }
 }
 
 #[test]
@@ -207,20 +235,22 @@ proptest! {
 
     /// Stretches of whole numbers and of fractions are counted in different ways.
     #[test]
-    fn each_bucket_has_its_runs_and_the_first_seed_of_its_lowest(stretches in prop::collection::vec(stretch(), 1..8), batch_seeds in 3_u64..70) {
+    fn each_bucket_has_its_runs_its_ends_and_the_first_seed_of_its_lowest(stretches in prop::collection::vec(stretch(), 1..8), batch_seeds in 3_u64..70) {
         let values = stretches.concat();
-        let mut expected = std::collections::BTreeMap::new();
-        for (seed, &value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
-            let top = (value.abs().to_bits() >> 42) as i64;
-            let bucket = expected.entry(if value < 0.0 { -top } else { top }).or_insert((value, seed as u64, 0));
-            if value < bucket.0 {
-                (bucket.0, bucket.1) = (value, seed as u64);
-            }
-            bucket.2 += 1;
-        }
+        let mut sorted: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+        sorted.sort_by(f64::total_cmp);
         let point = try_play(&values, MetricKind::Amount, batch_seeds, 1).unwrap();
-        let found = point.distributions[0].buckets().iter().map(|bucket| (bucket.lowest.value, bucket.lowest.seed, bucket.runs));
-        prop_assert_eq!(found.collect::<Vec<_>>(), expected.into_values().collect::<Vec<_>>());
+        prop_assert_eq!(&point.distributions, &try_play(&values, MetricKind::Amount, 1024, 2).unwrap().distributions);
+        let mut rest = &sorted[..];
+        for bucket in point.distributions[0].buckets() {
+            let own;
+            (own, rest) = rest.split_at(bucket.runs as usize);
+            prop_assert_eq!([bucket.lowest.value, bucket.highest], [own[0], own[own.len() - 1]]);
+            prop_assert_eq!(values.iter().position(|&value| value == own[0]), Some(bucket.lowest.seed as usize));
+            let widest = (0.001 * own[0].abs()).min(0.004 * (sorted[sorted.len() - 1] - sorted[0]));
+            prop_assert!(bucket.highest - own[0] <= widest && rest.first().is_none_or(|&next| next > bucket.highest));
+        }
+        prop_assert!(rest.is_empty());
     }
 
     #[test]

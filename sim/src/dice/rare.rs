@@ -37,7 +37,8 @@ impl From<&Location<'_>> for Site {
 /// How many rare outcomes of each class a run can expect.
 #[derive(Clone, Debug)]
 pub struct Rates {
-    by_class: [f64; CLASSES],
+    /// Empty until a class is rolled, since most runs roll none.
+    by_class: Vec<f64>,
     /// A bit for each class that has been rolled.
     rolled: u64,
 }
@@ -47,7 +48,7 @@ fn class_of(chance: f64) -> usize {
 }
 
 impl Rates {
-    const NONE: Self = Self { by_class: [0.0; CLASSES], rolled: 0 };
+    const NONE: Self = Self { by_class: Vec::new(), rolled: 0 };
 
     /// From the likeliest to the rarest.
     fn classes(&self) -> impl Iterator<Item = usize> {
@@ -159,7 +160,7 @@ impl Forcing {
 enum Mode {
     Observing,
     Suppressing,
-    Forcing(Forcing),
+    Forcing(Box<Forcing>),
 }
 
 /// What becomes of the rare outcomes of one run.
@@ -216,7 +217,7 @@ impl Sampling {
             likelihoods: [(1.0, 0.0); _],
             further_chance: 1.0,
         };
-        Some(Self::new(Mode::Forcing(forcing), seed))
+        Some(Self::new(Mode::Forcing(forcing.into()), seed))
     }
 
     /// Calls `play` with this in force for the chances under `limit`.
@@ -253,6 +254,7 @@ impl Sampling {
         site: &impl Fn() -> Site,
     ) -> bool {
         let class = class_of(chance);
+        self.rates.by_class.resize(CLASSES, 0.0);
         if self.rates.is_full(class) {
             return rolled;
         }
