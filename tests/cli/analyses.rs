@@ -10,7 +10,7 @@ const TOW: &str = "towing --set engine_class=5 --set distance=125";
 fn compare_has_its_columns_and_the_means_of_run() {
     let desk = Desk::new();
     let text = desk.run("compare repair --change damage=70 --seeds 3000 --format csv");
-    assert!(text.starts_with("metric,mean_a,mean_b,diff,ci_low,ci_high,verdict\n"));
+    assert!(text.starts_with("metric,mean_a,mean_b,diff,ci_low,ci_high,verdict,n_a,n_b,note\n"));
     let hours = &rows(&text)[1];
     assert_eq!(hours["mean_a"], desk.summary("repair --seeds 3000", "hours")[0]["mean"]);
     assert_eq!(
@@ -48,9 +48,9 @@ fn the_seed_that_compare_offers_does_flip() {
 
 #[test]
 fn a_ranking_names_the_dominant_option() {
-    let answer =
-        Desk::new().json("compare barter --over strategy --metric price_gap,deal --seeds 2000");
-    assert_eq!(answer["dominant"]["strategy"], "haggle");
+    let answer = Desk::new()
+        .json("compare towing --over engine_class=1:4 --sweep distance=50,125 --seeds 200");
+    assert_eq!(answer["dominant"]["engine_class"], 4);
     assert_eq!(answer["never_best"].as_array().unwrap().len(), 3);
 }
 
@@ -208,7 +208,7 @@ fn bad_questions_are_refused() {
         ("compare scenarios/towing.toml --change distance=5", "is swept"),
         ("compare towing --change fuel.prise=5", "`fuel.price`"),
         ("compare towing --change fuel.price=5 --metric cots", "`cost`"),
-        ("sensitivity towing --vary distance=9:1", "low end first"),
+        ("sensitivity towing --vary distance=9:9", "needs a range"),
         ("sensitivity towing --vary engine_class=1:9", "1 to 5"),
         ("sensitivity towing --vary distance --budget 10", "too small"),
         ("sensitivity duel --vary duel.scatter.low=0:2", "duel.scatter.high"),

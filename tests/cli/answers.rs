@@ -44,10 +44,10 @@ fn nulls_are_empty_cells() {
     let desk = Desk::new();
     let never =
         desk.run("run barter --set strategy=refuse_once --set mood=red --seeds 50 --format csv");
-    assert!(
-        never.starts_with("point,metric,n,mean,sd,ci_low,ci_high,min,p05,p25,p50,p75,p95,max\n")
-    );
-    assert!(never.contains("\n0,price_ratio,0,,,,,,,,,,,\n"), "{never}");
+    assert!(never.starts_with(
+        "point,metric,n,mean,sd,ci_low,ci_high,min,p05,p25,p50,p75,p95,max,mean_of_runs\n"
+    ));
+    assert!(never.contains("\n0,price_ratio,0,,,,,,,,,,,,\n"), "{never}");
     assert_eq!(desk.summary("towing --seeds 1", "cost")[0]["sd"], "");
 }
 

@@ -101,7 +101,7 @@ fn a_range_cannot_run_backward() {
 #[test]
 fn a_bad_sweep_names_its_fault() {
     refuses("towing --sweep distance=0:0:0", &["step", "above 0"]);
-    refuses("towing --sweep distance=5:1:1", &["starts above its end"]);
+    refuses("towing --sweep distance=1:5:-1", &["step", "above 0"]);
     refuses(
         "towing --sweep distance=0:1:1e-12",
         &["1,000,000,000,001 points", "limit is 1,000,000"],

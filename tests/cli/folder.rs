@@ -1,6 +1,6 @@
 //! The result folder.
 
-use crate::support::{Desk, rows};
+use crate::support::{Desk, Row, rows};
 
 fn names(desk: &Desk, folder: &str) -> Vec<String> {
     desk.files(folder).keys().map(|path| path.display().to_string()).collect()
@@ -85,9 +85,13 @@ fn a_timeline_starts_at_the_start_and_ends_at_the_summary() {
         (rows(&desk.read("out/timeline.csv")), rows(&desk.read("out/summary.csv")));
     assert_eq!(timeline.len(), 2 * 51 * 3);
     let last = timeline.iter().filter(|row| row["day"] == "50" && row["metric"] != "alive");
-    for mut row in last.cloned() {
-        row.remove("day");
-        assert!(summary.contains(&row), "{row:?}");
+    // A timeline is of the plain runs, and the summary's mean may weigh in rare outcomes.
+    let of_runs = |row: &Row| {
+        ["point", "metric", "n", "mean_of_runs", "sd", "min", "p05", "p50", "p95", "max"]
+            .map(|name| row[name].clone())
+    };
+    for row in last {
+        assert!(summary.iter().any(|own| of_runs(own) == of_runs(row)), "{row:?}");
     }
     assert_eq!((timeline[1]["metric"].as_str(), timeline[1]["mean"].as_str()), ("alive", "1.0"));
     assert!(desk.path("out/charts/timeline_net_worth.png").exists());

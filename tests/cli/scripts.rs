@@ -288,7 +288,7 @@ fn an_error_names_its_line_its_seed_and_the_replay() {
 #[test]
 fn the_runs_before_an_error_are_kept() {
     let desk =
-        desk_with("", "log('Begun', 1) assert(not dice.chance(1e-4), 'boom') return { score = 1 }");
+        desk_with("", "log('Begun', 1) assert(dice.random() >= 1e-4, 'boom') return { score = 1 }");
     let message = desk.fails("run game.luau --seeds 1e6 --out out", 2);
     let seed: usize = message
         .split("--seed ")

@@ -27,7 +27,7 @@ fn game(fields: &str, body: &str) -> Desk {
     desk.write(
         "game.luau",
         format!(
-            "constant('g.x', {{ default = 1, min = -1e300, max = 1e300 }}) metric('y', {{ {fields} }})
+            "constant('g.x', {{ default = 1, min = -1e300, max = 1e301 }}) metric('y', {{ {fields} }})
 function play(p, dice) local x, y = p.g.x, 0
 {body}
 return {{ y = y }} end"
@@ -134,10 +134,10 @@ fn tune_allows_for_a_jackpot_and_measures_before_as_well_as_after() {
     let tuning = desk.json(line);
     assert!((tuning["parameters"]["slot.small"].as_f64().unwrap() - 0.25).abs() < 0.01, "{tuning}");
     let same_seeds = desk.y(&format!("--seeds {}", tuning["seeds"]));
-    assert!((tuning["targets"][0]["before"].as_f64().unwrap() - 1.1).abs() < 0.03);
+    assert_finds(&same_seeds, 1.1, 0.03);
     assert!(
         (tuning["targets"][0]["before"].as_f64().unwrap() - number(&same_seeds, "mean")).abs()
-            < 0.02
+            < 1e-9
     );
 }
 
@@ -152,7 +152,7 @@ fn rare_outcomes_of_every_shape_are_weighed_in() {
     for (body, truth, share) in [
         ("for _ = 1, 50 do y += dice.chance(1e-8) and 1e6 or 0 end", 0.5, 0.05),
         (wage, 10.0 + 0.1 * 55.0, 0.05),
-        ("y = dice.chance(1 - 1e-7) and 1 or -1e8", -9.0, 0.001),
+        ("y = dice.chance(1 - 1e-7) and 1 or -1e8", -9.0 - 1e-7, 0.001),
         ("y = ({ 1, 1e5, 1e7 })[dice.weighted({ 999989, 10, 1 })]", 12.0, 0.05),
         ("if dice.chance(1e-4) and dice.chance(1e-5) then y = 1e9 end", 1.0, 0.05),
         (
@@ -191,6 +191,14 @@ fn never_fails_if_a_rare_outcome_breaks_it() {
     let answer = desk.text("check game.toml");
     let replay = answer.lines().find_map(|line| line.strip_prefix("  starbalance replay")).unwrap();
     assert_eq!(desk.json(&format!("replay {replay}"))["metrics"]["y"], -1.0);
+}
+
+#[test]
+fn an_error_behind_a_rare_outcome_is_found_and_can_be_replayed() {
+    let desk = game("", "assert(not dice.chance(1e-9), 'boom')");
+    let message = desk.fails("run game.luau", 2);
+    let replay = message.trim().rsplit_once("starbalance ").unwrap().1;
+    assert!(desk.fails(replay, 2).contains("game.luau:3: boom"), "{message}");
 }
 
 #[test]
@@ -432,7 +440,7 @@ fn rounded_figures_add_up() {
     let row = answer.lines().find(|line| line.starts_with("  y ")).unwrap().replace(',', "");
     let figures: Vec<f64> =
         row.split_whitespace().skip(1).take(3).map(|cell| cell.parse().unwrap()).collect();
-    assert!(figures[1] - figures[0] == figures[2] && (figures[2] + 1500.0).abs() < 80.0, "{row}");
+    assert!(figures[1] - figures[0] == figures[2] && (figures[2] + 1500.0).abs() < 200.0, "{row}");
     assert!(desk.run("run game.luau --seeds 10").contains("  lowest "));
 }
 

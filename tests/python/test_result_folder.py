@@ -15,6 +15,21 @@ STUDIES = [[f"scenarios/{path.name}"] for path in sorted((ROOT / "scenarios").gl
 ]
 
 
+def check_interval(row, values, is_flag):
+    n, interval = len(values), [row["ci_low"], row["ci_high"]]
+    if is_flag:
+        counts = stats.binomtest(values.sum(), n)
+        wilson, exact = (counts.proportion_ci(method=method) for method in ("wilson", "exact"))
+        is_few = [0 < count <= 3 and count < n for count in (values.sum(), n - values.sum())]
+        expected = [exact[end] if is_few[end] else wilson[end] for end in (0, 1)]
+        assert interval == pytest.approx(expected, rel=1e-7, abs=1e-9)
+    elif n >= 100 and values.std() > 1e-9 and abs(values.skew()) < 0.5:
+        # With so little skew, the interval is within a tenth of Student's.
+        reach = stats.t.ppf(0.975, n - 1) * values.std() / math.sqrt(n)
+        expected = [values.mean() - reach, values.mean() + reach]
+        assert interval == pytest.approx(expected, abs=reach / 10)
+
+
 @pytest.mark.parametrize("study", STUDIES, ids=" ".join)
 def test_the_summary_agrees_with_the_runs(study, tmp_path):
     starbalance("run", *study, "--seeds", "300", "--out", tmp_path)
@@ -33,14 +48,11 @@ def test_the_summary_agrees_with_the_runs(study, tmp_path):
             assert row["sd"] is None
             continue
         assert (row["min"], row["max"]) == (values.min(), values.max())
-        assert row["mean"] == pytest.approx(values.mean(), rel=1e-12, abs=1e-12)
+        assert row["mean_of_runs"] == pytest.approx(values.mean(), rel=1e-12, abs=1e-12)
         assert row["sd"] == pytest.approx(values.std(), rel=1e-9, abs=1e-9)
-        if kinds[row["metric"]] == "flag":
-            interval = stats.binomtest(values.sum(), n).proportion_ci(method="wilson")
-        else:
-            reach = stats.t.ppf(0.975, n - 1) * values.std() / math.sqrt(n)
-            interval = (values.mean() - reach, values.mean() + reach)
-        assert (row["ci_low"], row["ci_high"]) == pytest.approx(tuple(interval), rel=1e-8, abs=1e-9)
+        has_unfinished = "unfinished" in kinds and point["unfinished"].sum() > 0
+        if row["mean"] == row["mean_of_runs"] and not has_unfinished:
+            check_interval(row, values, kinds[row["metric"]] == "flag")
         for percent in (5, 25, 50, 75, 95):
             exact = values[-(-percent * n // 100) - 1]
             assert row[f"p{percent:02}"] == pytest.approx(exact, rel=1e-3)

@@ -224,7 +224,12 @@ fn judge(
     let failed =
         judgements.iter_mut().zip(&study.targets).filter(|(each, _)| each.status == Status::Fail);
     for (judgement, target) in failed.take(if options.skips_remedies { 0 } else { MOST_REMEDIES }) {
-        judgement.remedy = remedy::remedy(study, judgement.evidence[0].point, target, control)?;
+        judgement.remedy = match remedy::remedy(study, judgement.evidence[0].point, target, control)
+        {
+            // The values that it tries are ours, so a script that fails on one is not broken.
+            Err(RunError::Fault(_)) => None,
+            found => found?,
+        };
     }
     if let Some(around) = options.assumed.filter(|_| !plan.claims.is_empty()) {
         for (judgement, doubts) in

@@ -1,6 +1,7 @@
 //! Finding values that meet targets: search, aim, tidy, and confirm on seeds that none of those saw.
 
 mod aim;
+mod confirm;
 mod goal;
 mod knob;
 mod lab;
@@ -18,12 +19,14 @@ use crate::input::BadInput;
 use crate::measure::Gauge;
 use crate::place_in;
 use crate::run::RunError;
-use crate::study::{DEFAULT_SEEDS, Lane, SEED_LIMIT, Study};
+use crate::study::{DEFAULT_SEEDS, Lane, Study};
+use crate::summary::Measured;
 use crate::summary::interval::Confidence;
-use crate::summary::{Measured, RareEffect, Unsettled};
 use crate::target::{Outcome, Stat};
 pub use aim::Leeway;
 use aim::{Aim, SHARP};
+pub use confirm::Confirmed;
+use confirm::{Seeds, confirm};
 use goal::Goal;
 use knob::Knob;
 use lab::{BLOCKS, Lab};
@@ -55,22 +58,6 @@ pub struct Tuned {
     pub leeway: Option<Leeway>,
     /// Whether it stands at an end of its range.
     pub is_at_end: bool,
-}
-
-/// One target at one point.
-#[derive(Clone, Debug)]
-pub struct Confirmed {
-    pub target: usize,
-    pub point: usize,
-    pub before: Option<Estimate>,
-    /// With its plain 95% interval.
-    pub after: Option<Estimate>,
-    pub outcome: Outcome,
-    /// The runs that the metric applies to, after tuning.
-    pub n: u64,
-    pub unsettled: Option<Unsettled>,
-    /// Only for a mean.
-    pub rare_effect: Option<RareEffect>,
 }
 
 impl Tuning {
@@ -162,16 +149,9 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
     let leeway = aim.leeway()?;
     let setting = aim.belief.setting;
 
-    // All that leaves at least a fifth of the budget, for the same seeds before and after.
-    let sides = if setting == current { 1 } else { 2 };
-    let left = (budget - lab.spent - 2 * brief) / points / sides;
-    let means = study.targets.iter().filter(|target| target.stat == Stat::Mean);
-    let trusted = means.map(|target| study.seeds_to_trust(target.metric, budget, lab.points.len()));
-    let wanted = trusted.fold(ample, u64::max);
-    let seeds = study.seeds.start..(study.seeds.start + left.min(wanted)).min(SEED_LIMIT);
-    let after = lab.measure(&setting, seeds.clone())?;
-    let before = if sides == 1 { after.clone() } else { lab.measure(&current, seeds.clone())? };
-    let results = confirmed(&lab, &before, &after);
+    // All that leaves at least a fifth of the budget.
+    let left = (budget - lab.spent - 2 * brief) / points;
+    let (results, seeds) = confirm(&mut lab, [&current, &setting], Seeds { left, ample, budget })?;
     let is_met = results.iter().all(|result| result.outcome == Outcome::Pass);
     let tuned = |((knob, &after), leeway): ((&Knob, &f64), Leeway)| Tuned {
         parameter: knob.parameter,
@@ -286,24 +266,4 @@ fn set_aims(lab: &mut Lab, before: &[Measured], share: f64) {
             goal.miss(goal.offset(now.low)).max(goal.miss(goal.offset(now.high)))
         });
     }
-}
-
-/// A target is met if each end of its band is cleared with 95% confidence. To call all of them met
-/// takes every one, so more targets need no stricter test.
-fn confirmed(lab: &Lab, before: &[Measured], after: &[Measured]) -> Vec<Confirmed> {
-    let one_sided = Confidence::with_tail(0.05).exact();
-    let confirm = |(index, goal): (usize, &Goal)| {
-        let judged = lab.estimate(goal, &after[index], one_sided);
-        Confirmed {
-            target: goal.target,
-            point: lab.points[goal.place],
-            before: lab.estimate(goal, &before[index], Confidence::PLAIN),
-            after: lab.estimate(goal, &after[index], Confidence::PLAIN),
-            n: after[index].sums.runs.n,
-            unsettled: after[index].unsettled(lab.metric(goal)).filter(|_| goal.stat == Stat::Mean),
-            rare_effect: after[index].rare_effect().filter(|_| goal.stat == Stat::Mean),
-            outcome: judged.map_or(Outcome::Fail, |estimate| goal.band.judge(estimate.interval())),
-        }
-    };
-    lab.goals.iter().enumerate().map(confirm).collect()
 }

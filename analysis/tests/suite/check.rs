@@ -178,7 +178,7 @@ fn an_extreme_fails_on_a_run_that_another_target_asked_for() {
 
 #[test]
 fn too_few_runs_never_pass_by_running_out() {
-    let rare = Toy::amount(1, |_, dice| 1000.0 * f64::from(dice.chance(0.001)));
+    let rare = Toy::amount(1, |_, dice| 1000.0 * f64::from(dice.roll().is_under(0.001)));
     let text = "seeds = 10000\n[[target]]\nmetric = 'y'\nmax = 0.1\n[[target]]\nmetric = 'y'\nstat = 'max'\nmax = 0\nknown = 'x'";
     let starved: Vec<_> =
         checked([scenario(&rare, text)], 20).judgements().map(|each| each.status).collect();

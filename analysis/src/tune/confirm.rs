@@ -1,0 +1,89 @@
+//! Judging the tuned setting on seeds that the search never saw, and the old setting on the same.
+//!
+//! A target is met if each end of its band is cleared with 95% confidence. To call all of them met
+//! takes every one, so more targets need no stricter test.
+
+use std::ops::Range;
+
+use super::goal::Goal;
+use super::lab::{Lab, Setting};
+use crate::Estimate;
+use crate::run::RunError;
+use crate::study::SEED_LIMIT;
+use crate::summary::interval::Confidence;
+use crate::summary::{Measured, RareEffect, Unsettled};
+use crate::target::{Outcome, Stat};
+
+const ONLY_LOOK: f64 = 0.05;
+/// The two looks share most of their runs, and together are wrong less often than the only one.
+const TWO_LOOKS: [f64; 2] = [0.035, 0.025];
+
+/// One target at one point.
+#[derive(Clone, Debug)]
+pub struct Confirmed {
+    pub target: usize,
+    pub point: usize,
+    pub before: Option<Estimate>,
+    /// With its plain 95% interval.
+    pub after: Option<Estimate>,
+    pub outcome: Outcome,
+    /// The runs that the metric applies to, after tuning.
+    pub n: u64,
+    pub unsettled: Option<Unsettled>,
+    /// Only for a mean.
+    pub rare_effect: Option<RareEffect>,
+}
+
+/// The seeds at each point that are `left` of the `budget`, and that would be `ample` for one setting.
+pub(super) struct Seeds {
+    pub left: u64,
+    pub ample: u64,
+    pub budget: u64,
+}
+
+fn outcome(lab: &Lab, goal: &Goal, measured: &Measured, tail: f64) -> Outcome {
+    let judged = lab.estimate(goal, measured, Confidence::with_tail(tail).exact());
+    judged.map_or(Outcome::Fail, |estimate| goal.band.judge(estimate.interval()))
+}
+
+/// Returns a result for each goal, and the seeds of the tuned setting. The old one plays them all too,
+/// unless the budget is so tight that only its share of the runs can decide a target.
+pub(super) fn confirm(
+    lab: &mut Lab,
+    [old, tuned]: [&Setting; 2],
+    Seeds { left, ample, budget }: Seeds,
+) -> Result<(Vec<Confirmed>, Range<u64>), RunError> {
+    let study = lab.study;
+    let means = study.targets.iter().filter(|target| target.stat == Stat::Mean);
+    let trusted = means.map(|target| study.seeds_to_trust(target.metric, budget, lab.points.len()));
+    let wanted = trusted.fold(ample, u64::max);
+    let first = |count: u64| study.seeds.start..(study.seeds.start + count).min(SEED_LIMIT);
+    let mut seeds = first(wanted.min(if old == tuned { left } else { left / 2 }));
+    let longest = first(wanted.min(left - left / 16));
+    let mut tail = if longest.end > seeds.end { TWO_LOOKS[0] } else { ONLY_LOOK };
+    let mut after = lab.measure(tuned, seeds.clone())?;
+    let outcomes =
+        lab.goals.iter().zip(&after).map(|(goal, after)| outcome(lab, goal, after, tail));
+    if longest.end > seeds.end && outcomes.max() == Some(Outcome::Undecided) {
+        let more = lab.measure(tuned, seeds.end..longest.end)?;
+        after.iter_mut().zip(more).for_each(|(all, more)| all.append(more));
+        (seeds, tail) = (longest, TWO_LOOKS[1]);
+    }
+    let played = seeds.end - seeds.start;
+    let before = if old == tuned {
+        after.clone()
+    } else {
+        lab.measure(old, first(played.min(left - played)))?
+    };
+    let result = |(goal, (before, after)): (&Goal, (&Measured, &Measured))| Confirmed {
+        target: goal.target,
+        point: lab.points[goal.place],
+        before: lab.estimate(goal, before, Confidence::PLAIN),
+        after: lab.estimate(goal, after, Confidence::PLAIN),
+        outcome: outcome(lab, goal, after, tail),
+        n: after.sums.runs.n,
+        unsettled: after.unsettled(lab.metric(goal)).filter(|_| goal.stat == Stat::Mean),
+        rare_effect: after.rare_effect().filter(|_| goal.stat == Stat::Mean),
+    };
+    Ok((lab.goals.iter().zip(before.iter().zip(&after)).map(result).collect(), seeds))
+}
