@@ -91,6 +91,11 @@ GAMES = [
     if a == b and b == c then y = ({ blank = 0, bar = 100, bell = 2000, seven = 5e5 })[a] end""",
         0.15**3 * 100 + 0.04**3 * 2000 + 0.01**3 * 5e5,
     ),
+    Game(
+        "Ten upgrades in a row at 20%",
+        "y = 1e8 for _ = 1, 10 do if not dice.chance(0.2) then y = 0 break end end",
+        0.2**10 * 1e8,
+    ),
     Game("Jackpot of 5e-4, as a plain number", "y = if dice.random() < 5e-4 then 2000 else 0", 1),
     Game("St Petersburg, 20 tosses", "y = 2 while y < 2^20 and dice.chance(0.5) do y *= 2 end", 21),
     Game(

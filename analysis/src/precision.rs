@@ -110,7 +110,8 @@ pub fn run_to_precision(
     let fewest = trusted.fold(fewest, u64::max);
     let mut left =
         study.seeds_within(budget, study.points(), 2)?.min(SEED_LIMIT - study.seeds.start);
-    let (needed, spent) = pilot(&study.piloted(control), precisions, left / 16, control)?;
+    let (needed, spent) =
+        pilot(&study.piloted(budget / 10, control), precisions, left / 16, control)?;
     left -= spent;
     let mut seeds = rounded_up(needed).max(fewest);
     loop {

@@ -129,7 +129,7 @@ impl Study {
     /// Whether a rare outcome could move the mean of a metric far, with neither the dice nor the
     /// interval knowing. The interval of a flag allows for what has not been seen.
     pub fn may_hide_outcomes(&self, metric: usize) -> bool {
-        self.model.luck() != Luck::Chances && self.schema().metrics[metric].kind != MetricKind::Flag
+        self.model.luck() != Luck::Rules && self.schema().metrics[metric].kind != MetricKind::Flag
     }
 
     /// The fewest seeds at each of some settings on which a claim about the mean of a metric may rest.

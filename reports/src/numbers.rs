@@ -199,7 +199,14 @@ impl<'a> Agreeing<'a> {
     }
 
     pub fn mean(self, mean: Option<f64>) -> String {
-        mean.map_or(NULL.to_owned(), |mean| shown_level(self.metric, mean, self.decimals))
+        // Beside a mean that is many orders larger, one must not be shown as 0.
+        let decimals = |mean: f64| {
+            self.decimals.map(|decimals| match decimals + magnitude(mean) {
+                ..-3 if mean != 0.0 => 2 - magnitude(mean),
+                _ => decimals,
+            })
+        };
+        mean.map_or(NULL.to_owned(), |mean| shown_level(self.metric, mean, decimals(mean)))
     }
 
     /// The change from the first mean to the second, as they are shown.

@@ -50,10 +50,10 @@ impl Schema {
 /// Where a model's luck comes from. Only the rare outcomes of `chance` and `weighted` can be played on purpose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Luck {
-    /// From our dice, which are told each small chance.
-    Chances,
-    /// From our dice, but also as plain numbers that it may turn into chances of its own.
-    PlainNumbers,
+    /// From our dice, in rules that are compiled in.
+    Rules,
+    /// From our dice, in a script. It may make a rare outcome from plain numbers, or from many likely ones.
+    Script,
     /// From a generator of its own.
     Unknown,
 }
@@ -73,7 +73,7 @@ pub trait Simulator: Send + Sync {
 
     /// How much of its luck the dice know about.
     fn luck(&self) -> Luck {
-        Luck::Chances
+        Luck::Rules
     }
 
     /// `values` holds one legal value for each parameter of the schema.

@@ -72,14 +72,12 @@ impl Dice {
     }
 
     /// Draws even at a chance of 0 or 1: a skipped draw would unpair the runs.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn chance(&mut self, chance: f64) -> bool {
-        let (roll, caller, mut chance) = (self.roll(), Location::caller(), chance);
+        let (roll, caller) = (self.roll(), Location::caller());
         if rare::is_near_an_end(chance) && chance != 0.0 && chance != 1.0 {
-            // Deciding it by a chance of 0 or 1 leaves every other roll one plain comparison.
-            chance =
-                u8::from(rare::chance(chance, roll.is_under(chance), move || caller.into())).into();
+            return rare::chance(chance, roll.is_under(chance), move || caller.into());
         }
         roll.is_under(chance)
     }
@@ -105,6 +103,7 @@ impl Dice {
     }
 
     /// An option, as likely as its weight. None if every weight is 0.
+    #[inline(always)]
     #[track_caller]
     pub fn weighted<C: Choice>(&mut self, weight: impl Fn(C) -> f64) -> Option<C> {
         let (weights, caller) = (C::ALL.iter().map(|&option| weight(option)), Location::caller());

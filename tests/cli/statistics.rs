@@ -161,6 +161,7 @@ fn rare_outcomes_of_every_shape_are_weighed_in() {
             0.1,
         ),
         (reels, 1.0, 0.25),
+        ("y = 1e8 for _ = 1, 10 do if not dice.chance(0.2) then y = 0 break end end", 10.24, 0.25),
         // Here the rare outcome is the only way out of the loop.
         ("repeat y += 1 until dice.chance(0.0019)", 1.0 / 0.0019, 0.1),
     ] {
@@ -191,6 +192,9 @@ fn never_fails_if_a_rare_outcome_breaks_it() {
     let answer = desk.text("check game.toml");
     let replay = answer.lines().find_map(|line| line.strip_prefix("  starbalance replay")).unwrap();
     assert_eq!(desk.json(&format!("replay {replay}"))["metrics"]["y"], -1.0);
+    // One trap is common enough, but three in a run are not.
+    let traps = game("", "y = 100 for _ = 1, 20 do y -= dice.chance(1e-3) and 34 or 0 end");
+    assert_eq!(traps.targets("", &["stat = 'min'\nmin = 0"]).verdicts("--budget 20000"), ["fail"]);
 }
 
 #[test]
@@ -233,7 +237,7 @@ fn where_the_dice_cannot_know_a_verdict_takes_a_tenth_of_the_budget() {
     desk.targets("seeds = 100", &["max = 2"]);
     let answer = desk.json("check game.toml --budget 300000");
     assert_eq!((&answer["passed"], &answer["targets"][0]["seeds"]), (&true.into(), &30_000.into()));
-    let missed = "an outcome rarer than 1 in 10,000 runs could have been missed";
+    let missed = "that is rarer than 1 in 10,000 runs could have been missed";
     assert!(desk.run("check game.toml --budget 300000").contains(missed));
     assert!(desk.fails("run game.luau --precision y=0.1 --budget 300000", 0).contains(missed));
     assert!(desk.run("tune game.toml --vary g.x=0:2 --budget 300000").contains(missed));
@@ -293,6 +297,13 @@ fn quantiles_are_as_good_far_from_zero() {
     }
     desk.targets("set.g.x = 100000", &["stat = 'p95'\nmax = 100005", "stat = 'p50'\nmin = 100008"]);
     assert_eq!(desk.verdicts("--budget 40000"), ["fail", "pass"]);
+    let or_nothing =
+        game("type = 'count'", "y = dice.roll('1d20') + 1e5 if dice.chance(0.03) then y = 0 end")
+            .y("");
+    assert_eq!(
+        ["min", "p25", "p50"].map(|name| number(&or_nothing, name)),
+        [0.0, 100_005.0, 100_010.0]
+    );
     // The true p95 is 1,149.5.
     let even = game("", "y = dice.uniform(1045, 1155)");
     even.targets("", &["stat = 'p95'\nmax = 1149.1", "stat = 'p95'\nmax = 1149.9"]);
@@ -390,6 +401,13 @@ fn unfinished_runs_improve_no_mean_rank_or_verdict() {
             desk.verdicts("--budget 20000"),
             ["undecided", "undecided", "undecided", "pass"]
         );
+        for flags in ["", "--vary g.x=0.01:0.03"] {
+            let found = desk.json(&format!("sensitivity game.luau {flags} --budget 20000"));
+            assert_eq!(
+                (&found["metrics"][0]["response"], &found["indices"][0]["total"]),
+                (&"unfinished".into(), &Value::Null)
+            );
+        }
         let ranking = desk.csv("compare game.luau --over slow --seeds 5000");
         assert_eq!(
             (column(&ranking, "slow"), column(&ranking, "rank")),
@@ -411,6 +429,20 @@ fn unfinished_runs_improve_no_mean_rank_or_verdict() {
         "model = 'healing'\nset.most_hours = 10\n[[target]]\nmetric = 'hours'\nmax = 8",
     );
     desk.fails("check short.toml", 1);
+}
+
+#[test]
+fn a_rare_unfinished_run_leaves_the_highest_value_open() {
+    let desk = Desk::new();
+    desk.write(
+        "game.luau",
+        "metric('y') metric('unfinished', { type = 'flag' })
+        function play(p, dice) local stuck = dice.chance(1e-7) return { y = stuck and 50 or 5, unfinished = stuck } end",
+    );
+    assert_eq!(
+        desk.targets("seeds = 500", &["stat = 'max'\nmax = 60"]).verdicts("--budget 2000"),
+        ["undecided"]
+    );
 }
 
 #[test]

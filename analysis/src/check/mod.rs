@@ -176,7 +176,9 @@ impl CheckOptions {
 
 /// A scenario that is broken, or that breaks as it runs, does not stop the others.
 pub fn check(cases: &[Case], options: &CheckOptions, control: &Control) -> Result<Suite, RunError> {
-    let piloted = |case: &Case| case.study.clone().map(|study| study.piloted(control));
+    let piloted = |case: &Case| {
+        case.study.clone().map(|study| study.piloted(options.budget(&study) / 10, control))
+    };
     let studies: Vec<_> = cases.iter().map(piloted).collect();
     let plans: Vec<_> = studies
         .iter()
@@ -259,7 +261,11 @@ fn judgement(plan: &Plan, trial: &Trial, index: usize) -> Judgement {
                 n: measured.sums.runs.n,
                 unfinished: measured.sums.unfinished(),
                 seeds: measured.sums.seeds,
-                unsettled: measured.unsettled(metric).filter(|_| target.stat == Stat::Mean),
+                unsettled: match target.stat {
+                    Stat::Mean => measured.unsettled(metric),
+                    Stat::Max => measured.sums.is_rarely_censored.then_some(Unsettled::Unfinished),
+                    _ => None,
+                },
                 rare_effect: measured.rare_effect().filter(|_| target.stat == Stat::Mean),
                 seed,
                 rarity,

@@ -213,8 +213,9 @@ pub fn compare(
     control: &Control,
 ) -> Result<Comparison, RunError> {
     let columns = shared_columns(a, b, options)?;
-    let a = options.sized(a, 2 * a.points())?.piloted(control);
-    let b = Study { seeds: a.seeds.clone(), ..b.clone() }.piloted(control);
+    let a = options.sized(a, 2 * a.points())?;
+    let a = a.piloted(a.runs(), control);
+    let b = Study { seeds: a.seeds.clone(), ..b.clone() }.piloted(a.runs(), control);
     let weighing = a.weighing.clone().zip(b.weighing.clone()).map(|(a, b)| a.shared(b));
     let [a, b] = [a, b].map(|side| Study { weighing: weighing.clone(), ..side });
     let confidence = Confidence::shared_by(columns.len() * a.points());

@@ -111,7 +111,7 @@ pub fn rank(
         .into());
     }
     study.axes.sort_by_key(|axis| over.contains(&axis.parameter));
-    let study = study.piloted(control);
+    let study = study.piloted(study.runs(), control);
     let ranked = || study.axes.iter().filter(|axis| over.contains(&axis.parameter));
     let (ranked_axes, sides) = (ranked().count(), ranked().map(|axis| axis.values.len()).product());
     if !(2..=MAX_OPTIONS).contains(&sides) {

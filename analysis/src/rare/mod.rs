@@ -9,7 +9,7 @@ mod pilot;
 
 use std::ops::Range;
 
-use starbalance_sim::dice::rare::{Forced, Rates, Sampling, Site};
+use starbalance_sim::dice::rare::{Forced, Rates, Sampling};
 use starbalance_sim::dice::{Dice, Stream};
 use starbalance_sim::{Batch, Fault, Prepared, Replay, Schema};
 
@@ -52,6 +52,11 @@ impl Weighing {
     }
 }
 
+/// The message of a fault ends with the command that replays its seed, which must force the same outcome.
+fn with_flag(fault: Fault, rarity: u64) -> Fault {
+    Fault { message: format!("{fault} --rare {rarity}"), ..fault }
+}
+
 /// One seed of one setting, which can be played under any sampling.
 #[derive(Clone, Copy)]
 struct Seed<'a> {
@@ -64,10 +69,7 @@ impl Seed<'_> {
     fn play(self, sampling: Sampling, into: &mut Batch) -> Result<Sampling, Fault> {
         let play = || self.model.play(self.seed..self.seed + 1, into);
         let (sampling, ()) = sampling.during(1.0 / self.rarity as f64, play);
-        // The message ends with the command that replays the seed.
-        let with_flag =
-            |fault: Fault| Fault { message: format!("{fault} --rare {}", self.rarity), ..fault };
-        into.fault.take().map(with_flag).map_or(Ok(sampling), Err)
+        into.fault.take().map_or(Ok(sampling), |fault| Err(with_flag(fault, self.rarity)))
     }
 
     /// Plays it without any rare outcome.
@@ -84,12 +86,15 @@ impl Seed<'_> {
 
 /// The N of "rarer than 1 in N".
 pub fn parse_rarity(typed: &str) -> Result<u64, String> {
-    parse_whole(typed, 4, MOST_RARITY)
+    parse_whole(typed, 3, MOST_RARITY)
 }
 
 /// Tells the story of a seed's forced run.
 pub fn replay(model: &dyn Prepared, seed: u64, rarity: u64) -> Result<Replay, BadInput> {
-    let told = |sampling: Sampling| sampling.during(1.0 / rarity as f64, || model.replay(seed));
+    let told = |sampling: Sampling| {
+        let (sampling, replay) = sampling.during(1.0 / rarity as f64, || model.replay(seed));
+        (sampling, Replay { fault: replay.fault.map(|fault| with_flag(fault, rarity)), ..replay })
+    };
     let (base, story) = told(Sampling::suppressing(seed));
     match Sampling::forcing(seed, &base.rates) {
         _ if story.fault.is_some() => Ok(story),
@@ -122,6 +127,8 @@ pub(crate) struct Runs {
     rarity: u64,
     /// The column that marks unfinished runs, if it marks any.
     unfinished: Option<usize>,
+    /// Whether a forced run is unfinished.
+    pub has_rare_unfinished: bool,
 }
 
 impl Runs {
@@ -164,6 +171,8 @@ impl Runs {
         }
         let marks_any = |&column: &usize| Moments::of_flags(self.batch.column(column)).max > 0.0;
         self.unfinished = schema.unfinished().filter(marks_any);
+        let is_unfinished = |column| self.forced(column).any(|(_, [_, forced], _)| forced == 1.0);
+        self.has_rare_unfinished = schema.unfinished().is_some_and(is_unfinished);
         Ok(())
     }
 
@@ -227,12 +236,8 @@ impl Runs {
         })
     }
 
-    fn origin(&self, run: usize) -> &Forced {
+    pub fn origin(&self, run: usize) -> &Forced {
         self.origins[run].as_ref().expect("only forced runs are asked about")
-    }
-
-    pub fn site(&self, run: usize) -> &Site {
-        &self.origin(run).site
     }
 
     pub fn example(&self, run: usize) -> RareRun {

@@ -14,10 +14,13 @@ use crate::control::Control;
 use crate::study::{DEFAULT_SEEDS, Lane, Study, spread};
 use crate::summary::Moments;
 
-/// The rarity for a game in which likelier outcomes combine into rare ones.
-const LOW_RARITY: u64 = 8;
+/// The rarities to try for a game in which likelier outcomes combine into rare ones.
+const LOW_RARITIES: [u64; 2] = [8, 3];
 /// With fewer seeds in a study, the pilot would cost as much as they do.
 const FEWEST_SEEDS: u64 = 100;
+/// The search for combinations takes one seed for so many runs of the job, at each rarity.
+const RUNS_PER_TRIAL: u64 = 50;
+const MOST_TRIALS: u64 = 2048;
 const MOST_POINTS: usize = 4;
 /// A model with smaller batches has runs that are too slow and too long to look for combinations in.
 const LEAST_BATCH: u64 = 256;
@@ -49,9 +52,10 @@ impl Trial {
 }
 
 impl Study {
-    /// This study with its [`Weighing`] chosen, unless it is already.
-    pub(crate) fn piloted(&self, control: &Control) -> Self {
-        let weighing = self.weighing.clone().or_else(|| choose(self, control)).unwrap_or_default();
+    /// This study with its [`Weighing`] chosen for a job of about so many `runs`, unless it is already.
+    pub(crate) fn piloted(&self, runs: u64, control: &Control) -> Self {
+        let weighing =
+            self.weighing.clone().or_else(|| choose(self, runs, control)).unwrap_or_default();
         Self { weighing: Some(weighing), ..self.clone() }
     }
 }
@@ -68,22 +72,28 @@ fn settings(study: &Study) -> Vec<Vec<f64>> {
     points.chain(corners).collect()
 }
 
-/// For each setting, its trials. Only those at the low rarity have forced runs.
+/// For each setting, its trials. Only those at a low rarity have forced runs.
 fn play(study: &Study, rarity: u64, count: u64, control: &Control) -> Option<Vec<Vec<Trial>>> {
     let first = study.lane(Lane::Pilot);
     let trials_of = |model: Box<dyn Prepared>| {
         let play = |batch: &mut Batch, seed| {
             control.go_on().ok()?;
-            Trial::play(Seed { model: &*model, seed, rarity }, rarity == LOW_RARITY, batch)
+            Trial::play(Seed { model: &*model, seed, rarity }, rarity < USUAL_RARITY, batch)
         };
         (first..first + count).into_par_iter().map_init(Batch::default, play).collect()
     };
     settings(study).iter().flat_map(|values| study.model.prepare(values)).map(trials_of).collect()
 }
 
-/// The low rarity, if `count` seeds find often enough that a metric needs it.
-fn for_combinations(study: &Study, count: u64, finds: f64, control: &Control) -> Option<Weighing> {
-    let (settings, metrics) = (play(study, LOW_RARITY, count, control)?, &study.schema().metrics);
+/// A low `rarity`, if `count` seeds find often enough that a metric needs it.
+fn for_combinations(
+    study: &Study,
+    rarity: u64,
+    count: u64,
+    finds: f64,
+    control: &Control,
+) -> Option<Weighing> {
+    let (settings, metrics) = (play(study, rarity, count, control)?, &study.schema().metrics);
     let at_any = |metric: usize, holds: &dyn Fn(Swings) -> bool| {
         settings.iter().any(|trials| holds(Swings::of(trials, metric)))
     };
@@ -93,24 +103,35 @@ fn for_combinations(study: &Study, count: u64, finds: f64, control: &Control) ->
     let mut amounts = (0..metrics.len()).filter(|&metric| metrics[metric].kind != MetricKind::Flag);
     let plain = (0..metrics.len()).filter(|&metric| !at_any(metric, &Swings::are_worth_weighing));
     amounts.any(|metric| at_any(metric, &needs_it)).then(|| Weighing {
-        rarity: LOW_RARITY,
+        rarity,
         expects_rare_rolls: true,
         left_plain: plain.map(|metric| metrics[metric].name.clone()).collect(),
     })
 }
 
-fn choose(study: &Study, control: &Control) -> Option<Weighing> {
+fn choose(study: &Study, runs: u64, control: &Control) -> Option<Weighing> {
     let (seeds, schema) = (study.seed_count(), study.schema());
     if study.model.luck() == Luck::Unknown || seeds < FEWEST_SEEDS {
         return None;
     }
-    let count = (seeds / 20).clamp(32, 512).max((seeds / 200).min(2048));
-    // One find may be luck, so a larger pilot must bear it out.
-    if schema.batch_seeds >= LEAST_BATCH
-        && for_combinations(study, count, 0.0, control).is_some()
-        && let Some(weighing) = for_combinations(study, (8 * count).min(4096), LEAST_FINDS, control)
-    {
-        return Some(weighing);
+    let count = (runs / RUNS_PER_TRIAL / settings(study).len() as u64).clamp(32, MOST_TRIALS);
+    for rarity in LOW_RARITIES.into_iter().filter(|_| schema.batch_seeds >= LEAST_BATCH) {
+        // One find may be luck, so a larger pilot must bear it out.
+        if for_combinations(study, rarity, count, 0.0, control).is_some()
+            && let Some(weighing) = for_combinations(
+                study,
+                rarity,
+                (16 * count).min(4 * MOST_TRIALS),
+                LEAST_FINDS,
+                control,
+            )
+        {
+            return Some(weighing);
+        }
+    }
+    // A "never" is broken by an outcome that comes three times, however often it comes once.
+    if study.targets.iter().any(|target| target.stat.is_extreme()) {
+        return None;
     }
     let settings = play(study, USUAL_RARITY, (schema.batch_seeds / 4).clamp(4, 32), control)?;
     let classes: Vec<_> = settings.iter().flat_map(|trials| mean_rates(trials)).collect();

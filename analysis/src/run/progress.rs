@@ -65,7 +65,7 @@ impl Progress {
         mut after_each: impl FnMut(&Self, Option<&mut RowBuffer<'a, Sink>>) -> Result<(), RunError>
         + Send,
     ) -> Result<(), RunError> {
-        let study = &study.piloted(control);
+        let study = &study.piloted(study.runs(), control);
         let width = if rows.is_some() { study.schema().metrics.len() } else { 0 };
         let (job, left) = (job(study, rows.is_some()), self.batches_left());
         let play = |task: &Task| {

@@ -17,6 +17,8 @@ use crate::varied::{Levels, Varied};
 pub const DEFAULT_AROUND: f64 = 0.2;
 /// An expected value that spreads by less than this share of its size barely varies.
 const BARELY: f64 = 0.002;
+/// With more of the settings lost to nulls, or of the runs unfinished, the rest would not stand for them all.
+const MOST_LOST: f64 = 0.01;
 
 #[derive(Clone, Debug, Default)]
 pub struct SensitivityOptions {
@@ -73,6 +75,8 @@ pub enum Response {
     Unclear,
     /// The metric is null at this share of the settings, so there are no shares.
     Missing(f64),
+    /// This share of the runs was unfinished, so the mean is not known, and there are no shares.
+    Unfinished(f64),
 }
 
 #[derive(Clone, Debug)]
@@ -130,13 +134,18 @@ struct Variances {
     rare_luck: f64,
     /// The share of the runs that the metric applies to.
     applies: f64,
+    /// The share of the runs in which it was not final.
+    unfinished: f64,
 }
 
 impl Influences {
     fn new(metric: usize, found: Variances, mut parameters: Vec<Influence>) -> Self {
-        let Variances { mean, unit, explained: variance, luck, rare_luck, applies } = found;
+        let Variances { mean, unit, explained: variance, luck, rare_luck, applies, unfinished } =
+            found;
         // Beside the variance of a jackpot any change is tiny, so that is no measure for "flat".
         let (response, luck) = (Response::of(variance, mean / unit, luck), luck + rare_luck);
+        let response =
+            if unfinished > MOST_LOST { Response::Unfinished(unfinished) } else { response };
         let explained = variance.map(|variance| variance.value.max(0.0));
         let swing = |each: &Influence| {
             each.swing
@@ -180,6 +189,7 @@ impl Influences {
             luck: f64::NAN,
             rare_luck: 0.0,
             applies: 0.0,
+            unfinished: 0.0,
         };
         Self { response: Response::Missing(share), ..Self::new(metric, unknown, parameters) }
     }
@@ -195,9 +205,9 @@ pub fn sensitivity(
         let why = "`sensitivity` chooses its own points, and takes no sheet of them. Give ranges with --vary.";
         return Err(crate::BadInput(why.to_owned()).into());
     }
-    let study = study.unsampled().piloted(control);
-    let metrics = study.or_headline(&options.metrics);
     let budget = options.budget.unwrap_or(study.default_budget());
+    let study = study.unsampled().piloted(budget, control);
+    let metrics = study.or_headline(&options.metrics);
     let before = control.runs_played();
     let rare_effects = rare_effects(&study, &metrics, budget, control)?;
     let budget = budget - (control.runs_played() - before);

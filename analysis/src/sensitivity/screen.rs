@@ -135,7 +135,18 @@ pub(super) fn screen(
             });
         }
         let current = pooled_sums(pooled[0].iter().map(|block| &block[slot]));
-        ranked(metric, &moves, &changes, &listed, &current, &luck[slot])
+        let unfinished = pooled.iter().map(|setting| {
+            let all = pooled_sums(setting.iter().map(|block| &block[slot]));
+            all.unfinished() as f64 / all.seeds.max(1) as f64
+        });
+        ranked(
+            metric,
+            &moves,
+            &changes,
+            &listed,
+            (&current, &luck[slot]),
+            unfinished.fold(0.0, f64::max),
+        )
     };
     Ok(metrics.iter().zip(changes).enumerate().map(influences).collect())
 }
@@ -149,8 +160,8 @@ fn ranked(
     moves: &[Move],
     changes: &[Changes],
     listed: &[usize],
-    current: &Sums,
-    luck: &[(f64, f64)],
+    (current, luck): (&Sums, &[(f64, f64)]),
+    unfinished: f64,
 ) -> Influences {
     let unit = unit_for(luck.iter().map(|&(_, sd)| sd).fold(largest(changes), f64::max));
     // The shortlist took the constants that luck favoured, which can leave the others a sum below 0.
@@ -199,6 +210,7 @@ fn ranked(
                     luck,
                     rare_luck: (current.rare_sd() / unit).powi(2),
                     applies,
+                    unfinished,
                 },
                 parameters,
             )

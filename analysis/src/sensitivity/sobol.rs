@@ -10,7 +10,7 @@ use std::ops::Range;
 use starbalance_sim::runner::{Job, Task};
 
 use super::jackknife::{BLOCKS, as_share, jackknife, without};
-use super::{Influence, Influences, Method, Variances};
+use super::{Influence, Influences, MOST_LOST, Method, Variances};
 use crate::control::Control;
 use crate::input::BadInput;
 use crate::measure::fold;
@@ -21,8 +21,6 @@ use crate::summary::{Merge, Moments, unit_for};
 use crate::varied::{MAX_VARIED, SEQUENCE_LENGTH, Varied, sobol};
 
 const FEWEST_ROWS: usize = 2 * BLOCKS;
-/// With more of the rows lost to nulls, the rest would not stand for the whole space.
-const MOST_LOST: f64 = 0.01;
 
 /// The mixtures of a row. Bit `i` of one says which of the two settings gives factor `i`.
 struct Mixtures {
@@ -61,6 +59,7 @@ struct Cell {
     halves: [Moments; 2],
     /// The root of the sum of squares that rare outcomes would add to plain runs.
     rare_swing: f64,
+    unfinished: f64,
 }
 
 /// Sums over rows, for one metric. The variances are in the square of `unit`, which keeps them finite.
@@ -69,6 +68,7 @@ struct Sums {
     unit: f64,
     rows: f64,
     values: f64,
+    unfinished: f64,
     mean: f64,
     luck: f64,
     rare_luck: f64,
@@ -103,6 +103,7 @@ impl Sums {
     fn add_row(&mut self, mixtures: &Mixtures, cells: &[Cell], means: &mut Vec<[f64; 2]>) {
         let halves = || cells.iter().flat_map(|cell| &cell.halves).filter(|half| half.n > 0);
         self.values += halves().map(|half| half.n as f64).sum::<f64>();
+        self.unfinished += cells.iter().map(|cell| cell.unfinished).sum::<f64>();
         self.grow_unit(unit_for(halves().map(|half| half.max.max(-half.min)).fold(0.0, f64::max)));
         let (unit, scale) = (self.unit, 1.0 / self.unit);
         let both_means = |Cell { halves: [one, other], .. }: &Cell| {
@@ -118,7 +119,7 @@ impl Sums {
         let product = |a: [f64; 2], b: [f64; 2]| (a[0] * b[1] + a[1] * b[0]) / 4.0;
         let share = 1.0 / means.len() as f64;
         self.rows += 1.0;
-        for (mixture, Cell { halves: [one, other], rare_swing }) in cells.iter().enumerate() {
+        for (mixture, Cell { halves: [one, other], rare_swing, .. }) in cells.iter().enumerate() {
             let (both, across) = (one.merge(*other), gap(mixture, mixtures.opposite[mixture]));
             self.mean += share * (means[mixture][0] + means[mixture][1]) / 2.0;
             self.luck += share * both.squares_in(unit) / (both.n - 1) as f64;
@@ -139,6 +140,7 @@ impl Sums {
         other.grow_unit(self.unit);
         self.rows += other.rows;
         self.values += other.values;
+        self.unfinished += other.unfinished;
         self.mean += other.mean;
         self.luck += other.luck;
         self.rare_luck += other.rare_luck;
@@ -250,6 +252,11 @@ impl Design<'_> {
                             };
                             cell.halves[side] = cell.halves[side].merge(more);
                         }
+                        let marks =
+                            runs.unfinished(metric).filter(|_| schema.metrics[metric].censored);
+                        cell.unfinished += marks.map_or(0.0, |marks| {
+                            marks.iter().filter(|&&mark| mark == 1.0).count() as f64
+                        });
                         let swings = runs
                             .forced(metric)
                             .map(|(_, [base, forced], weight)| weight.sqrt() * (forced - base));
@@ -306,6 +313,7 @@ impl Design<'_> {
             explained: jackknife(|left_out| mean(left_out, &|sums| sums.variance)),
             luck: mean(None, &|sums| sums.luck),
             rare_luck: mean(None, &|sums| sums.rare_luck),
+            unfinished: sum(None, &|sums| sums.unfinished) / self.runs() as f64,
             applies: sum(None, &|sums| sums.values) / self.runs() as f64,
         };
         Influences::new(metric, found, parameters)

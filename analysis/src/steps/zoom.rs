@@ -43,7 +43,7 @@ impl<'a> Zoom<'a> {
             let blocks = Blocks::whole(
                 study.seeds.start..study.seeds.end.min(study.seeds.start + 2 * DEFAULT_SEEDS),
             );
-            let study = self.piloted.get_or_init(|| study.piloted(self.control));
+            let study = self.piloted.get_or_init(|| study.piloted(study.runs(), self.control));
             let measured = measure(study, &[values], blocks, &gauges, self.control).ok()?;
             self.seen.insert(
                 key,

@@ -1,6 +1,7 @@
 //! The spread of a metric in bounded memory. Values that share their leading bits share a bucket.
 //! A bucket is under 0.1% of its values wide, and under 0.4% of the range of all the values, so
-//! whole numbers are exact up to 2,048, and at any size if they lie within 256 of each other.
+//! whole numbers are exact up to 2,048, and at any size if they lie within 256 of each other. That
+//! range leaves out 0, which is what a lost or empty run is often worth.
 
 use std::cmp::Ordering;
 use std::hint::select_unpredictable;
@@ -18,7 +19,7 @@ pub(super) fn sortable(value: f64) -> u64 {
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }
 
-/// The trailing bits in which the values of one bucket may differ, if all values lie in this range.
+/// The trailing bits in which the values of one bucket may differ, if all but 0 lie in this range.
 /// It never falls as the range grows, so buckets only ever join, in whatever order the runs come.
 pub(super) fn dropped_bits([min, max]: [f64; 2]) -> u32 {
     let span = sortable(max).saturating_sub(sortable(min)).max(1);
@@ -94,13 +95,23 @@ impl Distribution {
         self.at_ranks(&[super::rank(percent, self.runs()).max(1)])[0].map(|bucket| bucket.lowest)
     }
 
-    fn range(&self) -> Option<[f64; 2]> {
-        Some([self.lowest()?.value, self.highest?.value])
+    /// Of the values other than 0. It runs backwards if there are none.
+    fn range(&self) -> [f64; 2] {
+        let mut others = self
+            .buckets
+            .iter()
+            .filter(|bucket| bucket.lowest.value != 0.0 || bucket.highest != 0.0);
+        let first = others.next();
+        let last = others.next_back().or(first);
+        [
+            first.map_or(f64::INFINITY, |bucket| bucket.lowest.value),
+            last.map_or(f64::NEG_INFINITY, |bucket| bucket.highest),
+        ]
     }
 
     /// Joins the buckets that differ only in their `dropped` bits.
     fn widen(&mut self, dropped: u32) {
-        if self.range().is_some_and(|range| dropped_bits(range) < dropped) {
+        if dropped_bits(self.range()) < dropped {
             self.buckets.dedup_by(|next, kept| {
                 let is_one = next.place(dropped) == kept.place(dropped);
                 if is_one {
@@ -113,11 +124,11 @@ impl Distribution {
 
     /// Adds the runs of later seeds.
     pub fn append(&mut self, mut later: Self) {
-        let ([min, max], [later_min, later_max]) = match (self.range(), later.range()) {
-            (Some(ours), Some(theirs)) => (ours, theirs),
-            (None, _) => return *self = later,
-            (_, None) => return,
-        };
+        if self.buckets.is_empty() {
+            *self = later;
+            return;
+        }
+        let ([min, max], [later_min, later_max]) = (self.range(), later.range());
         let dropped = dropped_bits([min.min(later_min), max.max(later_max)]);
         self.widen(dropped);
         later.widen(dropped);
@@ -139,7 +150,7 @@ impl Distribution {
         }
         merged.extend(ours[i..].iter().chain(&theirs[j..]));
         self.buckets = merged;
-        if later_max > max {
+        if later.highest.map(|run| run.value) > self.highest.map(|run| run.value) {
             self.highest = later.highest;
         }
     }

@@ -84,8 +84,8 @@ pub struct RareEffect {
     pub adds: Option<f64>,
     /// The run that adds most.
     pub example: RareRun,
-    /// Whether outcomes from other lines than the example's are part of it.
-    pub has_other_sites: bool,
+    /// Whether other outcomes than the example's are part of it.
+    pub has_others: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -139,7 +139,9 @@ impl Measured {
                 let reach = Censoring::of(&self.sums, metric).map(|censoring| censoring.reach(0.5));
                 match (stat, reach) {
                     _ if metric.kind == MetricKind::Flag => {}
-                    (Stat::Max, Some(_)) => extreme.high = f64::INFINITY,
+                    (Stat::Max, _) if reach.is_some() || self.sums.is_rarely_censored => {
+                        extreme.high = f64::INFINITY
+                    }
                     (_, Some([below, _])) if below > 0.0 => extreme.low = f64::NEG_INFINITY,
                     _ => {}
                 }
@@ -281,7 +283,7 @@ impl Measured {
         let adds = self.sums.mean().zip(base).map(|(mean, base)| mean - base);
         let is_notable = self.sums.rare_sd() > NOTABLE_SPREAD * weighed.scores.sd().unwrap_or(0.0)
             || adds.is_none_or(|adds| adds.abs() > weighed.scores.standard_error());
-        is_notable.then_some(RareEffect { adds, example, has_other_sites: weighed.has_other_sites })
+        is_notable.then_some(RareEffect { adds, example, has_others: weighed.has_others })
     }
 }
 

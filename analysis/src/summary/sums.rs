@@ -1,7 +1,7 @@
 //! All the sums that the mean of one metric needs: of its runs, its rare outcomes and its unfinished runs.
 
 use serde::{Deserialize, Serialize};
-use starbalance_sim::dice::rare::Site;
+use starbalance_sim::dice::rare::{Forced, Site, class_of};
 use starbalance_sim::{Batch, Metric};
 
 use super::{Merge, Moments};
@@ -17,6 +17,13 @@ pub struct RareRun {
     pub site: Site,
     /// Of its rarest outcome, in one roll.
     pub chance: f64,
+}
+
+impl RareRun {
+    /// Whether its outcome is rolled on another line, or with a chance of another class.
+    fn is_other_than(&self, site: &Site, chance: f64) -> bool {
+        self.site != *site || class_of(self.chance) != class_of(chance)
+    }
 }
 
 /// Of some forced runs, the first with the greatest key.
@@ -54,8 +61,8 @@ pub struct Weighed {
     pub highest: Greatest,
     /// The forced run that does most to the mean.
     pub strongest: Greatest,
-    /// Whether outcomes from other lines than that run's move the metric too.
-    pub has_other_sites: bool,
+    /// Whether other outcomes than that run's move the metric too.
+    pub has_others: bool,
 }
 
 impl Weighed {
@@ -80,8 +87,12 @@ impl Weighed {
                 }
                 _ => continue,
             }
-            let other = sums.strongest.0.as_ref().map(|(_, strongest)| &strongest.site);
-            sums.has_other_sites |= other.is_some_and(|other| other != runs.site(run));
+            let Forced { site, chance, .. } = runs.origin(run);
+            sums.has_others |= sums
+                .strongest
+                .0
+                .as_ref()
+                .is_some_and(|(_, other)| other.is_other_than(site, *chance));
             sums.strongest.offer((added[run] + gained_value[run]).abs(), example);
         }
         for (run, _) in scores.iter().enumerate().filter(|(_, score)| score.is_nan()) {
@@ -106,8 +117,9 @@ impl Weighed {
 
     fn merge(self, later: Self) -> Self {
         let strongest = self.strongest.0.as_ref().zip(later.strongest.0.as_ref());
-        let sites_differ =
-            strongest.is_some_and(|((_, ours), (_, theirs))| ours.site != theirs.site);
+        let are_two = strongest.is_some_and(|((_, ours), (_, theirs))| {
+            ours.is_other_than(&theirs.site, theirs.chance)
+        });
         Self {
             scores: self.scores.merge(later.scores),
             added: self.added.merge(later.added),
@@ -117,7 +129,7 @@ impl Weighed {
             lowest: self.lowest.merge(later.lowest),
             highest: self.highest.merge(later.highest),
             strongest: self.strongest.merge(later.strongest),
-            has_other_sites: self.has_other_sites || later.has_other_sites || sites_differ,
+            has_others: self.has_others || later.has_others || are_two,
         }
     }
 }
@@ -153,6 +165,8 @@ pub struct Sums {
     pub runs: Moments,
     pub weighed: Option<Box<Weighed>>,
     pub censored: Option<Box<Censored>>,
+    /// Whether a rare outcome leaves a run unfinished, which only an extreme need allow for.
+    pub is_rarely_censored: bool,
 }
 
 impl Sums {
@@ -164,6 +178,7 @@ impl Sums {
             seeds: values.len() as u64,
             runs: checked_moments(metric, values, runs.batch.seeds().start)?,
             weighed: runs.is_weighed(column).then(|| Weighed::of(runs, column).into()),
+            is_rarely_censored: runs.has_rare_unfinished && metric.censored,
             censored: unfinished.map(|unfinished| Censored::of(values, unfinished).into()),
         })
     }
@@ -241,6 +256,7 @@ impl Merge for Sums {
             (ours.values, ours.nulls) =
                 (ours.values.merge(theirs.values), ours.nulls + theirs.nulls);
         }
+        self.is_rarely_censored |= later.is_rarely_censored;
         Self { seeds: self.seeds + later.seeds, runs: self.runs.merge(later.runs), ..self }
     }
 }

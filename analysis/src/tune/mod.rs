@@ -81,9 +81,9 @@ impl Tuning {
 
 /// Moves the study's varied parameters to meet those of its targets that have a band.
 pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tuning, RunError> {
-    let mut study = study.unsampled().piloted(control);
-    study.targets.retain(|target| target.band().is_some());
     let budget = budget.unwrap_or(study.default_budget());
+    let mut study = study.unsampled().piloted(budget, control);
+    study.targets.retain(|target| target.band().is_some());
     let mut lab = open_lab(&study, control)?;
     let (points, knobs) = (lab.points.len() as u64, lab.knobs.len() as u64);
     // A sixth of the budget buys about this many trials.

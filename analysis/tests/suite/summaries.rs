@@ -201,6 +201,8 @@ fn stretch() -> impl Strategy<Value = Vec<f64>> {
         around(-32_755),
         around(32_755),
         around(65_536),
+        prop::collection::vec(Just(0.0), 1..100),
+        around(-65_536),
         prop::collection::vec(fractions, 1..300)
     ]
 }

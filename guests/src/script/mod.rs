@@ -8,9 +8,8 @@ mod watchdog;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
 use starbalance_sim::{Batch, Conflict, Fault, Luck, Prepared, Replay, Schema, Simulator};
 
 use crate::Source;
@@ -27,13 +26,7 @@ struct Code {
     bytecode: Vec<u8>,
     schema: Schema,
     source: String,
-    luck: Luck,
 }
-
-/// The dice whose results a script can turn into chances of its own.
-static PLAIN_NUMBERS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?-u)[."']\s*(random|uniform|whole|roll)\b"#).expect("it is a valid pattern")
-});
 
 pub struct Script(Arc<Code>);
 
@@ -93,8 +86,7 @@ impl Script {
         // Git may have changed the line ends on another machine, and a merge must not mind.
         let source =
             Source::Script { name: schema.name.clone(), text: text.replace("\r\n", "\n") }.text();
-        let luck = if PLAIN_NUMBERS.is_match(text) { Luck::PlainNumbers } else { Luck::Chances };
-        Ok(Self(Arc::new(Code { path: shown, bytecode, schema, source, luck })))
+        Ok(Self(Arc::new(Code { path: shown, bytecode, schema, source })))
     }
 }
 
@@ -108,7 +100,7 @@ impl Simulator for Script {
     }
 
     fn luck(&self) -> Luck {
-        self.0.luck
+        Luck::Script
     }
 
     fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict> {
@@ -128,7 +120,7 @@ impl Ready {
         mut seed: u64,
         job: impl FnOnce(&Machine, &mut u64) -> mlua::Result<()>,
     ) -> Result<(), Fault> {
-        let Code { path, bytecode, schema, source, .. } = &*self.code;
+        let Code { path, bytecode, schema, source } = &*self.code;
         let is_ours =
             |(code, _): &(Arc<Code>, _)| Arc::ptr_eq(code, &self.code) || code.source == *source;
         let loaded = MACHINE.take().filter(is_ours).map_or_else(

@@ -50,7 +50,7 @@ impl<'a> RareOutcome<'a> {
     /// `The rare outcome at slot.luau:7 (1 in 20,000 rolls) adds 0.2 coins to the mean payout`
     pub fn told(&self) -> String {
         let run = self.example();
-        let has_others = self.effects.iter().any(|(_, effect)| effect.has_other_sites);
+        let has_others = self.effects.iter().any(|(_, effect)| effect.has_others);
         format!(
             "The rare outcome at {}:{} (1 in {} rolls){} {}{}",
             file(self.study, run),
@@ -119,13 +119,12 @@ pub(crate) fn all_unsettled<'a>(
 
 /// By the rule of three: `seeds` runs miss a likelier outcome than this less than once in twenty.
 pub fn could_be_missed(study: &Study, seeds: u64) -> String {
-    let how = if study.model.luck() == Luck::Unknown {
-        "rolls its own dice"
-    } else {
-        "draws plain numbers"
+    let unless = match study.model.luck() {
+        Luck::Unknown => "",
+        _ => ", unless it is one roll of `chance` or `weighted`",
     };
     format!(
-        "{} {how}, so an outcome rarer than 1 in {} runs could have been missed.",
+        "An outcome of {} that is rarer than 1 in {} runs could have been missed{unless}.",
         study.schema().name,
         roughly((seeds / 3).max(1) as f64, 2)
     )

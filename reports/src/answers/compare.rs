@@ -473,7 +473,7 @@ impl Answer for Comparison {
         let figure = Figure {
             title: format!("{}: what changes", models(self)),
             notes: [
-                "Dot: the change in the mean. Whisker: its 95% interval. A metric's size is its mean before, and a flag's is the share of its rarer side. The scale ends at 300%.".to_owned(),
+                "Dot: the change in the mean. Whisker: its 95% interval. A metric's size is its mean before, and a flag's is the share of its rarer side. A change past 300% is drawn there.".to_owned(),
                 format!("Seeds on each side: {}  ·  {changed}", grouped(self.a.seed_count())),
             ],
             axis: ("change, as a share of the metric's size".to_owned(), Ticks::Percent),

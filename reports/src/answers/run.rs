@@ -33,6 +33,9 @@ pub(crate) fn figures(page: &mut Document, result: &RunResult, invocation: &Invo
         _ => sweep(page, result),
     }
     qualify(page, result, Some(invocation), |_| true);
+    let may_hide = (0..result.study.schema().metrics.len())
+        .any(|metric| result.study.may_hide_outcomes(metric));
+    page.texts(may_hide.then(|| caveats::could_be_missed(&result.study, result.points[0].runs)));
     super::features::name_features(page, result);
     offer_replays(page, result, invocation);
 }

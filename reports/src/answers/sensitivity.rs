@@ -83,6 +83,11 @@ impl<'a> Part<'a> {
                 "{scope}, {name} has no value at {} of the settings, so it has no shares.",
                 percent(share, 0)
             ),
+            Response::Unfinished(share) => format!(
+                "{scope}, {} {} of the runs are unfinished, so {name} has not settled and has no shares.",
+                if self.is_screening() { "up to" } else { "in all" },
+                percent(share, 0)
+            ),
             Response::Unclear => format!(
                 "{scope}, the runs are too few to tell what moves {name} from luck; give a larger --budget."
             ),
@@ -245,6 +250,9 @@ impl Answer for Sensitivity {
             if let Response::Missing(_) = part.found.response {
                 let name = &part.metric.name;
                 page.text(format!("Narrow the ranges, or give it a value everywhere with --derive \"filled=if_null({name}, 0)\" --metric filled."));
+            } else if let Response::Unfinished(_) = part.found.response {
+                let name = &part.metric.name;
+                page.text(format!("Raise the limit that stops them, or take it as it stands there with --derive \"capped={name} + 0 * unfinished\" --metric capped."));
             } else if part.shown().next().is_some()
                 && (part.is_screening() || part.found.response.has_shares())
             {
@@ -294,6 +302,7 @@ impl Answer for Sensitivity {
                 Response::BarelyVaries | Response::Flat => "barely_varies",
                 Response::Unclear => "unclear",
                 Response::Missing(_) => "missing",
+                Response::Unfinished(_) => "unfinished",
             };
             json!({ "metric": part.metric.name, "response": response, "mean": part.found.mean, "spread": part.found.spread, "luck_share": part.found.luck_share, "applies": part.found.applies })
         };

@@ -3,7 +3,7 @@
 use serde_json::json;
 use starbalance_analysis::check::{Checked, Evidence, Judgement, Status};
 use starbalance_analysis::study::equations;
-use starbalance_analysis::target::{Band, Form, Target};
+use starbalance_analysis::target::{Band, Form, Stat, Target};
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, MetricKind, Value};
 
@@ -137,6 +137,9 @@ impl Line<'_> {
             }
             Status::Undecided if evidence.iter().any(|each| each.estimate.is_none()) => {
                 Some("The metric applied to none of the runs.".to_owned())
+            }
+            Status::Undecided if unsettled.is_some() && self.target.stat != Stat::Mean => {
+                Some("A rare outcome leaves a run unfinished, and it might have gone further.".to_owned())
             }
             Status::Undecided if let Some(cause) = unsettled => caveats::unsettled(vec![&self.metric().name], cause),
             Status::Undecided if unfinished.is_some() => Some("A higher limit on a run, or a larger --budget, may settle it.".to_owned()),

@@ -58,6 +58,7 @@ impl Scale {
             let value = 10_f64.powf(power);
             let label = match kind {
                 Ticks::Percent if power >= -6.0 => significant(100.0 * value, 1) + "%",
+                Ticks::Percent => format!("1e{}%", power + 2.0),
                 _ if (-3.0..=6.0).contains(&power) => significant(value, 1),
                 _ => format!("1e{power}"),
             };

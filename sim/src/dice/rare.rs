@@ -17,6 +17,8 @@ use super::{Dice, Stream};
 
 /// Chances within a factor of two are one class. Every class is forced equally often.
 const CLASSES: usize = 64;
+/// The classes from here on are under 1 in 512.
+const FIRST_SMALL_CLASS: usize = 9;
 /// A forced run is given no further outcome that makes it less likely than this.
 const LEAST_FURTHER_CHANCE: f64 = 1e-12;
 
@@ -43,7 +45,8 @@ pub struct Rates {
     rolled: u64,
 }
 
-fn class_of(chance: f64) -> usize {
+/// The class of a chance under a half, from 1 for those above a quarter.
+pub fn class_of(chance: f64) -> usize {
     (1022 - (chance.to_bits() >> 52) as usize).min(CLASSES - 1)
 }
 
@@ -63,7 +66,7 @@ impl Rates {
     /// A class that has been rolled this much in a run is not rare, and is left to the dice from
     /// there on. Without that, a loop that waits for a rare outcome would never end in a base run.
     fn is_full(&self, class: usize) -> bool {
-        self.by_class[class] >= if class < 9 { 1.0 } else { 0.1 }
+        self.by_class[class] >= if class < FIRST_SMALL_CLASS { 1.0 } else { 0.1 }
     }
 
     /// Whether the run rolled for no rare outcome.
@@ -105,7 +108,8 @@ enum Strategy {
     Natural,
     /// Makes any of them likely, which finds a jackpot inside a bonus round.
     Any,
-    /// Makes the first one likely again, which finds three sevens on three reels.
+    /// Makes the first one likely again, which finds three sevens on three reels. After a streak of
+    /// likely outcomes it raises small chances too, which finds the drop on the eighth floor.
     Repeat,
 }
 
@@ -255,7 +259,10 @@ impl Sampling {
     ) -> bool {
         let class = class_of(chance);
         self.rates.by_class.resize(CLASSES, 0.0);
-        if self.rates.is_full(class) {
+        // A streak of likely outcomes would fill its class long before it is rare.
+        let is_in_streak = class < FIRST_SMALL_CLASS
+            && matches!(&self.mode, Mode::Forcing(forcing) if forcing.first.is_some());
+        if self.rates.is_full(class) && !is_in_streak {
             return rolled;
         }
         self.rates.by_class[class] += chance;
@@ -267,7 +274,15 @@ impl Sampling {
             Mode::Suppressing => false,
             Mode::Forcing(forcing) => {
                 let comes = match forcing.first {
-                    Some(first) => forcing.decide_further(chance, kind == first, &mut self.spare),
+                    Some(first) => {
+                        let ends_streak =
+                            forcing.class < FIRST_SMALL_CLASS && class >= FIRST_SMALL_CLASS;
+                        forcing.decide_further(
+                            chance,
+                            kind == first || ends_streak,
+                            &mut self.spare,
+                        )
+                    }
                     None if class == forcing.class && self.rates.by_class[class] > forcing.mark => {
                         forcing.first = Some(kind);
                         true

@@ -22,7 +22,7 @@ pub enum Value<'a> {
 impl fmt::Display for Value<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Number(number) if *number != 0.0 && !(1e-7..1e16).contains(&number.abs()) => {
+            Self::Number(number) if *number != 0.0 && !(1e-6..1e16).contains(&number.abs()) => {
                 write!(out, "{number:e}")
             }
             Self::Number(number) => number.fmt(out),

@@ -37,12 +37,18 @@ impl Grid {
     fn over(range: [f64; 2]) -> Self {
         const ROOM_BELOW: u64 = 1 << 13;
         match dropped_bits(range) {
+            _ if range[0] > range[1] => Self { origin: 0, stretch: DROPPED_BITS },
             DROPPED_BITS => Self::default(),
             dropped => Self {
                 origin: ((sortable(range[0]) >> dropped) - ROOM_BELOW) << dropped,
                 stretch: DROPPED_BITS - dropped,
             },
         }
+    }
+
+    /// Whether its buckets are as wide as any, so that it holds every value.
+    pub fn is_widest(self) -> bool {
+        self.stretch == 0
     }
 
     #[inline(always)]
@@ -70,6 +76,8 @@ pub struct Buckets {
     /// The top bits of each bucket in use.
     used: Vec<u32>,
     pub grid: Grid,
+    /// For 0, which a stretched grid does not reach.
+    zero: Slot,
 }
 
 #[cold]
@@ -101,13 +109,18 @@ impl Slot {
 
 impl Buckets {
     pub fn new() -> Self {
-        Self { pages: Box::new([const { None }; _]), used: Vec::new(), grid: Grid::default() }
+        Self {
+            pages: Box::new([const { None }; _]),
+            used: Vec::new(),
+            grid: Grid::default(),
+            zero: VACANT,
+        }
     }
 
-    /// Gets ready for values in a range that holds all the earlier ones.
+    /// Gets ready for 0, and for values in a range that holds all the earlier ones.
     pub fn cover(&mut self, range: [f64; 2]) {
         let grid = Grid::over(range);
-        if self.used.is_empty() {
+        if self.used.is_empty() && (self.zero.runs() == 0 || !grid.is_widest()) {
             self.grid = grid;
         } else if grid.stretch != self.grid.stretch {
             let counted = self.drain(0);
@@ -120,12 +133,19 @@ impl Buckets {
     }
 
     pub fn has_one_as_low(&mut self, value: f64) -> bool {
+        if value == 0.0 && !self.grid.is_widest() {
+            return self.zero.runs() > 0;
+        }
         let key = self.grid.key(value);
         let slot = slot(&mut self.pages, key);
         slot.runs() > 0 && slot.lowest >> OFFSET_BITS <= key << OFFSET_BITS >> OFFSET_BITS
     }
 
     pub fn add_runs(&mut self, value: f64, runs: u32, offset: u32) {
+        if value == 0.0 && !self.grid.is_widest() {
+            self.zero.add(0, runs, offset);
+            return;
+        }
         let bits = self.grid.key(value);
         if slot(&mut self.pages, bits).add(bits, runs, offset) {
             self.used.push((bits >> DROPPED_BITS) as u32);
@@ -168,6 +188,12 @@ impl Buckets {
                 }
             });
         });
+        let zero = std::mem::replace(&mut self.zero, VACANT);
+        if zero.runs() > 0 {
+            let lowest = Sample { seed: first_seed + zero.lowest, value: 0.0 };
+            let place = buckets.partition_point(|bucket| bucket.highest < 0.0);
+            buckets.insert(place, Bucket { lowest, highest: 0.0, runs: zero.runs().into() });
+        }
         buckets
     }
 }
@@ -191,4 +217,20 @@ pub fn make_keys(values: &[f64], [min, max]: [f64; 2], grid: Grid, keys: &mut [u
         let decoy = NULL_KEY + ((place as u64 % u64::from(DECOYS)) << DROPPED_BITS);
         *key = if (min < value) & (value < max) { grid.key(value) } else { decoy };
     }
+}
+
+/// The lowest and the highest of the values other than 0. It runs backwards if there are none.
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2",
+    "x86_64+avx2"
+))]
+pub fn range_without_zero(values: &[f64]) -> [f64; 2] {
+    // Vector units find the least of whole numbers, but the compiler will not have them do so for floats.
+    let (mut low, mut high) = (sortable(f64::INFINITY), sortable(f64::NEG_INFINITY));
+    for &value in values {
+        let counts = value.abs() > 0.0;
+        low = low.min(if counts { sortable(value) } else { u64::MAX });
+        high = high.max(if counts { sortable(value) } else { 0 });
+    }
+    [low, high].map(|key| Grid::default().value(key))
 }

@@ -6,14 +6,15 @@ mod wholes;
 
 use starbalance_sim::Batch;
 
-use super::distribution::{Distribution, Sample};
+use super::distribution::{Distribution, MOST_DROPPED_BITS, Sample, dropped_bits};
 use super::moments::Moments;
-use buckets::{Buckets, LATEST, make_keys};
+use buckets::{Buckets, LATEST, make_keys, range_without_zero};
 use wholes::{WHOLES, Wholes, narrow};
 
 /// Most runs often share the lowest value, the highest or the null, and would queue at its counter.
 /// So the two ends are counted apart, and all three are sent round this many counters that nobody reads.
 const DECOYS: u32 = 8;
+const NO_RANGE: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
 
 /// Its tables are large, so a thread keeps and reuses it.
 pub struct Tally {
@@ -22,7 +23,8 @@ pub struct Tally {
     numbers: Vec<u16>,
     keys: Vec<u64>,
     counted: u32,
-    lowest: f64,
+    /// Of the values other than 0.
+    range: [f64; 2],
     highest: Option<(f64, u32)>,
 }
 
@@ -34,7 +36,7 @@ impl Default for Tally {
             numbers: vec![0; Batch::CAPACITY],
             keys: vec![0; Batch::CAPACITY],
             counted: 0,
-            lowest: f64::INFINITY,
+            range: NO_RANGE,
             highest: None,
         }
     }
@@ -50,8 +52,17 @@ impl Tally {
             self.highest = Some((moments.max, offset_of(moments.max)));
         }
         let Moments { n, min, max, excess, .. } = *moments;
-        self.lowest = self.lowest.min(min);
-        self.highest.inspect(|&(highest, _)| self.buckets.cover([self.lowest, highest]));
+        let [low, high] = match [min, max] {
+            // Once the buckets are at their widest, nothing depends on the range.
+            ends if (min != 0.0 && max != 0.0) || dropped_bits(self.range) == MOST_DROPPED_BITS => {
+                ends
+            }
+            _ if min == max => NO_RANGE,
+            _ if is_flag => [max; 2],
+            _ => range_without_zero(values),
+        };
+        self.range = [self.range[0].min(low), self.range[1].max(high)];
+        self.buckets.cover(self.range);
         let ends = if is_flag || min >= max {
             // The sums already say how often each of the two possible values came.
             [n as u32 - excess as u32, excess as u32]
@@ -78,7 +89,7 @@ impl Tally {
 
     /// Hands over all that was counted, and starts afresh.
     pub fn drain(&mut self, first_seed: u64) -> Distribution {
-        (self.counted, self.lowest) = (0, f64::INFINITY);
+        (self.counted, self.range) = (0, NO_RANGE);
         self.wholes.drain(|value, runs, offset| self.buckets.add_runs(value, runs, offset));
         let highest = self.highest.take();
         Distribution {

@@ -122,11 +122,14 @@ impl Model for CargoRun {
         let mut journey = Journey { cargo: 1.0, credits: 0.0, caught: false, events: 0, passed: 0 };
         for leg in 1..=inputs.legs {
             let events_before = journey.events;
-            for &event in Event::ALL {
-                let happens = dice.chance(rules.event_chance[inputs.mission][event]);
-                let difficulty = scale.difficulty(dice.roll());
+            // Rolling for the whole leg first lets the processor work ahead of the branches.
+            let mut rolls = [(false, Roll::default()); Event::ALL.len()];
+            for (rolled, &event) in rolls.iter_mut().zip(Event::ALL) {
+                *rolled = (dice.chance(rules.event_chance[inputs.mission][event]), dice.roll());
+            }
+            for (&event, (happens, roll)) in Event::ALL.iter().zip(rolls) {
                 if happens {
-                    self.meet(event, difficulty, leg, &mut journey, trace);
+                    self.meet(event, scale.difficulty(roll), leg, &mut journey, trace);
                 }
             }
             if journey.events == events_before {

@@ -68,6 +68,7 @@ impl ColonyRules {
     }
 
     /// What the science officer makes of a scan.
+    #[inline(always)]
     pub fn looks_fit(&self, planet: &Planet, science_skill: f64, dice: &mut Dice) -> bool {
         let mut reading = self.criteria(planet);
         let misreads = dice.chance(self.misread_chance * (1.0 - science_skill / self.sure_skill));

@@ -64,6 +64,7 @@ impl Model for Survey {
         Ok(Self(setting))
     }
 
+    #[inline(always)]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
         let Setting { inputs, cosmos, colony } = &self.0;
         let mut dice = Dice::new(seed, const { Stream::named("system") });
