@@ -183,6 +183,6 @@ fn too_few_runs_never_pass_by_running_out() {
     let starved: Vec<_> =
         checked([scenario(&rare, text)], 20).judgements().map(|each| each.status).collect();
     assert_eq!(starved, [Status::Undecided, Status::KnownOpen]);
-    let seldom = Toy::amount(1, |_, dice| if dice.chance(1e-5) { 0.0 } else { f64::NAN });
+    let seldom = Toy::amount(1, |_, dice| if dice.roll().is_under(1e-5) { 0.0 } else { f64::NAN });
     assert_eq!(statuses(&seldom, "", &["max = 1"]), [Status::Undecided]);
 }
