@@ -55,6 +55,7 @@ impl Study {
             derived,
             targets,
             wants_timelines,
+            notes: _,
             weighing: _,
         } = self.clone();
         let plain = |Derivation { name, formula, when, unit, doc, better, .. }| Derived {
@@ -113,6 +114,7 @@ impl Study {
         }
         Ok(Self {
             labels: labels.map(Arc::new),
+            notes: Vec::new(),
             weighing: None,
             title,
             model,

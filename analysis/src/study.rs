@@ -43,6 +43,8 @@ pub struct Study {
     pub targets: Vec<Target>,
     /// Whether to summarise the model's timeline too, which takes longer.
     pub wants_timelines: bool,
+    /// What the user should be told of how their files were read.
+    pub notes: Vec<String>,
     /// Which outcomes count as rare. Each analysis chooses that as it starts.
     pub weighing: Option<Weighing>,
 }
@@ -80,6 +82,7 @@ impl Study {
             derived: Vec::new(),
             targets: Vec::new(),
             wants_timelines: false,
+            notes: Vec::new(),
             weighing: None,
         }
     }

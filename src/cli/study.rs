@@ -74,7 +74,13 @@ impl StudyArgs {
             ..more
         };
         let allows_programs = self.allow_programs || guests::is_program(&study.to_string_lossy());
-        Study::new(&guests::welcoming(session.catalog, allows_programs), &scenario, &overrides)
+        let study = Study::new(
+            &guests::welcoming(session.catalog, allows_programs),
+            &scenario,
+            &overrides,
+        )?;
+        study.notes.iter().for_each(|note| (session.tell)(note));
+        Ok(study)
     }
 
     pub(super) fn invocation(&self, session: &Session) -> Invocation {

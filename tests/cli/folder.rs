@@ -173,3 +173,23 @@ fn ctrl_c_keeps_what_was_finished_beside_the_earlier_result() {
     desk.run("run duel --seeds 10 --out out");
     assert!(!desk.path("out/unfinished").exists());
 }
+
+#[test]
+fn a_finished_result_in_a_folder_called_unfinished_is_kept() {
+    let desk = Desk::new();
+    desk.run("run towing --seeds 5 --out out/unfinished");
+    let before = desk.files("out/unfinished");
+    desk.run("run repair --seeds 5 --out out");
+    assert!(desk.files("out/unfinished") == before);
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_is_deleted_through_a_link() {
+    for name in [".starbalance-work", "charts"] {
+        let desk = Desk::new();
+        desk.write("mine/cost.svg", "mine").write("out/notes.txt", "");
+        std::os::unix::fs::symlink("../mine", desk.path("out").join(name)).unwrap();
+        desk.refuses("run towing --seeds 5 --out out", &[name]);
+    }
+}

@@ -16,4 +16,5 @@ mod settings;
 mod shards;
 mod sheets;
 mod statistics;
+mod stored;
 mod support;

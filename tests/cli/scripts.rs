@@ -335,3 +335,19 @@ fn the_tutorial_goes_from_a_failing_check_to_a_passing_one() {
     let last = lines.map(|line| desk.run(line)).collect::<Vec<_>>().pop().unwrap();
     assert!(last.contains("1 target passes"), "{last}");
 }
+
+#[test]
+fn lerp_is_plain_arithmetic_a_percent_sign_is_text_and_a_range_is_no_roll() {
+    let body = "local a, b, t = dice.random(), 17 * dice.random(), dice.random()
+        local from, to = vector.create(a, b, t), vector.create(b, t, a)
+        log('Shields at 50% damage taken:', 7) log('%d%% of %s', 5, 'hull')
+        return { score = math.abs(math.lerp(a, b, t) - (a + (b - a) * t)) + vector.magnitude(vector.lerp(from, to, t) - (from + (to - from) * t)) }";
+    let desk = desk_with("", body);
+    assert_eq!(desk.summary("game.luau --seeds 500", "score")[0]["max"], "0.0");
+    assert!(
+        desk.run("replay game.luau --seed 1")
+            .contains("Shields at 50% damage taken: 7\n  5% of hull")
+    );
+    desk_with("", "return { score = dice.roll('2-12') }")
+        .refuses("run game.luau", &["game.luau:4", "dice.whole(2, 12)"]);
+}

@@ -142,3 +142,15 @@ fn a_sheet_of_rules_is_a_rules_file() {
         &["TOML"],
     );
 }
+
+#[test]
+fn a_row_of_totals_is_no_point_but_a_ship_called_total_is() {
+    let desk = Desk::new();
+    desk.write(
+        "ships.csv",
+        "label,a_firepower,a_hull\nCannon,30,120\nTotal war,14,320\nTotal,44,440\n",
+    );
+    let points = desk.summary("duel --points ships.csv --seeds 5", "a_wins");
+    assert_eq!(points.iter().map(|row| &row["label"]).collect::<Vec<_>>(), ["Cannon", "Total war"]);
+    assert!(desk.fails("run duel --points ships.csv --seeds 5", 0).contains("row 4 holds totals"));
+}

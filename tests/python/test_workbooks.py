@@ -1,6 +1,7 @@
 """Points and rules from workbooks, as openpyxl writes them."""
 
 import datetime
+import re
 import zipfile
 
 import openpyxl
@@ -72,3 +73,34 @@ def test_a_far_cell_a_packed_giant_and_another_format_are_refused(tmp_path):
     assert "limit of 1 GiB" in refusal(*RUN, "--points", tmp_path / "big.xlsx")
     (tmp_path / "old.xls").write_text("")
     assert "as .xlsx or CSV" in refusal(*RUN, "--points", tmp_path / "old.xls")
+
+
+def test_a_formula_that_was_stored_as_zero_is_refused(tmp_path):
+    rows = [["name", "value"], ["repair.mineral_chance", "=0.1+0.1"]]
+    blank = workbook(tmp_path / "blank.xlsx", {"Rules": rows})
+    # XlsxWriter stores a 0 where openpyxl stores nothing.
+    with zipfile.ZipFile(blank) as old, zipfile.ZipFile(tmp_path / "zero.xlsx", "w") as new:
+        parts = {name: old.read(name) for name in old.namelist()}
+        for name, part in parts.items():
+            new.writestr(name, re.sub(rb"</f><v ?/>|</f><v></v>", b"</f><v>0</v>", part))
+        assert b"<v>0</v>" in new.read("xl/worksheets/sheet1.xml")
+    assert "`=0.1+0.1` was never calculated" in refusal(*RUN, "--rules", tmp_path / "zero.xlsx")
+
+
+@pytest.mark.parametrize("error", ["#REF!", "#N/A", "#NAME?"])
+def test_an_error_is_no_comment(error, tmp_path):
+    book = workbook(tmp_path / "rules.xlsx", {"Rules": [["name", "value"], [error, 0.2]]})
+    assert f"row 2, column A: the cell holds the error `{error}`" in refusal(*RUN, "--rules", book)
+    (tmp_path / "points.csv").write_text(f"damage,{error}\n10,20\n")
+    assert "row 1, column B" in refusal(*RUN, "--points", tmp_path / "points.csv")
+
+
+def test_a_merged_cell_holds_for_all_its_rows_and_padding_scales_nothing(tmp_path):
+    rows = [["damage", "mineral_stock"], [1, 1], [None, 2], [30, 3]]
+    path = workbook(tmp_path / "book.xlsx", {"Points": rows}, [("A2", "0_%"), ("A4", "0*%")])
+    book = openpyxl.load_workbook(path)
+    book.active.merge_cells("A2:A3")
+    book.save(path)
+    (tmp_path / "clean.csv").write_text("damage,mineral_stock\n1,1\n1,2\n30,3\n")
+    clean = starbalance(*RUN, "--points", tmp_path / "clean.csv")
+    assert starbalance(*RUN, "--points", path) == clean

@@ -11,6 +11,8 @@ use super::operators::{FUNCTIONS, NEGATE, NOT, Operand, Operators};
 
 pub const MAX_FORMULA_LETTERS: usize = 2000;
 const MAX_NESTING: usize = 32;
+/// The sign of an exponent. The space tells it from a subtraction.
+const EXPONENT_MINUS: &str = " -";
 const OF_TWO: [&str; 3] = ["min", "max", "if_null"];
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -89,9 +91,13 @@ impl Translation<'_> {
                     ")"
                 }
             }
-            ("-", false) if last == "^" || self.words.last().is_some_and(|word| word == NEGATE) => {
-                "-"
+            // Two minus signs cancel.
+            ("-", false)
+                if self.words.pop_if(|word| word == NEGATE || word == EXPONENT_MINUS).is_some() =>
+            {
+                return Ok(());
             }
+            ("-", false) if self.words.last().is_some_and(|word| word == "^") => EXPONENT_MINUS,
             ("-", false) => NEGATE,
             ("not" | "!", false)
                 if ["", "(", ",", "and", "or", "&&", "||"].contains(&last.as_str()) =>

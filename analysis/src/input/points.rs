@@ -15,6 +15,8 @@ pub(super) struct Points {
     /// Each with its heading.
     pub axes: Vec<(Entry, Axis)>,
     pub labels: Option<Vec<String>>,
+    /// One for each row that was passed over.
+    pub notes: Vec<String>,
 }
 
 /// The name in a heading such as `Damage (percent)`, and what is in the brackets.
@@ -62,15 +64,16 @@ impl Points {
             }
             axes.push((*column, heading, Axis { parameter, values: Vec::new(), is_sampled: true }));
         }
-        table.learn_marks(&axes.iter().map(|(column, ..)| *column).collect::<Vec<_>>());
-        let rows = &table.rows[1..];
+        let columns: Vec<u32> = axes.iter().map(|(column, ..)| *column).collect();
+        table.learn_marks(&columns);
+        let (rows, notes) = without_totals(&table, label_column, &columns);
         if axes.is_empty() || rows.is_empty() {
             return Err(table.whole().fault("the sheet needs a header with a parameter's name, and a row for each point below it."));
         }
         if rows.len() > MAX_POINTS {
             return Err(table.whole().fault(too_many(&grouped(rows.len()), MAX_POINTS)));
         }
-        for row in rows {
+        for &row in &rows {
             if let Some(stray) = row.cells.iter().find(|cell| header.cell(cell.column).is_none()) {
                 return Err(table.origin(row, stray.column).fault(format!(
                     "`{}` is in a column without a name. If it is part of a number, write decimals with a point and thousands without a comma.",
@@ -96,12 +99,58 @@ impl Points {
         Ok(Self {
             axes: axes.into_iter().map(|(_, heading, axis)| (heading, axis)).collect(),
             labels: labels.transpose()?,
+            notes,
         })
     }
 }
 
+/// The rows below the header, and a note on each that is left out as a row of totals. Such a row is
+/// labelled as one, and in some column has the sum of all the rows above it, or of those since the last.
+fn without_totals<'a>(
+    table: &'a Table,
+    labels: Option<u32>,
+    columns: &[u32],
+) -> (Vec<&'a Row>, Vec<String>) {
+    let number = |row: &Row, column: u32| -> Option<f64> {
+        table.value(row.cell(column)?).ok()?.trim_end_matches('%').parse().ok()
+    };
+    let is_called_total = |row: &Row| {
+        let label = labels.and_then(|column| row.cell(column)).map(|cell| cell.text.to_lowercase());
+        let is_word = |word: &str| ["total", "totals", "subtotal", "sum"].contains(&word);
+        label.is_some_and(|label| label.split(|letter: char| !letter.is_alphabetic()).any(is_word))
+    };
+    if !table.rows[1..].iter().any(is_called_total) {
+        return (table.rows[1..].iter().collect(), Vec::new());
+    }
+    let (mut kept, mut notes, mut sums) = (Vec::new(), Vec::new(), vec![[0.0; 2]; columns.len()]);
+    for row in &table.rows[1..] {
+        let numbers: Vec<Option<f64>> = columns.iter().map(|&column| number(row, column)).collect();
+        let adds_up = |(number, sums): (&Option<f64>, &[f64; 2])| {
+            number.is_some_and(|number| {
+                sums.iter().any(|sum| (sum - number).abs() < 1e-6 * number.abs())
+            })
+        };
+        if is_called_total(row) && numbers.iter().zip(&sums).any(adds_up) {
+            notes.push(format!(
+                "{}, row {} holds totals, and is passed over.",
+                table.whole().0,
+                row.number
+            ));
+            sums.iter_mut().for_each(|[_, since_last]| *since_last = 0.0);
+            continue;
+        }
+        kept.push(row);
+        for (sums, number) in sums.iter_mut().zip(numbers) {
+            *sums = sums.map(|sum| sum + number.unwrap_or(0.0));
+        }
+    }
+    (kept, notes)
+}
+
 fn label(table: &Table, row: &Row, column: u32) -> Result<String, BadInput> {
-    let label = row.cell(column).map(|cell| one_line(&cell.text)).unwrap_or_default();
+    let text = row.cell(column).map(Cell::sound_text).transpose();
+    let label =
+        one_line(text.map_err(|why| table.origin(row, column).fault(why))?.unwrap_or_default());
     if label.chars().count() > LONGEST_LABEL {
         return Err(table
             .origin(row, column)

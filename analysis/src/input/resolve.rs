@@ -145,7 +145,8 @@ impl Study {
 
     /// Adds an axis for each column. They move together.
     fn list(&mut self, catalog: &Catalog, level: &Settings, sheet: &Sheet) -> Result<(), BadInput> {
-        let Points { axes, labels } = Points::read(sheet, catalog, self.schema())?;
+        let Points { axes, labels, notes } = Points::read(sheet, catalog, self.schema())?;
+        self.notes.extend(notes);
         let (mut seen, origin) = (Seen::default(), Origin(sheet.name().to_owned()));
         for (entries, verb) in
             [(&level.set, "set"), (&level.sweep, "swept"), (&level.vary, "varied")]

@@ -7,7 +7,7 @@ use starbalance_sim::{Catalog, Parameter, names};
 
 use super::files::{MAX_FILE_BYTES, has_ending, read_toml_rules};
 use super::resolve::Seen;
-use super::sheet::{Cell, Row, Sheet, Table, is_for_notes, is_named_as_sheet};
+use super::sheet::{Cell, Row, Sheet, Table, is_comment, is_for_notes, is_named_as_sheet};
 use super::{BadInput, Entry, Origin};
 use crate::grouped;
 
@@ -105,7 +105,7 @@ impl Rules {
             let (named, given) =
                 match (row.cell(name), sources.iter().find_map(|&source| row.cell(source))) {
                     (None, None) => continue,
-                    (Some(named), _) if is_metric || named.text.starts_with('#') => continue,
+                    (Some(named), _) if is_metric || is_comment(&named.text) => continue,
                     (Some(named), Some(given)) => (named, given),
                     (None, Some(_)) => {
                         return Err(table.origin(row, name).fault("the name is missing."));
@@ -116,6 +116,7 @@ impl Rules {
                             .fault(format!("the value of `{}` is missing.", named.text)));
                     }
                 };
+            named.sound_text().map_err(|why| table.origin(row, name).fault(why))?;
             let origin = table.origin(row, given.column);
             let is_suspect = |next: &Cell| {
                 let is_padded = next.text.len() > 1 && next.text.starts_with('0');

@@ -43,7 +43,9 @@ pub fn compile(script: &str) -> mlua::Result<Vec<u8>> {
 
 fn bytecode(text: &str) -> mlua::Result<Vec<u8>> {
     // A direct call of `setmetatable` would pass by the check for weak tables.
-    Compiler::new().set_optimization_level(2).add_disabled_builtin("setmetatable").compile(text)
+    // One of `lerp` would pass by ours, which is the same on every CPU.
+    let replaced = ["setmetatable", "math.lerp", "vector.lerp"];
+    Compiler::new().set_optimization_level(2).set_disabled_builtins(replaced).compile(text)
 }
 
 pub struct Machine {

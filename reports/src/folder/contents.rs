@@ -224,18 +224,12 @@ pub fn finished_manifest(folder: &Path) -> Result<serde_json::Value, BadInput> {
 /// The pages of a result, made anew, each with the path that it goes to. The main page comes first.
 pub fn rebuilt_pages(folder: &Path) -> Result<Vec<(PathBuf, String)>, BadInput> {
     let origin = Origin::of(folder);
-    let (manifest, files) = stored_manifest(folder)?;
+    let (_, files) = stored_manifest(folder)?;
     let has = |name: &str| files.iter().any(|file| file == name);
-    if !has(REPORT)
-        && folder.join(REPORT).exists()
-        && !std::fs::read_to_string(folder.join(REPORT))
-            .is_ok_and(|page| page.contains(crate::page::POLICY))
-    {
-        return Err(origin.fault(format!(
-            "{REPORT} is not part of the result, and would be replaced. Move it first."
-        )));
+    if !has(REPORT) {
+        return Err(origin.fault("this result has no report."));
     }
-    let html = Page::stored(folder, &manifest, &files).map_err(|why| origin.fault(why))?.html();
+    let html = Page::stored(folder).map_err(|why| origin.fault(why))?.html();
     let names = if has(INDEX) { &[INDEX, REPORT][..] } else { &[REPORT] };
     let mut pages: Vec<_> = names.iter().map(|name| (folder.join(name), html.clone())).collect();
     for inner in files.iter().filter_map(|file| file.strip_suffix(&format!("/{PAGE}"))) {

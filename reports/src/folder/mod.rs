@@ -16,7 +16,7 @@ use starbalance_analysis::run::checkpoint::{DURABLE, PROGRESS};
 
 pub use crate::manifest::Order;
 use crate::{json, manifest};
-pub(crate) use contents::{PAGE, REPORT, SUMMARY, raw_file};
+pub(crate) use contents::{PAGE, REPORT, raw_file};
 pub use contents::{
     files_of_answer, files_of_check, files_of_run, finished_manifest, rebuilt_pages,
 };
@@ -43,6 +43,23 @@ fn folders_of(file: &str) -> impl Iterator<Item = &str> {
     file.rmatch_indices('/').map(|(slash, _)| &file[..slash])
 }
 
+/// Whether something other than a real folder is there. A link is one such thing: it leads to files that are not ours.
+fn is_no_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| !found.is_dir())
+}
+
+fn in_the_way(path: &Path) -> String {
+    format!(
+        "{} is not part of a starbalance result, and would be replaced. Move it, or choose another folder.",
+        path.display()
+    )
+}
+
+/// Whether a folder holds a finished result, or a shard.
+fn holds_whole_result(folder: &Path) -> bool {
+    manifest::read(&folder.join(manifest::FILE)).is_some_and(|found| manifest::is_whole(&found))
+}
+
 /// Refuses if one of `files` is in `folder` and is not ours.
 fn check_free(folder: &Path, files: &[String]) -> Result<(), String> {
     let owned = manifest::owned_files(folder);
@@ -52,16 +69,13 @@ fn check_free(folder: &Path, files: &[String]) -> Result<(), String> {
             .is_some_and(|owned| *file == manifest::FILE || owned.iter().any(|own| own == file));
         folder.join(file).symlink_metadata().is_ok_and(|found| !is_ours || found.is_dir())
     };
-    let is_no_folder = |inner: &&str| folder.join(inner).exists() && !folder.join(inner).is_dir();
+    let is_no_folder = |inner: &&str| is_no_folder(&folder.join(inner));
     let mut wanted = files.iter().map(String::as_str).chain([manifest::FILE]);
     match wanted
         .find(is_foreign)
         .or_else(|| files.iter().flat_map(|file| folders_of(file)).find(is_no_folder))
     {
-        Some(file) => Err(format!(
-            "{} is not part of a starbalance result, and would be replaced. Move it, or choose another folder.",
-            folder.join(file).display()
-        )),
+        Some(file) => Err(in_the_way(&folder.join(file))),
         None => Ok(()),
     }
 }
@@ -89,12 +103,16 @@ impl ResultFolder {
             return Err(origin.fault("this is a file, and a result needs a folder."));
         }
         check_free(path, &files).map_err(|why| origin.fault(why))?;
+        if is_no_folder(&path.join(WORKSHOP)) {
+            return Err(origin.fault(in_the_way(&path.join(WORKSHOP))));
+        }
         let is_new = |folder: &&Path| !folder.exists();
         let new_folders = path.ancestors().take_while(is_new).map(Path::to_owned).collect();
         let lock_path = path.join(WORKSHOP).join(LOCK);
         let cannot_write = |error: io::Error| origin.fault(format!("cannot write there: {error}"));
         fs::create_dir_all(path.join(WORKSHOP)).map_err(cannot_write)?;
-        let lock = File::create(&lock_path).map_err(cannot_write)?;
+        let lock =
+            File::options().append(true).create(true).open(&lock_path).map_err(cannot_write)?;
         // A job that ends removes its lock, and the hold on a removed file keeps nobody out.
         let is_current = || {
             let ours = lock.try_clone().and_then(Handle::from_file).ok();
@@ -142,6 +160,12 @@ impl ResultFolder {
     fn publish(self, about: serde_json::Value) -> io::Result<PathBuf> {
         let is_complete = manifest::is_whole(&about);
         let target = if is_complete { self.path.clone() } else { self.path.join(UNFINISHED) };
+        if !is_complete && (is_no_folder(&target) || holds_whole_result(&target)) {
+            return Err(io::Error::other(format!(
+                "{} is yours, and a stopped run would replace it.",
+                target.display()
+            )));
+        }
         check_free(&target, &self.files).map_err(io::Error::other)?;
         fs::create_dir_all(&target)?;
         let mut stale = manifest::owned_files(&target).unwrap_or_default();
@@ -169,8 +193,12 @@ impl ResultFolder {
     }
 }
 
-/// Removes a result of ours, and its folders unless the user has put something there.
+/// Removes what a stopped run left, and its folders unless the user has put something there. A
+/// whole result in a folder of that name is the user's.
 fn clear_result(folder: &Path) -> io::Result<()> {
+    if is_no_folder(folder) || holds_whole_result(folder) {
+        return Ok(());
+    }
     if let Some(files) = manifest::owned_files(folder) {
         remove(folder, &[files, vec![manifest::FILE.to_owned()]].concat())?;
         let _ = fs::remove_dir(folder);
@@ -179,7 +207,10 @@ fn clear_result(folder: &Path) -> io::Result<()> {
 }
 
 fn remove(folder: &Path, files: &[String]) -> io::Result<()> {
-    let mut present = files.iter().map(|file| folder.join(file)).filter(|path| path.is_file());
+    let is_inside =
+        |file: &&String| !folders_of(file).any(|inner| is_no_folder(&folder.join(inner)));
+    let mut present =
+        files.iter().filter(is_inside).map(|file| folder.join(file)).filter(|path| path.is_file());
     present.try_for_each(fs::remove_file)?;
     // This fails, as it should, for a folder that still holds something.
     files

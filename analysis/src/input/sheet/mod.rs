@@ -178,6 +178,20 @@ impl Row {
 }
 
 impl Cell {
+    /// Its text, unless that stands for a formula which has no result.
+    pub fn sound_text(&self) -> Result<&str, String> {
+        match self.kind {
+            Kind::Unsaved => Err(format!(
+                "the formula `{}` was never calculated. Open the workbook in a spreadsheet, and save it.",
+                self.text
+            )),
+            _ if is_error(&self.text) => {
+                Err(format!("the cell holds the error `{}`. Mend its formula.", self.text))
+            }
+            _ => Ok(&self.text),
+        }
+    }
+
     fn typed(column: u32, text: &str) -> Option<Self> {
         // A byte-order mark is left inside a file that was joined from two.
         let text = text.trim_matches(|letter: char| {
@@ -187,10 +201,26 @@ impl Cell {
     }
 }
 
+/// Whether a text is what a spreadsheet shows for a formula that failed, in any language: `#REF!`, `#NAME?`, `#N/A`.
+fn is_error(text: &str) -> bool {
+    let is_code = |code: &str| {
+        let is_shouted =
+            !code.contains(|letter: char| letter.is_lowercase() || letter.is_whitespace());
+        (is_shouted && code.len() > 2 && code.ends_with(['!', '?']))
+            || ["N/A", "N/D", "N/B", "NV"].contains(&code)
+    };
+    text.strip_prefix('#').is_some_and(is_code)
+}
+
+/// Whether a heading or a name marks its column or row as the user's own.
+pub(super) fn is_comment(text: &str) -> bool {
+    text.starts_with('#') && !is_error(text)
+}
+
 /// Whether a column is the user's own, by its heading.
 pub(super) fn is_for_notes(heading: &str) -> bool {
     let word = heading.to_lowercase();
-    heading.starts_with('#')
+    is_comment(heading)
         || ["note", "comment", "remark", "description"].contains(&word.trim_end_matches('s'))
 }
 
@@ -241,14 +271,8 @@ impl Table {
 
     /// A cell as it would be typed on the command line.
     pub fn value(&self, cell: &Cell) -> Result<String, String> {
-        match cell.kind {
-            Kind::Typed => self.marks.plain(&cell.text),
-            Kind::Exact => Ok(cell.text.to_string()),
-            Kind::Unsaved => Err(format!(
-                "the formula `{}` has no saved value. Open the workbook in a spreadsheet, and save it.",
-                cell.text
-            )),
-        }
+        let text = cell.sound_text()?;
+        if cell.kind == Kind::Typed { self.marks.plain(text) } else { Ok(text.to_owned()) }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 use std::error::Error;
-use std::io::Cursor;
+use std::io::{self, Cursor};
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Style, Xlsx};
+use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Style, Xlsx};
 
 use super::numbers::Marks;
 use super::{Cell, Kind, MAX_CELLS, Row, Table, too_many_cells};
@@ -20,13 +20,14 @@ pub(super) fn tables(
 ) -> Result<Vec<Table>, BadInput> {
     let damaged =
         |error: &dyn Error| origin.fault(format!("cannot read this as an xlsx workbook: {error}"));
-    let archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
     if archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED_BYTES) {
         return Err(origin.fault(format!(
             "unpacked, the workbook is over the limit of {} GiB.",
             MAX_UNPACKED_BYTES >> 30
         )));
     }
+    let is_uncalculated = is_uncalculated(&mut archive).map_err(|error| damaged(&error))?;
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
     let is_meant = |sheet: &&calamine::Sheet| match wanted {
         Some(name) => sheet.name.to_lowercase() == name.to_lowercase(),
@@ -62,21 +63,32 @@ pub(super) fn tables(
         }
         drop(reader);
         let mut reader = book.worksheet_cells_reader(&name).map_err(|error| damaged(&error))?;
-        while !blanks.is_empty()
+        let mut unsaved = Vec::new();
+        while (is_uncalculated || !blanks.is_empty())
             && let Some(formula) = reader.next_formula().map_err(|error| damaged(&error))?
         {
             let ((row, column), text) = (formula.get_position(), formula.get_value());
-            if blanks.remove(&(row, column)) && !text.is_empty() {
+            if (blanks.remove(&(row, column)) || is_uncalculated) && !text.is_empty() {
                 let text = format!("={}", text.chars().take(60).collect::<String>()).into();
-                found.push((row as usize + 1, Cell { column, text, kind: Kind::Unsaved }));
+                unsaved.push((row as usize + 1, Cell { column, text, kind: Kind::Unsaved }));
             }
         }
+        drop(reader);
+        // Such a formula takes the place of the value that was stored for it.
+        found.splice(..0, unsaved);
         found.sort_by_key(|(row, cell)| (*row, cell.column));
+        found.dedup_by_key(|(row, cell)| (*row, cell.column));
         let mut rows: Vec<Row> = Vec::new();
         for (number, cell) in found {
             match rows.last_mut().filter(|row| row.number == number) {
                 Some(row) => row.cells.push(cell),
                 None => rows.push(Row { number, cells: vec![cell], width: 0 }),
+            }
+        }
+        for merged in book.merge_cells_by_sheet_name(&name).map_err(|error| damaged(&error))? {
+            cells += fill_down(&mut rows, merged);
+            if cells > MAX_CELLS {
+                return Err(too_many_cells(origin));
             }
         }
         tables.push(Table {
@@ -89,10 +101,51 @@ pub(super) fn tables(
     Ok(tables)
 }
 
-/// A percent sign in quotes or after a backslash is only printed, and scales nothing.
+/// Whether the workbook asks to be calculated when it is opened. A program that writes formulas
+/// without calculating them does that, and stores 0 for each.
+fn is_uncalculated(archive: &mut zip::ZipArchive<Cursor<&[u8]>>) -> io::Result<bool> {
+    let asks =
+        regex::Regex::new(r#"fullCalcOnLoad *= *["'](1|true)["']"#).expect("the pattern is valid");
+    match archive.by_name("xl/workbook.xml") {
+        Ok(part) => Ok(asks.is_match(&io::read_to_string(part)?)),
+        Err(_) => Ok(false),
+    }
+}
+
+/// A merged cell is stored in its first row, and holds for all of its rows. Returns the cells added, by size.
+fn fill_down(
+    rows: &mut [Row],
+    Dimensions { start: (top, column), end: (bottom, _) }: Dimensions,
+) -> usize {
+    let start = rows.partition_point(|row| row.number <= top as usize);
+    let Some((first, below)) = rows[start..].split_first_mut() else { return 0 };
+    let Some(cell) = first.cell(column).filter(|_| first.number == top as usize + 1) else {
+        return 0;
+    };
+    let covered = below.partition_point(|row| row.number <= bottom as usize + 1);
+    for row in &mut below[..covered] {
+        match row.cells.binary_search_by_key(&column, |own| own.column) {
+            Ok(hidden) => row.cells[hidden] = cell.clone(),
+            Err(place) => row.cells.insert(place, cell.clone()),
+        }
+    }
+    covered * (1 + cell.text.len() / 64)
+}
+
+/// A percent sign scales nothing if it is in quotes or brackets, or if the letter before it makes
+/// it a literal (`\`), a space of its width (`_`) or a filler (`*`).
 fn shows_percent(style: &Style) -> bool {
-    let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
-    code.split('"').step_by(2).any(|part| part.replace("\\%", "").contains('%'))
+    let mut letters = style.number_format.as_ref().map_or("", |format| &format.format_code).chars();
+    while let Some(letter) = letters.next() {
+        match letter {
+            '%' => return true,
+            '"' => letters.find(|&next| next == '"'),
+            '[' => letters.find(|&next| next == ']'),
+            '\\' | '_' | '*' => letters.next(),
+            _ => None,
+        };
+    }
+    false
 }
 
 fn cell(column: u32, value: &DataRef, is_share: bool) -> Option<Cell> {

@@ -4,13 +4,19 @@ local host = ...
 local fail, strict, fresh_dice = host.fail, host.strict, host.fresh_dice
 
 local globals = {}
-for name in string.gmatch("assert error getmetatable ipairs rawequal rawget rawlen rawset select tonumber type typeof unpack bit32 string utf8 vector", "%S+") do
+for name in string.gmatch("assert error getmetatable ipairs rawequal rawget rawlen rawset select tonumber type typeof unpack bit32 string utf8", "%S+") do
 	globals[name] = _G[name]
 end
 for name, own in host.loops do
 	globals[name] = own
 end
 globals.math, globals.table = table.clone(math), table.clone(table)
+-- Luau's own round differently on a CPU that can multiply and add in one step.
+local function lerp(from, to, share)
+	return if share == 1 then to else from + (to - from) * share
+end
+globals.vector = table.clone(vector)
+globals.math.lerp, globals.vector.lerp = lerp, lerp
 function globals.table.foreach()
 	fail("a script has no table.foreach. Use a `for` loop.")
 end
@@ -42,7 +48,7 @@ function string.format(pattern, ...)
 	return format(pattern, ...)
 end
 
-for _, library in { bit32, globals.math, string, globals.table, utf8, vector, getmetatable("") } do
+for _, library in { bit32, globals.math, string, globals.table, utf8, globals.vector, getmetatable("") } do
 	host.freeze(library)
 end
 function globals.print()
@@ -112,7 +118,9 @@ local function log(...)
 		local word = words[index]
 		words[index] = if has_no_text(word) then `(a {type(word)})` elseif type(word) == "number" then word else tostring(word)
 	end
-	local is_pattern = words.n > 1 and string.find(words[1], "%", 1, true)
+	-- In "50% damage" the sign is only text, though string.format would take "% d" for a number.
+	local rest, places = string.gsub(string.gsub(tostring(words[1]), "%%%%", ""), "%%[-+#0]*%d*%.?%d*[a-zA-Z*]", "")
+	local is_pattern = places > 0 and places == words.n - 1 and not string.find(rest, "%", 1, true)
 	local fits, text = pcall(format, table.unpack(words))
 	return host.record(if is_pattern and fits then text else table.concat(words, " "))
 end
