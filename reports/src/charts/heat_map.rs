@@ -139,17 +139,17 @@ impl<'a> HeatMap<'a> {
             .cells(offset)
             .map(|(_, _, point)| format!("n = {}", grouped(self.subject.applying(point).0)))
             .collect();
-        let count_size = 0.75 * figure_size;
+
         if has_nulls
-            && cell_height > 3.2 * figure_size
-            && f64::from(widest(&counts, count_size) + 4) <= cell_width
+            && cell_height > 4.0 * figure_size
+            && f64::from(widest(&counts, figure_size) + 4) <= cell_width
         {
             frame.draw_series(self.cells(offset).zip(counts).map(|((x, y, point), count)| {
                 EmptyElement::at((x, y))
                     + Text::new(
                         count,
-                        (0, figure_size as i32),
-                        centred(text(count_size, ink(point))),
+                        (0, (1.15 * figure_size) as i32),
+                        centred(text(figure_size, ink(point))),
                     )
             }))?;
         }

@@ -41,7 +41,7 @@ impl<'a> Line<'a> {
 
     /// A grey bar at the foot of each point for its share of the runs, with their number where there is room.
     fn draw_counts(&self, frame: &mut Frame, x: &Scale, y: &Scale) -> Drawn {
-        const SIZE: f64 = 14.0;
+        const SIZE: f64 = 16.0;
         let (width, mut free_from) = (f64::from(frame.plotting_area().dim_in_pixel().0), f64::MIN);
         let stroke = (width / self.sweep.stops.len() as f64 / 2.0).clamp(1.0, 14.0) as u32;
         for &(value, point) in &self.sweep.stops {

@@ -19,7 +19,7 @@ use crate::invocation::Invocation;
 pub const STYLE: &str = include_str!("style.css");
 
 /// Nothing in a page may run or load, whatever a stored result holds.
-pub(crate) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Page {
