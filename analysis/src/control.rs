@@ -1,9 +1,10 @@
 //! Watching a job from another thread, and stopping it.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use starbalance_sim::Prepared;
+use starbalance_sim::caller::Caller;
 
 use crate::rare::Runs;
 use crate::run::RunError;
@@ -12,7 +13,7 @@ use crate::study::Study;
 #[derive(Debug, Default)]
 pub struct Control {
     played: AtomicU64,
-    stopped: AtomicBool,
+    caller: Caller,
 }
 
 impl Control {
@@ -22,16 +23,39 @@ impl Control {
 
     /// The job ends soon. Tells whether it was stopped already.
     pub fn stop(&self) -> bool {
-        self.stopped.swap(true, Relaxed)
+        self.caller.stop()
     }
 
     pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Relaxed)
+        self.caller.is_stopped()
     }
 
     /// An error once the job is stopped.
     pub fn go_on(&self) -> Result<(), RunError> {
         if self.is_stopped() { Err(RunError::Stopped) } else { Ok(()) }
+    }
+
+    /// Lets a stop reach into the runs that `work` plays on this thread. They then end with a fault,
+    /// which is why a stop counts for more than what `work` returns.
+    pub fn attend<T>(&self, work: impl FnOnce() -> T) -> Result<T, RunError> {
+        self.go_on()?;
+        let outcome = self.linked(work);
+        self.go_on().map(|()| outcome)
+    }
+
+    /// As [`Self::attend`], for work that has something to keep after a stop.
+    pub fn linked<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.caller.during(work)
+    }
+
+    /// What the model has had to say to the user so far.
+    pub fn take_notes(&self) -> Vec<String> {
+        self.caller.take_notes()
+    }
+
+    /// For runs of the same job that are no part of its progress.
+    pub(crate) fn uncounted(&self) -> Self {
+        Self { caller: self.caller.clone(), ..Self::default() }
     }
 
     pub(crate) fn count(&self, runs: u64) {
@@ -46,8 +70,7 @@ impl Control {
         seeds: Range<u64>,
         runs: &mut Runs,
     ) -> Result<(), RunError> {
-        self.go_on()?;
         self.count(seeds.end - seeds.start);
-        Ok(runs.play(study, model, seeds, false)?)
+        Ok(self.attend(|| runs.play(study, model, seeds, false))??)
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use polars::prelude::*;
+use rayon::prelude::*;
 use starbalance_sim::timeline::Timeline;
 use starbalance_sim::{Metric, MetricKind, ValueType};
 
@@ -167,11 +168,22 @@ pub(crate) fn with_labels_as_text(frame: &DataFrame) -> PolarsResult<DataFrame> 
     Ok(frame)
 }
 
-pub fn write_csv(frame: &DataFrame, out: impl std::io::Write) -> std::io::Result<()> {
-    // A small table is written sooner than polars' threads start.
-    let threads = if frame.height() < 10_000 { 1 } else { rayon::current_num_threads() };
-    let write = |mut frame| CsvWriter::new(out).n_threads(threads).finish(&mut frame);
-    with_labels_as_text(frame).and_then(write).map_err(into_io_error)
+/// Polars' own threads are not used: a process that has started them hangs if it is forked.
+pub fn write_csv(frame: &DataFrame, mut out: impl std::io::Write) -> std::io::Result<()> {
+    const PART_ROWS: usize = 4096;
+    let frame = with_labels_as_text(frame).map_err(into_io_error)?;
+    let encode = |&first: &usize| {
+        let (mut part, mut bytes) = (frame.slice(first as i64, PART_ROWS), Vec::new());
+        let mut writer = CsvWriter::new(&mut bytes).include_header(first == 0).n_threads(1);
+        writer.finish(&mut part).map_err(into_io_error).map(|()| bytes)
+    };
+    let firsts: Vec<usize> = (0..frame.height().max(1)).step_by(PART_ROWS).collect();
+    for wave in firsts.chunks(4 * rayon::current_num_threads()) {
+        for bytes in wave.par_iter().map(encode).collect::<Vec<_>>() {
+            out.write_all(&bytes?)?;
+        }
+    }
+    Ok(())
 }
 
 /// Keeps the kind of a failed write, so that a closed pipe is still known for one.

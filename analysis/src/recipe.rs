@@ -1,5 +1,6 @@
 //! A study as bytes, for a machine that has none of the files that it was read from.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -28,6 +29,7 @@ struct Recipe {
     derived: Vec<Derived>,
     targets: Vec<Target>,
     wants_timelines: bool,
+    program_checksums: BTreeMap<String, String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,6 +57,7 @@ impl Study {
             derived,
             targets,
             wants_timelines,
+            program_checksums,
             notes: _,
             weighing: _,
         } = self.clone();
@@ -80,6 +83,7 @@ impl Study {
             has_stated_seeds,
             targets,
             wants_timelines,
+            program_checksums,
         })
     }
 
@@ -99,6 +103,7 @@ impl Study {
             derived,
             targets,
             wants_timelines,
+            program_checksums,
         } = unpack(recipe).map_err(unreadable)?;
         let derivation = |Derived { name, formula, when, unit, doc, better }| {
             let better = better.map(|text| Entry::new("better", text, ""));
@@ -127,6 +132,7 @@ impl Study {
             derived,
             targets,
             wants_timelines,
+            program_checksums,
         })
     }
 }

@@ -1,5 +1,6 @@
 //! A study: one model, a grid of points, and the seeds to play at each. It is valid once built.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -47,6 +48,8 @@ pub struct Study {
     pub notes: Vec<String>,
     /// Which outcomes count as rare. Each analysis chooses that as it starts.
     pub weighing: Option<Weighing>,
+    /// Those of [`program_checksums`](crate::run::program_checksums), for a run that goes to a folder.
+    pub program_checksums: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -84,6 +87,7 @@ impl Study {
             wants_timelines: false,
             notes: Vec::new(),
             weighing: None,
+            program_checksums: BTreeMap::new(),
         }
     }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use starbalance_sim::Simulator;
 
-pub use program::{PREFIX, Program};
+pub use program::{PREFIX, Program, exit};
 pub use script::{MAX_SCRIPT_BYTES, Script};
 
 /// What [`Simulator::source`] holds.

@@ -12,6 +12,7 @@ use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use starbalance::cli::{self, Call, Done, Failure, Format, Reply, Session};
 use starbalance::{Catalog, RunError, RunResult, Sheet};
+use starbalance_analysis::Control;
 use starbalance_analysis::run::{Shard, shard};
 
 use cluster::Workers;
@@ -75,11 +76,21 @@ impl Outcome {
         }
     }
 
+    /// Makes a form of the answer.
+    fn shown<T: Send>(
+        &self,
+        py: Python<'_>,
+        format: Format,
+        show: impl FnOnce(&Done) -> std::io::Result<T> + Send,
+    ) -> PyResult<T> {
+        let control = Control::default();
+        let job = || self.done.prepare(format, &control).map(|()| show(&self.done));
+        Ok(interruptible(py, self.threads, &control, job)?.map_err(raised)??)
+    }
+
     fn written(&self, py: Python<'_>, format: Format) -> PyResult<String> {
         let mut bytes = Vec::new();
-        interruptible(py, self.threads, &Default::default(), || {
-            self.done.write(format, None, &mut bytes)
-        })??;
+        self.shown(py, format, |done| done.write(format, None, &mut bytes))?;
         Ok(String::from_utf8(bytes)?)
     }
 }
@@ -126,7 +137,7 @@ impl Outcome {
     }
 
     fn html(&self, py: Python<'_>) -> PyResult<String> {
-        Ok(interruptible(py, self.threads, &Default::default(), || self.done.html())??)
+        self.shown(py, Format::Table, Done::html)
     }
 
     fn summary(&self) -> PyResult<Frame> {
@@ -138,10 +149,17 @@ impl Outcome {
         if let Reply::Run(_, Some(rows)) = &self.done.reply {
             return Ok(Frame(rows.clone()));
         }
-        let (study, control) = (&self.result()?.study, Default::default());
+        let (first, control) = (self.result()?, Control::default());
         let session = Session::new(&CATALOG, &control, &[]);
-        in_session(py, session, self.threads, play_shards, |session| session.rows(study))
-            .map(|(_, rows)| Frame(rows))
+        let (second, rows) = in_session(py, session, self.threads, play_shards, |session| {
+            session.rows(&first.study)
+        })?;
+        if !second.has_summaries_of(first) {
+            return Err(PyRuntimeError::new_err(
+                "the same seeds gave other results the second time, so these runs would not match the summary. Was the program edited, or does some of its luck not come from the seed? Run it again, with keep_runs=True.",
+            ));
+        }
+        Ok(Frame(rows))
     }
 }
 

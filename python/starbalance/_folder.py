@@ -50,9 +50,17 @@ class Folder:
 
     @cached_property
     def runs(self) -> pl.DataFrame:
+        file = self._file("runs.csv", "runs.parquet")
+        runs = self._read_runs(file)
+        if runs.height < self.manifest["runs"]:
+            raise _native.BadInput(
+                f"{file}: it has {runs.height:,} of {self.manifest['runs']:,} runs. Run it again."
+            )
+        return runs
+
+    def _read_runs(self, file: Path) -> pl.DataFrame:
         import polars as pl
 
-        file = self._file("runs.csv", "runs.parquet")
         if file.suffix == ".parquet":
             return pl.read_parquet(file, glob=False)
         swept = self.summary.columns[: self.summary.columns.index("metric")]

@@ -69,15 +69,31 @@ def flags(options: Mapping[str, object]) -> list[str]:
     return words
 
 
+def is_missing(value: object) -> bool:
+    return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>"))
+
+
 def cells(points: Any) -> list[list[str]]:
     """The header and rows of a frame, with nothing for a missing value."""
     import polars as pl
 
+    if isinstance(points, Mapping):
+        # Each value is read as it is written, so a column may mix 0, 0.05 and "7%".
+        columns = {
+            str(name): ["" if is_missing(value) else str(value) for value in several(values)]
+            for name, values in points.items()
+        }
+        longest = max(map(len, columns.values()), default=0)
+        for name, values in columns.items():
+            if len(values) not in (1, longest):
+                raise _native.BadInput(f"points: `{name}` has {len(values)} values, not {longest}.")
+        whole = [values * longest if len(values) == 1 else values for values in columns.values()]
+        return [list(columns), *map(list, zip(*whole, strict=True))]
     if hasattr(points, "itertuples"):
         frame = points.reset_index() if any(points.index.names) else points
         rows = frame.astype(str).where(frame.notna(), "").itertuples(index=False)
     else:
-        frame = points.collect() if isinstance(points, pl.LazyFrame) else pl.DataFrame(points)
+        frame = points.collect() if isinstance(points, pl.LazyFrame) else pl.DataFrame(points, strict=False)
         rows = frame.fill_nan(None).select(pl.all().cast(pl.String).fill_null("")).iter_rows()
     return [[str(name) for name in frame.columns], *map(list, rows)]
 

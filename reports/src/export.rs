@@ -1,12 +1,10 @@
 //! A study written back as the files and flags that give it.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Map, Value, json};
-use starbalance_analysis::input::Entry;
+use starbalance_analysis::input::{Entry, with_constants};
 use starbalance_analysis::target::{Form, Stat, Target};
-use starbalance_analysis::{BadInput, Settings, Study};
-use starbalance_sim::{Catalog, names};
+use starbalance_analysis::{Settings, Study};
+use starbalance_sim::{Parameter, names};
 
 use crate::json::object;
 
@@ -113,36 +111,52 @@ pub fn scenario(
     toml::to_string(&scenario).map_err(std::io::Error::other)
 }
 
-/// A rules file to stand in for that of `given`: its constants, and those that have moved since `before`.
-pub fn rules(
-    catalog: &Catalog,
-    before: &Study,
-    after: &Study,
-    given: &Settings,
-) -> Result<String, BadInput> {
-    let catalog = &catalog.knowing(&after.model);
-    let kept = given.rules.values(catalog)?;
-    let mut constants: BTreeMap<_, _> =
-        kept.iter().map(|(constant, value)| (&constant.name, constant.value(*value))).collect();
-    let mut flags = Vec::new();
-    for ((_, old), (parameter, new)) in before.fixed().zip(after.fixed()) {
-        let has_moved = old.total_cmp(&new).is_ne();
-        let is_pinned =
-            given.set.iter().any(|entry| names::normalise(&entry.name) == parameter.name);
-        if has_moved && parameter.is_constant() {
-            constants.insert(&parameter.name, parameter.value(new));
+/// How a study differs from the one that it started as.
+pub struct Moves<'a> {
+    constants: Vec<(&'a Parameter, f64)>,
+    /// For what a rules file cannot do: hold an input, stop a sweep, or override a scenario that names it.
+    pub flags: Vec<String>,
+}
+
+impl<'a> Moves<'a> {
+    /// `given` is what was laid over the scenario. `owner` is the scenario, if the file is its own.
+    pub fn between(
+        before: &Study,
+        after: &'a Study,
+        given: &Settings,
+        owner: Option<&Settings>,
+    ) -> Self {
+        let (mut constants, mut flags) = (Vec::new(), Vec::new());
+        for ((_, old), (parameter, new)) in before.fixed().zip(after.fixed()) {
+            let sets_it = |level: &Settings| {
+                level.set.iter().any(|entry| names::normalise(&entry.name) == parameter.name)
+            };
+            let has_moved = old.total_cmp(&new).is_ne();
+            let fits_file = parameter.is_constant() && !owner.is_some_and(sets_it);
+            if has_moved && fits_file {
+                constants.push((parameter, new));
+            }
+            if sets_it(given) || (has_moved && !fits_file) {
+                flags.push(format!("--set {}={}", parameter.name, parameter.value(new)));
+            }
         }
-        if is_pinned || (has_moved && !parameter.is_constant()) {
-            flags.push(format!("--set {}={}", parameter.name, parameter.value(new)));
+        Self { constants, flags }
+    }
+
+    /// The user's rules file, with only the moved constants changed.
+    pub fn in_file(&self, text: &str) -> std::io::Result<String> {
+        with_constants(text, &self.constants).map_err(std::io::Error::other)
+    }
+
+    /// A rules file with the constants that are `kept`, and the moved ones.
+    pub fn in_new_file(&self, kept: &[(Parameter, f64)]) -> std::io::Result<String> {
+        let mut text = "# Pass this file to any command with --rules.\n".to_owned();
+        if !self.flags.is_empty() {
+            text += &format!("# For what it cannot hold, add: {}\n", self.flags.join(" "));
         }
+        for (constant, value) in kept {
+            text += &format!("{} = {}\n", constant.name, json!(constant.value(*value)));
+        }
+        self.in_file(&text)
     }
-    let mut text = "# Pass this file to any command with --rules.\n".to_owned();
-    if !flags.is_empty() {
-        text += &format!(
-            "# It can hold no input, and stop no sweep. For those, add: {}\n",
-            flags.join(" ")
-        );
-    }
-    text.extend(constants.iter().map(|(name, value)| format!("{name} = {}\n", json!(value))));
-    Ok(text)
 }

@@ -64,5 +64,5 @@ pub fn xml(suite: &Suite, invocation: &Invocation) -> Result<String, SerializeEr
         cases.add_test_case(error("targets", "No target was found."));
         report.add_test_suite(cases);
     }
-    report.to_string()
+    report.to_string().map(|xml| crate::phrases::fit_for_xml(&xml))
 }

@@ -9,7 +9,7 @@ use starbalance_analysis::rows::RawFormat;
 use starbalance_analysis::run::Shard;
 
 use crate::answers::joined;
-use crate::folder::raw_file;
+use crate::folder::{PAGE, raw_file};
 use crate::json::{design, object};
 use crate::phrases::listed;
 
@@ -18,8 +18,17 @@ const PROGRAM: &str = "starbalance";
 pub const FORMAT_VERSION: u64 = 1;
 
 /// `about` says which command it was, whether it is complete, and what it takes to repeat it.
-pub fn manifest(about: Value, files: &[String]) -> Value {
-    joined([claim(files), about]).into()
+/// The files are in `folder`.
+pub fn manifest(about: Value, files: &[String], folder: &Path) -> Value {
+    // The pages depend on how the command was typed, and `report` may make them anew.
+    let is_page = |file: &str| file.ends_with(".html") || file.ends_with(PAGE);
+    let data = files.iter().filter(|file| !is_page(file));
+    let sizes = data.map(|file| (file.as_str(), size(&folder.join(file))));
+    joined([claim(files), about, json!({ "bytes": object(sizes) })]).into()
+}
+
+fn size(file: &Path) -> Option<u64> {
+    Some(file.metadata().ok()?.len())
 }
 
 pub fn of_study(study: &Study) -> Value {
@@ -34,8 +43,16 @@ pub fn of_study(study: &Study) -> Value {
         .source_checksum()
         .map(|checksum| json!({ "source_checksum": checksum }))
         .unwrap_or_default();
-    joined([design(study), script, json!({ "parameters": object(fixed), "units": object(units) })])
-        .into()
+    let program = (!study.program_checksums.is_empty())
+        .then(|| json!({ "program_checksums": study.program_checksums }))
+        .unwrap_or_default();
+    joined([
+        design(study),
+        script,
+        program,
+        json!({ "parameters": object(fixed), "units": object(units) }),
+    ])
+    .into()
 }
 
 /// A manifest that says only which files are ours, and that they are no finished result.
@@ -75,10 +92,14 @@ pub fn is_whole(manifest: &Value) -> bool {
     manifest["complete"] == true || !manifest["shard"].is_null()
 }
 
-/// Whether a folder holds a whole result or shard, with every file that its manifest lists.
-pub fn is_finished(manifest: &Value, folder: &Path) -> bool {
+/// A file that the manifest lists, and that is gone from the folder or has another size there.
+pub fn spoilt_file(manifest: &Value, folder: &Path) -> Option<String> {
     let mut files = manifest["files"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    is_whole(manifest) && files.all(|file| folder.join(file).exists())
+    let is_spoilt = |file: &&str| {
+        let (written, found) = (manifest["bytes"][file].as_u64(), size(&folder.join(file)));
+        found.is_none() || written.is_some_and(|written| found != Some(written))
+    };
+    files.find(is_spoilt).map(str::to_owned)
 }
 
 /// All that decides the bytes of a run's folder.
@@ -140,6 +161,8 @@ fn particulars(stored: &Value) -> Vec<(String, Value)> {
                 .map(|(name, value)| (name.clone(), value.clone())),
         );
     }
+    let checksums = stored["program_checksums"].as_object().into_iter().flatten();
+    found.extend(checksums.map(|(name, sum)| (format!("the checksum of {name}"), sum.clone())));
     let names = |key: &str| {
         stored[key].as_object().into_iter().flat_map(|values| values.keys()).collect::<Vec<_>>()
     };

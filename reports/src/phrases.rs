@@ -155,3 +155,12 @@ pub fn bar(share: f64) -> String {
     let filled = ((share * WHOLE as f64).round() as usize).min(WHOLE);
     "█".repeat(filled) + &"░".repeat(WHOLE - filled)
 }
+
+/// With a replacement sign for each character that XML cannot hold.
+pub(crate) fn fit_for_xml(text: &str) -> String {
+    let is_barred = |letter: char| {
+        (letter < ' ' && !letter.is_ascii_whitespace())
+            || matches!(letter, '\u{c}' | '\u{fffe}' | '\u{ffff}')
+    };
+    text.replace(is_barred, "\u{fffd}")
+}

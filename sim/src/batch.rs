@@ -71,6 +71,11 @@ pub trait Simulator: Send + Sync {
         None
     }
 
+    /// For such a model: the files that are known to hold its rules, each by name.
+    fn file_checksums(&self) -> Vec<(String, u32)> {
+        Vec::new()
+    }
+
     /// How much of its luck the dice know about.
     fn luck(&self) -> Luck {
         Luck::Rules

@@ -2,6 +2,7 @@
 //! the batch runner, and one module of rules for each game system.
 
 pub mod batch;
+pub mod caller;
 pub mod catalog;
 pub mod conformance;
 pub mod dice;

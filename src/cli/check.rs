@@ -75,5 +75,6 @@ pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> 
     let notes = suite.faults().map(message).collect();
     let fault = suite.faults().map(|(_, fault)| status_of(fault)).max();
     let status = fault.unwrap_or(if suite.passes() { 0 } else { MISSED });
-    Ok(Done { reply: Reply::Answer(Box::new(suite)), invocation, folder: written, notes, status })
+    Ok(Done { invocation, notes, status, ..Reply::Answer(Box::new(suite)).into() }
+        .stored_in(written))
 }

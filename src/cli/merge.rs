@@ -27,5 +27,5 @@ pub(super) fn run(session: &Session, args: &MergeArgs) -> Result<Done, Failure> 
     let mut rows = folder.as_ref().zip(raw).map(open_rows).transpose().map_err(cannot_write)?;
     let result = merge(&study, &parts, rows.as_mut(), session.control)?;
     let late_columns = rows.map(|rows| rows.late_columns().to_vec()).unwrap_or_default();
-    published(result, &late_columns, invocation, folder)
+    published(session, result, &late_columns, invocation, folder)
 }

@@ -93,12 +93,11 @@ pub fn main_with(catalog: &Catalog, words: Vec<OsString>) -> u8 {
     let control = Arc::new(Control::default());
     let session =
         Session { tell: &note, shows_progress: true, ..Session::new(catalog, &control, &words) };
-    let answer = || show(&session.answer(&call)?, call.0.format);
-    let on_threads = |threads| {
-        stop_at_ctrl_c(Arc::clone(&control))?;
-        thread_pool(threads)?.install(answer)
-    };
-    call.threads().map_or_else(answer, on_threads).unwrap_or_else(|failure| {
+    let answer = || show(session.answer(&call)?, call.0.format, &control);
+    let outcome = stop_at_ctrl_c(call.threads().map(|_| Arc::clone(&control))).and_then(|()| {
+        call.threads().map_or_else(answer, |threads| thread_pool(threads)?.install(answer))
+    });
+    outcome.unwrap_or_else(|failure| {
         note(&format!("error: {failure}"));
         failure.status()
     })
@@ -110,18 +109,23 @@ pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Failure> {
     pool.map_err(|error| Failure::System(format!("cannot start the threads: {error}")))
 }
 
-/// The first Ctrl-C stops the job; a second leaves at once.
-fn stop_at_ctrl_c(control: Arc<Control>) -> Result<(), Failure> {
+/// The first Ctrl-C stops the job, if there is one. Any other leaves at once.
+fn stop_at_ctrl_c(job: Option<Arc<Control>>) -> Result<(), Failure> {
     let on_signal = move || {
-        if control.stop() {
-            std::process::exit(INTERRUPTED.into());
+        if job.as_ref().is_none_or(|control| control.stop()) {
+            starbalance_guests::exit(INTERRUPTED.into());
         }
     };
     ctrlc::set_handler(on_signal)
         .map_err(|error| Failure::System(format!("cannot watch for Ctrl-C: {error}")))
 }
 
-fn show(done: &Done, format: Format) -> Result<u8, Failure> {
+fn show(mut done: Done, format: Format, control: &Control) -> Result<u8, Failure> {
+    if let (Err(_), Reply::Run(result, _)) = (done.prepare(format, control), &done.reply) {
+        result.forgo_features();
+        done.notes.push("Stopped early: cliffs and dead zones were not looked for.".to_owned());
+        done.status = INTERRUPTED;
+    }
     let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0);
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
     unless_closed(done.write(format, width, &mut out).and_then(|()| out.flush()))?;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use starbalance_analysis::frames::{into_io_error, write_csv};
 use starbalance_analysis::polars::frame::DataFrame;
-use starbalance_analysis::{RunResult, Scenario, Settings, Study};
+use starbalance_analysis::{Control, RunError, RunResult, Scenario, Settings, Study};
 use starbalance_reports::answers::{self, Answer};
+use starbalance_reports::folder::Published;
 use starbalance_reports::invocation::Invocation;
 use starbalance_reports::story::Story;
 use starbalance_reports::{Document, json, listing, page};
@@ -58,6 +59,24 @@ impl Done {
             self.status = super::status_of(&fault.into());
         }
         self
+    }
+
+    pub(super) fn stored_in(mut self, folder: Option<Published>) -> Self {
+        if let Some(Published { path, notes }) = folder {
+            self.folder = Some(path);
+            self.notes.extend(notes);
+        }
+        self
+    }
+
+    /// Plays the further runs that this form of the answer needs, so that they too can be stopped.
+    pub fn prepare(&self, format: Format, control: &Control) -> Result<(), RunError> {
+        match &self.reply {
+            Reply::Run(result, _) if format != Format::Csv => {
+                result.find_features(control).map(drop)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// `width` is that of the terminal, if there is one.

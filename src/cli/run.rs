@@ -6,11 +6,11 @@ use starbalance_analysis::precision::{Precision, run_to_precision};
 use starbalance_analysis::rows::{RawFormat, RowSink};
 use starbalance_analysis::run::checkpoint::{Checkpoint, SavedRun};
 use starbalance_analysis::run::shard::run_on;
-use starbalance_analysis::run::{Forecast, Shard, run_until_fault};
+use starbalance_analysis::run::{Forecast, Shard, program_checksums, run_until_fault};
 use starbalance_analysis::{BadInput, RunError, RunResult, Settings, Study, grouped, run_with};
 use starbalance_reports::answers::caveats::could_be_missed;
 use starbalance_reports::folder::{
-    Earlier, Order, ResultFolder, chosen_seeds, files_of_run, files_of_shard,
+    Earlier, Order, ResultFolder, chosen_seeds, files_of_run, files_of_shard, has_save,
 };
 use starbalance_reports::invocation::Invocation;
 use starbalance_sim::Fault;
@@ -72,11 +72,14 @@ pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<D
         }
     }
     study.wants_timelines = folder.is_some();
+    if folder.is_some() && !session.control.is_stopped() {
+        study.program_checksums = program_checksums(&study, session.control)?;
+    }
     let mut done = match (found, folder) {
         (Some(result), folder)
             if !result.is_complete() || (folder.is_none() && !session.keeps_runs) =>
         {
-            published(result, &[], invocation, None)?
+            published(session, result, &[], invocation, None)?
         }
         (_, None) => in_memory(session, &study, invocation)?,
         (_, Some(folder)) if session.cluster.is_some() => {
@@ -84,6 +87,7 @@ pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<D
                 raw.map(|raw| folder.open_rows(raw)).transpose().map_err(cannot_write)?;
             let result = session.play(&study, rows.as_mut().map(|rows| rows as _))?;
             published(
+                session,
                 result,
                 rows.as_ref().map_or(&[], |rows| rows.late_columns()),
                 invocation,
@@ -94,6 +98,12 @@ pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<D
             let order = Order { study: &study, raw, shard: args.shard, precision: asked };
             match if args.resume { folder.earlier(&order)? } else { Earlier::Nothing } {
                 Earlier::Nothing => in_folder(session, &order, None, invocation, folder)?,
+                Earlier::Spoilt(file) => {
+                    (session.tell)(&format!(
+                        "{file} is not as it was written, so the job starts anew."
+                    ));
+                    in_folder(session, &order, None, invocation, folder)?
+                }
                 Earlier::Work(checkpoint) => {
                     in_folder(session, &order, Some(*checkpoint), invocation, folder)?
                 }
@@ -104,7 +114,7 @@ pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<D
                     ));
                     match found {
                         _ if args.shard.is_some() => Reply::Text(String::new()).into(),
-                        Some(result) => published(result, &[], invocation, None)?,
+                        Some(result) => published(session, result, &[], invocation, None)?,
                         // The folder lacks some of what the JSON holds, and a precision is judged on.
                         None if format == Format::Json || !precisions.is_empty() => {
                             in_memory(session, &study, invocation)?
@@ -145,7 +155,7 @@ impl Session<'_> {
 
 fn in_memory(session: &Session, study: &Study, invocation: Invocation) -> Result<Done, Failure> {
     if session.cluster.is_none() {
-        announce(session, &Forecast::of(study, Shard::WHOLE, None, None), None)?;
+        announce(session, &Forecast::of(study, Shard::WHOLE, None, None, session.control), None)?;
     }
     let (result, rows) = match session.keeps_runs {
         true => session.rows(study).map(|(result, rows)| (result, Some(rows)))?,
@@ -153,10 +163,10 @@ fn in_memory(session: &Session, study: &Study, invocation: Invocation) -> Result
         false => {
             let (result, fault) =
                 session.watched(study.runs(), |control| run_until_fault(study, control, None))?;
-            return published_until(fault, result, &[], invocation, None);
+            return published_until(session, fault, result, &[], invocation, None);
         }
     };
-    let mut done = published(result, &[], invocation, None)?;
+    let mut done = published(session, result, &[], invocation, None)?;
     if let Reply::Run(_, kept) = &mut done.reply {
         *kept = rows;
     }
@@ -171,8 +181,13 @@ fn in_folder(
     folder: ResultFolder,
 ) -> Result<Done, Failure> {
     let (study, path) = (order.study, folder.path().to_owned());
-    let forecast =
-        Forecast::of(study, order.shard.unwrap_or(Shard::WHOLE), checkpoint.as_ref(), order.raw);
+    let forecast = Forecast::of(
+        study,
+        order.shard.unwrap_or(Shard::WHOLE),
+        checkpoint.as_ref(),
+        order.raw,
+        session.control,
+    );
     if checkpoint.is_some() {
         (session.tell)(&format!("Going on, with {} runs left.", grouped(forecast.runs)));
     }
@@ -183,7 +198,14 @@ fn in_folder(
         let fault = session.watched(forecast.runs, |control| run.play(control))?;
         let Some(shard) = order.shard else {
             let (result, late_columns) = run.finish()?;
-            return published_until(fault, result, &late_columns, invocation, Some(folder));
+            return published_until(
+                session,
+                fault,
+                result,
+                &late_columns,
+                invocation,
+                Some(folder),
+            );
         };
         if !run.is_done() {
             return Err(fault.map_or(RunError::Stopped, RunError::from).into());
@@ -200,12 +222,14 @@ fn in_folder(
     };
     play().map_err(|failure| match failure {
         Failure::Run(RunError::Fault(_)) => failure,
-        other => Failure::Resumable(Box::new(other)),
+        _ if has_save(&path) => Failure::Resumable(Box::new(failure)),
+        _ => failure,
     })
 }
 
 /// What was finished before a `fault` is kept.
 fn published_until(
+    session: &Session,
     fault: Option<Fault>,
     result: RunResult,
     late_columns: &[String],
@@ -214,17 +238,21 @@ fn published_until(
 ) -> Result<Done, Failure> {
     match fault {
         Some(fault) if result.runs() == 0 => Err(RunError::from(fault).into()),
-        fault => Ok(published(result, late_columns, invocation, folder)?.ended_by(fault)),
+        fault => Ok(published(session, result, late_columns, invocation, folder)?.ended_by(fault)),
     }
 }
 
 /// The folder comes first, so that a reader who stops early does not cost the result.
 pub(super) fn published(
+    session: &Session,
     result: RunResult,
     late_columns: &[String],
     invocation: Invocation,
     folder: Option<ResultFolder>,
 ) -> Result<Done, Failure> {
+    if folder.is_some() {
+        result.find_features(session.control)?;
+    }
     let publish = |folder: ResultFolder| folder.publish_run(&result, &invocation);
     let folder =
         folder.filter(|_| result.runs() > 0).map(publish).transpose().map_err(cannot_write)?;
@@ -240,7 +268,8 @@ pub(super) fn published(
         notes.push(format!("Stopped early: the result is not complete.{advice}"));
         status = INTERRUPTED;
     }
-    Ok(Done { reply: Reply::Run(Box::new(result), None), invocation, folder, notes, status })
+    let done = Done { invocation, notes, status, ..Reply::Run(Box::new(result), None).into() };
+    Ok(done.stored_in(folder))
 }
 
 /// What a reader must know about each precision, and whether all were reached.

@@ -87,6 +87,16 @@ impl<'a> Session<'a> {
 
     /// Works on rayon's current pool.
     pub fn answer(&self, call: &Call) -> Result<Done, Failure> {
+        let outcome = self.control.linked(|| self.dispatch(call));
+        self.control.take_notes().iter().for_each(|note| (self.tell)(note));
+        match outcome {
+            // A script or program that is stopped as it loads would seem to be at fault.
+            Err(Failure::BadInput(_)) if self.control.is_stopped() => Err(RunError::Stopped.into()),
+            other => other,
+        }
+    }
+
+    fn dispatch(&self, call: &Call) -> Result<Done, Failure> {
         match &call.0.command {
             Command::Run(args) => run::run(self, args, call.0.format),
             Command::Merge(args) => merge::run(self, args),
@@ -167,5 +177,5 @@ pub(super) fn delivered(
         .map(|folder| folder.publish_answer(&answer, &invocation))
         .transpose()
         .map_err(cannot_write)?;
-    Ok(Done { invocation, folder, ..Reply::Answer(Box::new(answer)).into() })
+    Ok(Done { invocation, ..Reply::Answer(Box::new(answer)).into() }.stored_in(folder))
 }

@@ -144,7 +144,7 @@ pub fn run(service: &Service, request: RunRequest, form: Form) -> Result<Job, Re
     let work = move |control: &Control| {
         let result = run_with(&study, control, None)?;
         if !matches!(form, Form::Csv) {
-            result.find_features(control);
+            result.find_features(control)?;
         }
         control.go_on()?;
         form.of(Reply::Run(Box::new(result), None), invocation)

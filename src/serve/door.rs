@@ -36,14 +36,18 @@ fn admit(service: &Service, request: &Request) -> Result<(), Refusal> {
     if service.token.is_none() && !is_loopback(host) {
         return Err(Refusal::new(
             StatusCode::FORBIDDEN,
-            "without a token, the Host must be localhost or a loopback address.",
+            "without a token, the Host must be localhost or a loopback address. Behind a proxy, start the service with a token in STARBALANCE_TOKEN.",
         ));
     }
     let is_own = |origin: &str| {
         origin.split_once("://").is_some_and(|(_, site)| site.eq_ignore_ascii_case(host))
     };
-    if !text(request, header::ORIGIN).is_none_or(is_own) {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, "the Origin is another site."));
+    // A browser adds no token by itself, so with one no other site gets in. A proxy may then change the Host.
+    if service.token.is_none() && !text(request, header::ORIGIN).is_none_or(is_own) {
+        return Err(Refusal::new(
+            StatusCode::FORBIDDEN,
+            "the Origin is another site. Behind a proxy, start the service with a token in STARBALANCE_TOKEN.",
+        ));
     }
     let Some(token) = service.token.as_ref().filter(|_| request.uri().path().starts_with("/api/"))
     else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::StatusCode;
+use axum::http::{HeaderValue, StatusCode};
 use axum::response::Response;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -134,7 +134,7 @@ impl Lane {
             let _until_the_work_ends = turn;
             thread_pool(threads)
                 .map_err(|failure| broken(failure.to_string()))?
-                .install(|| work(&control))
+                .install(|| control.linked(|| work(&control)))
         });
         let too_long =
             format!("the job was stopped at the limit of {} minutes.", LONGEST.as_secs() / 60);
@@ -143,6 +143,22 @@ impl Lane {
             .map_err(|_| Refusal::new(StatusCode::SERVICE_UNAVAILABLE, too_long))?
             .map_err(|panic| broken(panic.to_string()))?
     }
+}
+
+/// What the command line tells on standard error goes in a header, since the body is its standard output.
+fn with_notes(work: Work, control: &Control) -> Result<Response, Refusal> {
+    let mut response = work(control)?;
+    let ascii = |letter: char| match letter {
+        ' '..='~' => letter,
+        _ => '?',
+    };
+    let notes: String = control.take_notes().join(" ").chars().map(ascii).collect();
+    if let Ok(notes) = HeaderValue::from_str(&notes)
+        && !notes.is_empty()
+    {
+        response.headers_mut().insert("starbalance-notes", notes);
+    }
+    Ok(response)
 }
 
 pub struct Jobs {
@@ -171,11 +187,13 @@ impl Jobs {
         }
         let begin = |control: &Control| match plan()? {
             Job { is_long: true, work } => Ok(Begun::Long(work)),
-            Job { work, .. } => work(control).map(Begun::Answered),
+            Job { work, .. } => with_notes(work, control).map(Begun::Answered),
         };
         match self.short.run(self.threads, begin).await? {
             Begun::Answered(response) => Ok(response),
-            Begun::Long(work) => self.long.run(self.threads, work).await,
+            Begun::Long(work) => {
+                self.long.run(self.threads, |control| with_notes(work, control)).await
+            }
         }
     }
 }

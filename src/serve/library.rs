@@ -1,6 +1,6 @@
 //! What a request may name: the models, and the files of the served folder.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -54,6 +54,20 @@ impl Library {
             .then_some(shown)
     }
 
+    /// The name by which a request could ask for a file, if it could.
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        let real = path.canonicalize().ok()?;
+        let name = real.strip_prefix(&self.root).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/");
+        self.find(&name).map(|_| name)
+    }
+
+    /// A name for a new rules file, which would replace none of the user's.
+    pub fn unused_rules_name(&self) -> String {
+        let numbered = (2..).map(|number| format!("rules-{number}.toml"));
+        let mut names = ["rules.toml".to_owned()].into_iter().chain(numbered);
+        names.find(|name| !self.root.join(name).exists()).expect("the names never end")
+    }
+
     fn missing(field: &str, name: &str) -> BadInput {
         Origin(field.to_owned())
             .fault(format!("the served folder has no file `{name}` that a request may name."))
@@ -101,7 +115,7 @@ impl Library {
                 .strip_prefix(&self.root)
                 .unwrap_or(entry.path())
                 .to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, "/");
+                .replace(MAIN_SEPARATOR, "/");
             let is_small =
                 |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() <= LARGEST_LISTED);
             let Some(path) = self.find(&name).filter(is_small) else { continue };

@@ -191,6 +191,10 @@ pub fn pairs(entries: &[Entry]) -> Vec<String> {
 }
 
 impl ScenarioGiven {
+    pub fn has_rules(&self) -> bool {
+        self.rules.is_some()
+    }
+
     pub fn resolve(&self, library: &Library) -> Result<Resolved, BadInput> {
         let (mut scenario, name) = match (&self.model, &self.scenario) {
             (Some(model), None) => library.model(model)?,

@@ -1,6 +1,7 @@
 //! The endpoints that only the page needs.
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use axum::response::IntoResponse;
@@ -9,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 use starbalance_analysis::check::{CheckOptions, check};
 use starbalance_analysis::compare::{CompareOptions, compare};
-use starbalance_analysis::input::Origin;
+use starbalance_analysis::input::{MAX_FILE_BYTES, Origin, is_rules_sheet, read_text};
 use starbalance_analysis::{Control, RunError, RunResult, Study, run_with, tune};
 use starbalance_reports::answers::Answer;
 use starbalance_reports::{export, listing, page};
@@ -43,6 +44,12 @@ pub struct Setup {
     sampled: Vec<String>,
     /// Changes when a script is edited.
     source_checksum: Option<String>,
+    /// The name of the rules file that the scenario itself names.
+    own_rules: Option<String>,
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub fn setup(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
@@ -68,6 +75,7 @@ pub fn setup(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
             .map(|axis| study.parameter(axis).name.clone())
             .collect(),
         source_checksum: study.source_checksum(),
+        own_rules: levels[0].rules.file().map(file_name),
         quick_runs: 10 * study.schema().batch_seeds,
         sweep,
         vary,
@@ -152,6 +160,7 @@ pub fn view(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
             ..CompareOptions::default()
         };
         let paired = is_changed.then(|| compare(&before, &after, &options, control)).transpose()?;
+        result.find_features(control)?;
         control.go_on()?;
         let example = |run: starbalance_reports::answers::run::Example| Example {
             rank: run.rank.to_owned(),
@@ -220,8 +229,11 @@ pub fn tuned(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Export {
-    /// A rules file.
+    /// A rules file, and the name to save it under.
     rules: String,
+    rules_name: String,
+    /// The flags that give what that file cannot.
+    rules_flags: Vec<String>,
     /// A scenario file that needs no other.
     scenario: String,
     command: String,
@@ -229,8 +241,20 @@ pub struct Export {
 
 pub fn export(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
     let (before, after) = before_and_after(service, &request)?;
+    let (library, [own, given]) = (&service.library, &after.levels);
+    let is_own = !request.scenario.has_rules() && own.rules.file().is_some();
+    let start = if is_own { &own.rules } else { &given.rules };
+    // A file that no request may name is not handed out.
+    let file = start.file().filter(|path| !is_rules_sheet(path) && library.name_of(path).is_some());
+    let text = file.map(|path| read_text(path, MAX_FILE_BYTES)).transpose()?;
+    let moves = export::Moves::between(&before, &after.study, given, is_own.then_some(own));
     let export = Export {
-        rules: export::rules(&service.library.catalog, &before, &after.study, &after.levels[1])?,
+        rules: match text {
+            Some(text) => moves.in_file(&text)?,
+            None => moves.in_new_file(&start.values(&library.catalog.knowing(&before.model))?)?,
+        },
+        rules_name: file.map_or_else(|| library.unused_rules_name(), file_name),
+        rules_flags: moves.flags,
         scenario: export::scenario(&after.study, &after.levels, &after.model, request.ranges)?,
         command: after.invoked("run", &[]).line,
     };

@@ -6,23 +6,12 @@ use std::time::Duration;
 
 use starbalance_sim::prelude::{Dice, Stream};
 
-use crate::support::Desk;
+use crate::support::{Desk, signal, wait_until};
 
 const SAVE: &str = "out/.starbalance-work/shard.progress";
 
 fn start(desk: &Desk, line: &str) -> Child {
     desk.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
-}
-
-fn signal(job: &Child, name: &str) {
-    Command::new("sh").args(["-c", &format!("kill -{name} {}", job.id())]).status().unwrap();
-}
-
-fn wait_until(job: &mut Child, holds: impl Fn() -> bool) {
-    while !holds() {
-        assert!(job.try_wait().unwrap().is_none(), "the job ended too soon");
-        std::thread::sleep(Duration::from_millis(2));
-    }
 }
 
 /// Holds a job still until its save is due, so that a short job makes one however fast the machine is.
@@ -155,4 +144,31 @@ fn resuming_a_finished_job_gives_its_answer_and_its_status_again() {
         assert_eq!((first.status, first.stdout), (second.status, second.stdout), "{line}");
     }
     assert!(desk.run("run duel --seeds 100 --out a --resume").contains("Runs to replay"));
+}
+
+#[test]
+fn a_finished_job_whose_rows_were_cut_is_played_again() {
+    let (desk, line) = (Desk::new(), "run duel --seeds 500 --out out --resume");
+    desk.run(line);
+    let whole = desk.files("out");
+    desk.write("out/runs.csv", &desk.read("out/runs.csv")[..999]);
+    assert!(notes(&desk, line).contains("runs.csv is not as it was written"));
+    assert!(desk.files("out") == whole);
+}
+
+#[test]
+fn a_failure_before_the_first_save_does_not_advise_resuming() {
+    let desk = Desk::new();
+    desk.run("run duel --seeds 9 --out out");
+    let earlier = desk.files("out");
+    let line = "trap '' XFSZ; ulimit -f 20; exec \"$0\" run towing --seeds 1e5 --out out";
+    let mut job = Command::new("sh");
+    job.args(["-c", line, env!("CARGO_BIN_EXE_starbalance")]).current_dir(desk.path(""));
+    let message = String::from_utf8(job.output().unwrap().stderr).unwrap();
+    let is_saved = desk.path(SAVE).exists();
+    assert!(
+        message.contains("cannot write") && message.contains("--resume") == is_saved,
+        "{message}"
+    );
+    assert!(is_saved || desk.files("out") == earlier);
 }

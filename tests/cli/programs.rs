@@ -114,3 +114,31 @@ fn a_hung_game_is_stopped_with_its_launcher() {
     assert!(desk.fails("replay 'program:sh launch.sh' --seed 1", 3).contains("no answer"));
     assert!(!desk.path("outlived").exists());
 }
+
+#[test]
+fn an_edited_program_is_neither_merged_nor_resumed() {
+    let program = FISHING.replace(
+        "        reply =",
+        "        metrics['caught'] += int(open('bonus').read())\n        reply =",
+    );
+    let desk = desk_with(&format!("open('its.log', 'a').write('begun')\n{program}"));
+    let study = "'program:python3 fishing.py --log=its.log' --seeds 200";
+    let shard = |index: u32| format!("run {study} --shard {index}/2 --out part{index} --resume");
+    desk.write("bonus", "0").run(&shard(1));
+    desk.run(&shard(2));
+    desk.run(&format!("run {study} --out whole"));
+    let log = desk.read("its.log");
+    desk.run("merge part1 part2 --out merged");
+    assert!(desk.files("merged") == desk.files("whole") && desk.read("its.log") == log);
+
+    // The first edit is to a file that the command does not name, and the second changes no probe.
+    let edited = desk.read("fishing.py") + "# A later change.";
+    for (file, text, cause) in
+        [("bonus", "1", "probe seeds"), ("fishing.py", &edited, "of fishing.py")]
+    {
+        desk.write("bonus", "0").write(file, text);
+        assert!(desk.fails(&shard(1), 2).contains(cause), "{file}");
+        desk.run(shard(2).trim_end_matches("--resume"));
+        desk.refuses("merge part1 part2", &[cause]);
+    }
+}

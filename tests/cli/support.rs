@@ -116,3 +116,16 @@ pub fn rows(text: &str) -> Vec<Row> {
 pub fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {
     rows.iter().map(|row| row[name].as_str()).collect()
 }
+
+#[cfg(unix)]
+pub fn signal(job: &std::process::Child, name: &str) {
+    Command::new("sh").args(["-c", &format!("kill -{name} {}", job.id())]).status().unwrap();
+}
+
+#[cfg(unix)]
+pub fn wait_until(job: &mut std::process::Child, holds: impl Fn() -> bool) {
+    while !holds() {
+        assert!(job.try_wait().unwrap().is_none(), "the job ended too soon");
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+}

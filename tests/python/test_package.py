@@ -185,3 +185,62 @@ def test_what_could_be_misread_is_read_rightly_or_refused(tmp_path):
         sb.run("repair", vary={"damage": [10, 90]})
     with pytest.raises(sb.BadInput, match="no parameter `dmg`"):
         sb.run("repair", points={"dmg": ["damage", "5"]})
+
+
+def write_a_large_summary(out):
+    sb.run("repair", sweep={"damage": "1:100", "engineer_skill": "0:250:20"}, seeds=2, out=out)
+
+
+def test_a_forked_process_can_write_what_its_parent_wrote(tmp_path):
+    write_a_large_summary(tmp_path / "parent")
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        pool.apply_async(write_a_large_summary, [tmp_path / "child"]).get(timeout=120)
+    assert_same(sb.load(tmp_path / "child").summary, sb.load(tmp_path / "parent").summary)
+
+
+def test_a_column_of_points_may_mix_its_kinds_of_number():
+    chances = {"repair.mineral_chance": [0, 0.05, "7%"], "damage": 80}
+    summary = sb.run("repair", points=chances, seeds=2).summary.filter(metric="hours")
+    assert summary["repair.mineral_chance"].to_list() == [0, 0.05, 0.07]
+    with pytest.raises(sb.BadInput, match="`damage` has 2 values, not 3"):
+        sb.run("repair", points=chances | {"damage": [1, 2]})
+
+
+def test_pandas_can_filter_parquet_by_its_text(tmp_path):
+    points = {"label": ["a", "b"], "system": ["hull", "engines"]}
+    runs = sb.run("repair", points=points, seeds=9, out=tmp_path, raw="parquet").runs
+    kept = pd.read_parquet(tmp_path / "runs.parquet", filters=[("system", "==", "hull")])
+    assert kept["label"].tolist() == ["a"] * 9
+    assert_same(sb.load(tmp_path).runs, runs)
+
+
+def test_runs_that_do_not_match_their_summary_are_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    fishing = (ROOT / "examples" / "program" / "fishing.py").read_text()
+    bonus = "        metrics['caught'] += int(open('bonus').read())\n        reply ="
+    (tmp_path / "game.py").write_text(fishing.replace("        reply =", bonus))
+    (tmp_path / "bonus").write_text("0")
+    same, other = (sb.run("program:python3 game.py", seeds=99, out="out") for _ in range(2))
+    assert same.runs.height == 99
+    (tmp_path / "bonus").write_text("1")
+    with pytest.raises(RuntimeError, match="other results the second time"):
+        other.runs.head()
+    rows = (tmp_path / "out" / "runs.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "out" / "runs.csv").write_text("".join(rows[:51]))
+    with pytest.raises(sb.BadInput, match="50 of 99 runs"):
+        sb.load("out").runs.head()
+
+
+def test_a_script_has_the_digits_of_the_command_line(tmp_path):
+    script = tmp_path / "game.luau"
+    formula = "math.exp(9 * dice.random()) ^ 1.7"
+    script.write_text(f"metric('y') function play(p, dice) return {{ y = {formula} }} end")
+    starbalance("run", script, "--seeds", "2000", "--out", tmp_path / "out")
+    assert_same(sb.run(script, seeds=2000).runs, sb.load(tmp_path / "out").runs)
+
+
+def test_what_a_released_version_stored_loads():
+    stored = ROOT / "tests" / "stored" / "0.3.1"
+    folder = sb.load(stored / "run")
+    assert_same(folder.runs, sb.run(stored / "dig.toml").runs)
+    assert folder.summary["mean"][0] == pytest.approx(folder.runs["gold"].mean())

@@ -6,11 +6,13 @@ Set STARBALANCE_SCREENSHOTS to a folder to keep a picture of each page.
 import functools
 import itertools
 import os
+import subprocess
 from pathlib import Path
 from urllib.parse import unquote, urlparse
+from xml.etree import ElementTree
 
 import pytest
-from program import starbalance
+from program import PROGRAM, starbalance
 
 MEASURE = Path(__file__).with_name("measure.js").read_text()
 COMMANDS = {
@@ -179,3 +181,18 @@ def test_a_sweep_of_10000_points_gives_a_small_report(tmp_path):
     starbalance(*sweep.split(), "--raw", "none", "--out", tmp_path)
     assert (tmp_path / "summary.csv").read_text().count(",cost,") == 10_000
     assert (tmp_path / "report.html").stat().st_size < 5_000_000
+
+
+def test_any_label_gives_a_result_and_can_be_read_in_the_svg(tmp_path):
+    def run(labels):
+        rows = "".join(f"{label},{place + 1}\n" for place, label in enumerate(labels))
+        (tmp_path / "ships.csv").write_text("label,engine_class\n" + rows, encoding="utf-8")
+        words = [PROGRAM, "run", "towing", "--points=ships.csv", "--seeds=9", "--out=out"]
+        done = subprocess.run(words, check=True, capture_output=True, text=True, cwd=tmp_path)
+        chart = ElementTree.parse(tmp_path / "out" / "charts" / "cost.svg")
+        return done.stderr, [(text.text or "").strip() for text in chart.iterfind(".//{*}text")]
+
+    notes, texts = run(["重巡洋艦", "a\uffffb"])
+    assert "PNG charts show boxes" in notes and {"重巡洋艦", "a\ufffdb"} <= set(texts)
+    notes, texts = run(["Крейсер", "é"])
+    assert "PNG" not in notes and texts == []

@@ -178,3 +178,24 @@ def test_schemathesis_finds_no_fault(url, tmp_path):
     line += [Path(__file__).with_name("schemathesis.toml"), "run", f"{url}openapi.json"]
     done = subprocess.run(line, cwd=tmp_path, check=False, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_abandoned_jobs_of_a_slow_script_make_room(tmp_path):
+    body = "local sum = 0 for step = 1, 5e8 do sum += step % 7 end return { score = sum }"
+    (tmp_path / "slow.luau").write_text(f"metric('score') function play() {body} end")
+
+    def wait_for_short_jobs(running):
+        deadline = time.monotonic() + 60
+        while json.loads(ask(url, "/api/status")[1])["short"]["running"] != running:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    with serving(tmp_path) as (url, _):
+        clients = [send(url, "/api/run", {"model": "slow.luau", "seeds": 999}) for _ in range(8)]
+        wait_for_short_jobs(8)
+        for client in clients:
+            client.close()
+        left = time.monotonic()
+        wait_for_short_jobs(0)
+        # With eight jobs on few cores, a run would meet its own limit of five seconds.
+        assert time.monotonic() - left < 4

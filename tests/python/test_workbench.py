@@ -4,11 +4,15 @@ import json
 import os
 import re
 import shlex
+import shutil
+import socket
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from program import serving, starbalance
+from program import ROOT, serving, starbalance
 
 expect.set_options(timeout=60_000)
 
@@ -208,3 +212,105 @@ def test_the_page_asks_for_the_token(browser, home):
         page.keyboard.press("Enter")
         expect(settled(page)).to_contain_text("percent_repaired")
         page.close()
+
+
+LINE = """
+constant("game.a", { default = 1, min = -50, max = 50 })
+constant("game.b", { default = 1, min = -50, max = 50 })
+input("level", { default = 1, min = 0, max = 9 })
+metric("score")
+function play(p, dice)
+    dice.chance(p.game.a)
+    return { score = p.game.a + p.game.b * p.level }
+end
+"""
+BAND = "[[target]]\nmetric = 'score'\nwhere.level = 1\nmin = 9.9\nmax = 10.1\n"
+
+
+@pytest.fixture
+def line(browser, tmp_path):
+    """Opens a scenario of a game whose score is exactly a + b × level."""
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "line.luau").write_text(LINE)
+    with serving(home) as (url, _), browser.new_page() as page:
+
+        def opened(scenario, query="", **rules):
+            for name, text in {"line": "model = 'line.luau'\n" + scenario, **rules}.items():
+                (home / f"{name}.toml").write_text(text)
+            page.goto(f"{url}?study=line.toml&seeds=50{query}")
+            return page
+
+        yield opened
+
+
+def test_a_download_is_the_users_own_file_with_the_moved_value(line, tmp_path):
+    ours = "# Ours\nfuel.price = 1200\n\n[game]\na = 30 # Why\nb = 2\n"
+    page = line("", "&set.game.b=4", rules=ours)
+    expect(settled(page)).to_contain_text("from 32 to 34")
+    expect(page.locator("#notes")).to_contain_text("line.luau:7: a chance of 30 is certain")
+    picture(page, "own-rules")
+    rules = downloaded(page, "Rules file", tmp_path)
+    assert (rules.name, rules.read_text()) == ("rules.toml", ours.replace("b = 2", "b = 4"))
+
+    page.get_by_label("Starting rules").select_option(label="as shipped")
+    expect(settled(page)).to_contain_text("from 2 to 5")
+    assert downloaded(page, "Rules file", tmp_path).name == "rules-2.toml"
+
+    page = line("rules = 'own.toml'\nset.game.a = 0", "&set.game.b=4", own="game.b = 7 # Own\n")
+    expect(settled(page)).to_contain_text("from 7 to 4")
+    rules = downloaded(page, "Rules file", tmp_path)
+    assert (rules.name, rules.read_text()) == ("own.toml", "game.b = 4 # Own\n")
+
+
+def test_tune_tells_of_a_shape_that_it_breaks_and_searches_the_range_shown(line):
+    shape = "[[target]]\nmetric = 'score'\nrises_with = 'level'\n"
+    scenario = f"set.game.a = 15\nsweep.level = '1:3'\nvary.game.b = '-9:9'\n{BAND}{shape}"
+    page = line(scenario, "&view=tune")
+    expect(page.locator("#answer .lead")).to_contain_text("but break this: mean score rises with")
+    expect(page.locator("#apply")).to_have_text("Apply the closest values")
+    picture(page, "broken-shape")
+    page.locator("#add-vary").select_option("game.b")
+    page.get_by_role("button", name="Add its range").click()
+    expect(page.get_by_label("game.b within")).to_have_value("-50:50")
+    expect(page.locator("#answer td").filter(has_text="-50 to 50")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("scenario", "query"),
+    [("sweep.game.b = [1, 9]", "&vary.game.b=0:20"), ("samples = 8\nvary.game.b = '0:20'", "")],
+)
+def test_tune_and_its_verdicts_hold_a_swept_or_sampled_range_at_one_value(line, scenario, query):
+    page = line(f"rules = 'own.toml'\n{scenario}\n{BAND}", f"&view=tune{query}", own="game.b = 9")
+    expect(page.locator("#answer .lead")).to_contain_text("Keep game.b = 9")
+    expect(page.locator(".verdict")).to_have_text("pass")
+    expect(page.locator("#status")).to_contain_text("at game.b = 9")
+    page.get_by_role("button", name="Apply these values").click()
+    expect(settled(page)).to_contain_text("is 10")
+    expect(page.locator(".verdict")).to_have_text("pass")
+
+
+def test_the_manuals_nginx_set_up_works(browser, home, tmp_path):
+    nginx = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+    assert nginx, "this test needs nginx"
+    location = (ROOT / "docs" / "workbench.md").read_text().split("```nginx")[1].split("```")[0]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    with serving(home, env={"STARBALANCE_TOKEN": "a-token-of-some-length"}) as (url, _):
+        (tmp_path / "nginx.conf").write_text(
+            f"""daemon off; master_process off; pid nginx.pid; events {{}}
+            http {{ access_log off; {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
+            server {{ listen 127.0.0.1:{port}; {location.replace("http://127.0.0.1:7827/", url)} }} }}"""
+        )
+        line = [nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]
+        with subprocess.Popen(line) as proxy, browser.new_page() as page:
+            try:
+                while proxy.poll() is None and not (tmp_path / "nginx.pid").exists():
+                    time.sleep(0.02)
+                page.goto(f"http://127.0.0.1:{port}/balance/")
+                page.get_by_label("needs its token").fill("a-token-of-some-length")
+                page.keyboard.press("Enter")
+                expect(settled(page)).to_contain_text("percent_repaired")
+            finally:
+                proxy.kill()

@@ -198,6 +198,9 @@ pub fn check(cases: &[Case], options: &CheckOptions, control: &Control) -> Resul
             let result = (options.wants_results || options.baseline.is_some())
                 .then(|| run_with(&study, control, None))
                 .transpose()?;
+            if let Some(result) = result.as_ref().filter(|_| options.wants_results) {
+                result.find_features(control)?;
+            }
             let drift = options
                 .baseline
                 .as_ref()

@@ -157,6 +157,10 @@ impl Simulator for Extended {
         self.model.folder()
     }
 
+    fn file_checksums(&self) -> Vec<(String, u32)> {
+        self.model.file_checksums()
+    }
+
     fn luck(&self) -> Luck {
         self.model.luck()
     }

@@ -1,5 +1,6 @@
 //! What users ask for, still as text, and the checks that turn it into a [`Study`](crate::Study).
 
+mod edit;
 mod files;
 mod points;
 mod resolve;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use starbalance_sim::{Catalog, Simulator};
 
 use crate::derived::Derivation;
+pub use edit::with_constants;
 pub use files::{MAX_FILE_BYTES, has_ending, is_scenario, read_text};
 pub use resolve::{parse_seed, parse_whole};
 pub use rewrite::RulesFile;

@@ -1,13 +1,15 @@
-//! Changing constants in a rules file, and leaving its comments and layout as they are.
+//! Writing tuned constants to a rules file, so that it is never found half written.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use starbalance_sim::{Value, names};
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use starbalance_sim::Parameter;
 
-use super::files::{MAX_FILE_BYTES, read_text};
-use super::{BadInput, Origin};
+use super::files::{MAX_FILE_BYTES, decode, read_bytes};
+use super::{BadInput, Origin, with_constants};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+const MOST_LINKS: usize = 40;
 
 pub struct RulesFile {
     path: PathBuf,
@@ -18,10 +20,13 @@ pub struct RulesFile {
 impl RulesFile {
     /// Makes sure, before any run, that the file can be written.
     pub fn claim(path: &Path, template: Option<&Path>) -> Result<Self, BadInput> {
-        // Through a link, it is the file behind it that changes.
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let file = Self { path: real, template: template.map(Path::to_owned) };
         let origin = Origin(format!("--write {}", path.display()));
+        // Through a link, it is the file behind it that changes, or that is made.
+        let behind = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        let real = std::iter::successors(Some(path.to_owned()), behind).take(MOST_LINKS).last();
+        let real = real.filter(|real| !real.is_symlink());
+        let path = real.ok_or_else(|| origin.fault("this link leads in a circle."))?;
+        let file = Self { path, template: template.map(Path::to_owned) };
         if file.path.metadata().is_ok_and(|found| found.permissions().readonly()) {
             return Err(origin.fault("the file is read-only."));
         }
@@ -37,87 +42,20 @@ impl RulesFile {
     }
 
     /// Reads the file now, so that an edit made during a long search is kept.
-    pub fn update(&self, constants: &[(&str, Value)]) -> io::Result<()> {
+    pub fn update(&self, constants: &[(&Parameter, f64)]) -> io::Result<()> {
         let source = Some(&self.path).filter(|path| path.exists()).or(self.template.as_ref());
-        let old = source
-            .map(|path| read_text(path, MAX_FILE_BYTES))
-            .transpose()
-            .map_err(io::Error::other)?
-            .unwrap_or_default();
-        let mut document: DocumentMut = old.parse().map_err(io::Error::other)?;
-        if document.is_empty() {
-            // In a file of comments alone, they count as its tail, and would end up below the constants.
-            let comments = document.trailing().as_str().unwrap_or_default().trim_end().to_owned();
-            document.set_trailing("");
-            document.decor_mut().set_prefix(if comments.is_empty() {
-                comments
-            } else {
-                comments + "\n"
-            });
-        }
-        for &(name, value) in constants {
-            place(document.as_table_mut(), name, toml_value(value));
-        }
-        let mut new = document.to_string();
-        if old.contains("\r\n") {
-            new = new.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
+        let bytes = source.map(|path| read_bytes(path, MAX_FILE_BYTES)).transpose();
+        let bytes = bytes.map_err(io::Error::other)?.unwrap_or_default();
+        let old = decode(&bytes, &Origin::default()).map_err(io::Error::other)?;
         let mut draft = self.draft()?;
-        draft.write_all(new.as_bytes())?;
+        if bytes.starts_with(BYTE_ORDER_MARK) {
+            draft.write_all(BYTE_ORDER_MARK)?;
+        }
+        draft.write_all(with_constants(&old, constants).map_err(io::Error::other)?.as_bytes())?;
         if let Ok(found) = self.path.metadata() {
             draft.as_file().set_permissions(found.permissions())?;
         }
         draft.as_file().sync_all()?;
         draft.persist(&self.path).map(drop).map_err(|failure| failure.error)
-    }
-}
-
-fn toml_value(value: Value) -> toml_edit::Value {
-    match value {
-        Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
-            (number as i64).into()
-        }
-        Value::Number(number) => number.into(),
-        Value::Whole(whole) => whole.into(),
-        Value::Flag(flag) => flag.into(),
-        Value::Word(word) => word.into(),
-    }
-}
-
-/// What is left of a dotted name below a key, however the key is spelt.
-fn below<'a>(key: &str, name: &'a str) -> Option<&'a str> {
-    let rest = name.strip_prefix(&names::normalise(key))?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('.') }
-}
-
-fn holds(item: &Item, name: &str) -> bool {
-    let inside = |(key, item)| below(key, name).is_some_and(|rest| holds(item, rest));
-    item.as_table_like().map_or(name.is_empty(), |table| table.iter().any(inside))
-}
-
-/// Replaces the constant where it stands, or adds it to the deepest table that it belongs in.
-fn place(table: &mut dyn TableLike, name: &str, mut value: toml_edit::Value) {
-    let paths = table.iter().filter_map(|(key, item)| Some((key, item, below(key, name)?)));
-    let best = paths.max_by_key(|&(_, item, rest)| holds(item, rest));
-    let (key, rest) = match best {
-        Some((key, _, rest)) => (key.to_owned(), rest),
-        None => {
-            name.split_once('.').map_or((name.to_owned(), ""), |(key, rest)| (key.to_owned(), rest))
-        }
-    };
-    let fresh = || {
-        let mut dotted = Table::new();
-        dotted.set_dotted(true);
-        if rest.is_empty() { Item::Value(0.into()) } else { Item::Table(dotted) }
-    };
-    if !table.contains_key(&key) {
-        table.insert(&key, fresh());
-    }
-    let Some(item) = table.get_mut(&key) else { return };
-    if let Some(inner) = item.as_table_like_mut() {
-        place(inner, rest, value);
-    } else if let Some(old) = item.as_value_mut() {
-        *value.decor_mut() = old.decor().clone();
-        *old = value;
     }
 }

@@ -24,7 +24,7 @@ pub struct Rules {
     pub described: Vec<Entry>,
     /// Where a sheet has each name; an entry's own origin is that of its value.
     name_places: HashMap<String, Origin>,
-    folder: Option<PathBuf>,
+    file: Option<PathBuf>,
 }
 
 fn named(entry: &Entry) -> String {
@@ -60,7 +60,12 @@ impl Rules {
             Some(table) => Self::of_table(table)?,
             None => Self::of_entries(read_toml_rules(path)?),
         };
-        Ok(Self { folder: path.parent().map(Path::to_owned), ..rules })
+        Ok(Self { file: Some(path.to_owned()), ..rules })
+    }
+
+    /// Where they were read from.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
     }
 
     pub fn of_entries(entries: Vec<Entry>) -> Self {
@@ -139,7 +144,7 @@ impl Rules {
         let mut catalog = catalog.clone();
         for name in self.entries.iter().chain(&self.described).map(named) {
             if name.contains('.') && catalog.readers(&name).is_empty() {
-                let fault = catalog.add_neighbours(&name, self.folder.as_deref());
+                let fault = catalog.add_neighbours(&name, self.file().and_then(Path::parent));
                 // This one is an error, so the rest need no search.
                 if catalog.readers(&name).is_empty() {
                     return (catalog, fault);

@@ -77,8 +77,8 @@ fn play(study: &Study, rarity: u64, count: u64, control: &Control) -> Option<Vec
     let first = study.lane(Lane::Pilot);
     let trials_of = |model: Box<dyn Prepared>| {
         let play = |batch: &mut Batch, seed| {
-            control.go_on().ok()?;
-            Trial::play(Seed { model: &*model, seed, rarity }, rarity < USUAL_RARITY, batch)
+            let seed = Seed { model: &*model, seed, rarity };
+            control.attend(|| Trial::play(seed, rarity < USUAL_RARITY, batch)).ok()?
         };
         (first..first + count).into_par_iter().map_init(Batch::default, play).collect()
     };

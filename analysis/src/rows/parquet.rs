@@ -55,7 +55,8 @@ pub(super) fn encode(study: &Study, rows: &Rows) -> PolarsResult<(Vec<u8>, Foote
         version: Version::V1,
         data_page_size: None,
     };
-    let schema = Rows::new(study).frame(study)?.schema().to_arrow(CompatLevel::newest());
+    // Readers take their types from this, and pyarrow cannot filter the newer `string_view`.
+    let schema = Rows::new(study).frame(study)?.schema().to_arrow(CompatLevel::oldest());
     let mut writer = FileWriter::try_new(Vec::new(), schema, options)?;
     if rows.len() > 0 {
         let mut arrays: Vec<_> = rows.leading_columns(study).iter().map(array_of).collect();

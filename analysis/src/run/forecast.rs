@@ -41,6 +41,7 @@ impl Forecast {
         shard: Shard,
         after: Option<&Checkpoint>,
         raw: Option<RawFormat>,
+        control: &Control,
     ) -> Self {
         let left =
             after.map_or_else(|| shard.batches(study), |saved| saved.progress().batches_left());
@@ -48,7 +49,9 @@ impl Forecast {
         let runs = u64::try_from(end - first).unwrap_or(u64::MAX);
         let trials = ((left.end - left.start) / SMALLNESS).min(MOST_BATCHES);
         // The job itself will meet a failure again, and keep what comes before it.
-        let cost = (trials > 0).then(|| cost(study, left, trials, (end - first) as f64, raw).ok());
+        let cost = (trials > 0).then(|| {
+            cost(study, left, trials, (end - first) as f64, raw, &control.uncounted()).ok()
+        });
         Self { runs, cost: cost.flatten() }
     }
 }
@@ -59,6 +62,7 @@ fn cost(
     trials: u128,
     runs: f64,
     raw: Option<RawFormat>,
+    control: &Control,
 ) -> Result<Cost, RunError> {
     let (job, start) = (job(study, false), Instant::now());
     // Steps of the golden ratio fall in with no axis of a grid, and are spread out however few are taken.
@@ -69,7 +73,8 @@ fn cost(
     let play = |trial: u64| {
         let (task, begun) = (job.task(batch_of(trial), 1), Instant::now());
         let mut columns = vec![Vec::new(); study.schema().metrics.len()];
-        let (piece, fault) = Piece::play(study, &task, &Control::default(), &mut columns)?;
+        let (piece, fault) = Piece::play(study, &task, control, &mut columns)?;
+        control.go_on()?;
         fault.map_or(Ok(piece), Err)?.summarise(study);
         Ok::<_, RunError>((task, columns, begun.elapsed()))
     };

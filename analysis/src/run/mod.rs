@@ -5,6 +5,7 @@ mod forecast;
 mod piece;
 mod progress;
 pub mod shard;
+mod version;
 
 use std::sync::OnceLock;
 
@@ -14,6 +15,7 @@ use starbalance_sim::{Better, Fault};
 
 use crate::control::Control;
 use crate::input::BadInput;
+use crate::packed::pack;
 use crate::rows::{RowBuffer, RowSink};
 use crate::steps::Feature;
 use crate::study::Study;
@@ -23,6 +25,7 @@ pub use forecast::{Cost, Forecast};
 pub(crate) use piece::checked_moments;
 use progress::Progress;
 pub use shard::Shard;
+pub use version::program_checksums;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
@@ -53,6 +56,12 @@ pub struct RunResult {
 impl RunResult {
     pub fn runs(&self) -> u64 {
         self.points.iter().map(|point| point.runs).sum()
+    }
+
+    /// To the last digit.
+    pub fn has_summaries_of(&self, other: &Self) -> bool {
+        let bytes = |point: &PointResult| pack(&point.summaries);
+        self.points.iter().map(bytes).eq(other.points.iter().map(bytes))
     }
 
     pub fn is_complete(&self) -> bool {

@@ -47,9 +47,11 @@ impl Piece {
         let first_batch = (task.seeds.start - study.seeds.start) / study.schema().batch_seeds;
         let mut sums = vec![Accumulator::from_batch(first_batch); measures.len()];
         let (mut played, mut fault) = (task.seeds.start..task.seeds.start, None);
-        for seeds in task.batches().take_while(|_| !control.is_stopped()) {
-            fault = runs.play(study, &*model, seeds.clone(), keeps_timeline).err();
-            if fault.is_some() {
+        for seeds in task.batches() {
+            let outcome =
+                control.attend(|| runs.play(study, &*model, seeds.clone(), keeps_timeline));
+            if !matches!(outcome, Ok(Ok(()))) {
+                fault = outcome.ok().and_then(Result::err);
                 break;
             }
             for (index, (metric, sum)) in measures.iter().zip(&mut sums).enumerate() {

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::Estimate;
 use crate::control::Control;
-use crate::run::RunResult;
+use crate::run::{RunError, RunResult};
 use crate::summary::Summary;
 use zoom::Zoom;
 
@@ -139,19 +139,30 @@ fn suspects(curve: &[(f64, &Summary)]) -> Vec<Suspect> {
 impl RunResult {
     /// By axis, metric and place. The first call plays the few runs that bisection needs.
     pub fn features(&self) -> &[Feature] {
-        self.find_features(&Control::default())
+        self.find_features(&Control::default()).expect("nothing can stop this search")
     }
 
-    /// If `control` stops it, some are missing for good.
-    pub fn find_features(&self, control: &Control) -> &[Feature] {
-        self.features.get_or_init(|| {
-            let mut zoom = Zoom::new(&self.study, control);
-            let confirm = |(feature, edges): (Feature, [Option<f64>; 2])| match feature.shape {
-                Shape::Cliff => zoom.cliffs(feature),
-                Shape::DeadZone => Vec::from_iter(zoom.dead_zone(feature, edges)),
-            };
-            self.suspects().into_iter().flat_map(confirm).collect()
-        })
+    /// After a stop, the next call searches anew.
+    pub fn find_features(&self, control: &Control) -> Result<&[Feature], RunError> {
+        if let Some(found) = self.features.get() {
+            return Ok(found);
+        }
+        let (control, suspects) = (&control.uncounted(), self.suspects());
+        let mut zoom = Zoom::new(&self.study, control);
+        let confirm = |(feature, edges): &(Feature, [Option<f64>; 2])| match feature.shape {
+            Shape::Cliff => zoom.cliffs(feature.clone()),
+            Shape::DeadZone => Vec::from_iter(zoom.dead_zone(feature.clone(), *edges)),
+        };
+        let found = suspects.iter().flat_map(confirm).collect();
+        if !suspects.is_empty() {
+            control.go_on()?;
+        }
+        Ok(self.features.get_or_init(|| found))
+    }
+
+    /// For an answer that cannot wait for the search: it then names none.
+    pub fn forgo_features(&self) {
+        self.features.get_or_init(Vec::new);
     }
 
     fn suspects(&self) -> Vec<(Feature, [Option<f64>; 2])> {

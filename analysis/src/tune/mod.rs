@@ -6,6 +6,7 @@ mod goal;
 mod knob;
 mod lab;
 mod search;
+mod shapes;
 mod slopes;
 
 use std::collections::HashMap;
@@ -30,10 +31,13 @@ use confirm::{Seeds, confirm};
 use goal::Goal;
 use knob::Knob;
 use lab::{BLOCKS, Lab};
+pub use shapes::Shape;
 
 pub const MAX_GOALS: usize = 500;
 /// Even where no run differs from another, a rare outcome may not have been seen yet.
 const FEWEST_TRIAL_SEEDS: u64 = 256;
+/// Judging the shapes takes at most one part in this many of the budget, before and again after.
+const SHAPES_PART: u64 = 10;
 
 #[derive(Clone)]
 pub struct Tuning {
@@ -43,6 +47,8 @@ pub struct Tuning {
     pub values: Vec<Tuned>,
     /// By target, then by point.
     pub results: Vec<Confirmed>,
+    /// The targets without a band, which `study` leaves out.
+    pub shapes: Vec<Shape>,
     /// Every metric before and after, at one point.
     pub side_effects: Comparison,
     pub side_effects_point: usize,
@@ -61,7 +67,7 @@ pub struct Tuned {
 }
 
 impl Tuning {
-    /// The worst of the targets' outcomes.
+    /// The worst outcome of a target with a band.
     pub fn outcome(&self) -> Outcome {
         self.results.iter().map(|result| result.outcome).max().unwrap_or(Outcome::Undecided)
     }
@@ -75,15 +81,42 @@ impl Tuning {
     }
 
     pub fn is_met(&self) -> bool {
-        self.outcome() == Outcome::Pass
+        self.outcome() == Outcome::Pass && !self.shapes.iter().any(Shape::is_broken)
     }
 }
 
-/// Moves the study's varied parameters to meet those of its targets that have a band.
+/// Moves the study's varied parameters to meet those of its targets that have a band, and judges the others.
 pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tuning, RunError> {
     let budget = budget.unwrap_or(study.default_budget());
-    let mut study = study.unsampled().piloted(budget, control);
-    study.targets.retain(|target| target.band().is_some());
+    let study = study.unsampled().piloted(budget, control);
+    let (bands, others): (Vec<_>, Vec<_>) =
+        study.targets.iter().cloned().partition(|target| target.band().is_some());
+    let mut shaped = Study { targets: others, ..study.clone() };
+    let study = Study { targets: bands, ..study };
+    // A study that cannot be tuned is refused before the shapes take any runs.
+    open_lab(&study, control)?;
+    let for_shapes = if shaped.targets.is_empty() { 0 } else { budget / SHAPES_PART };
+    let (before, spent) = shapes::judge(shaped.clone(), for_shapes, control)?;
+    let mut tuning = meet_bands(study, budget.saturating_sub(spent + for_shapes), budget, control)?;
+    tuning.values.iter().for_each(|tuned| shaped.base[tuned.parameter] = tuned.after);
+    let (after, spent_after) = shapes::judge(shaped.clone(), for_shapes, control)?;
+    let shape = |(target, (before, after))| Shape { target, before, after };
+    tuning.shapes =
+        shaped.targets.into_iter().zip(before.into_iter().zip(after)).map(shape).collect();
+    tuning.runs += spent + spent_after;
+    for tuned in tuning.values.iter_mut().filter(|_| tuning.shapes.iter().any(Shape::is_broken)) {
+        tuned.leeway = None;
+    }
+    Ok(tuning)
+}
+
+/// `budget` is what is left for this of the `whole_budget`.
+fn meet_bands(
+    mut study: Study,
+    budget: u64,
+    whole_budget: u64,
+    control: &Control,
+) -> Result<Tuning, RunError> {
     let mut lab = open_lab(&study, control)?;
     let (points, knobs) = (lab.points.len() as u64, lab.knobs.len() as u64);
     // A sixth of the budget buys about this many trials.
@@ -151,7 +184,8 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
 
     // All that leaves at least a fifth of the budget.
     let left = (budget - lab.spent - 2 * brief) / points;
-    let (results, seeds) = confirm(&mut lab, [&current, &setting], Seeds { left, ample, budget })?;
+    let (results, seeds) =
+        confirm(&mut lab, [&current, &setting], Seeds { left, ample, budget: whole_budget })?;
     let is_met = results.iter().all(|result| result.outcome == Outcome::Pass);
     let tuned = |((knob, &after), leeway): ((&Knob, &f64), Leeway)| Tuned {
         parameter: knob.parameter,
@@ -172,7 +206,15 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
     let side_effects = compare(&unchanged, &changed, &CompareOptions::default(), control)?;
     let runs = lab.spent + side_effects.runs();
     study.seeds = seeds;
-    Ok(Tuning { study, values, results, side_effects, side_effects_point: point, runs })
+    Ok(Tuning {
+        study,
+        values,
+        results,
+        shapes: Vec::new(),
+        side_effects,
+        side_effects_point: point,
+        runs,
+    })
 }
 
 fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadInput> {

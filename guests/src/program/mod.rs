@@ -1,5 +1,6 @@
 //! A model that is another program, spoken to in JSON Lines.
 
+mod named_files;
 mod process;
 
 use std::ops::Range;
@@ -13,7 +14,9 @@ use starbalance_sim::{Batch, Conflict, Fault, Luck, Prepared, Replay, Schema, Si
 
 use crate::Source;
 use crate::declared::{Declared, Reported, at_seed, logged, measured, plain, setting};
+use named_files::NamedFiles;
 use process::Process;
+pub use process::exit;
 
 /// What comes before the command, where a model is named.
 pub const PREFIX: &str = "program:";
@@ -47,6 +50,7 @@ struct Shared {
     command: String,
     /// Its words and the folder to start it in. None if it may not be started.
     launch: Option<(Vec<String>, PathBuf)>,
+    files: NamedFiles,
     declaration: Vec<u8>,
     schema: Schema,
     seconds: f64,
@@ -80,22 +84,24 @@ impl Program {
             let words = shlex::split(command)
                 .filter(|words| !words.is_empty())
                 .ok_or("this is not a command.")?;
+            let files = NamedFiles::of(&words, folder);
             let launch = (words, folder.to_owned());
             let (process, declaration) = launched(&launch)?;
-            Self::declared(command, declaration, Some(launch), vec![process])
+            Self::declared(command, declaration, Some(launch), files, vec![process])
         };
         start().map_err(|why| format!("{PREFIX}{command}: {why}"))
     }
 
     /// Enough to make sense of its results.
     pub(crate) fn absent(command: &str, declaration: &str) -> Result<Self, String> {
-        Self::declared(command, declaration.into(), None, Vec::new())
+        Self::declared(command, declaration.into(), None, NamedFiles::default(), Vec::new())
     }
 
     fn declared(
         command: &str,
         declaration: Vec<u8>,
         launch: Option<(Vec<String>, PathBuf)>,
+        files: NamedFiles,
         idle: Vec<Process>,
     ) -> Result<Self, String> {
         let Declaration { protocol, about, parameters, metrics, timeout } = parse(&declaration)?;
@@ -119,6 +125,7 @@ impl Program {
             source: source.text(),
             idle: Mutex::new(idle),
             launch,
+            files,
             declaration,
         })))
     }
@@ -135,6 +142,10 @@ impl Simulator for Program {
 
     fn folder(&self) -> Option<PathBuf> {
         Path::new(".").join(&self.0.launch.as_ref()?.1).canonicalize().ok()
+    }
+
+    fn file_checksums(&self) -> Vec<(String, u32)> {
+        self.0.files.checksums()
     }
 
     fn luck(&self) -> Luck {

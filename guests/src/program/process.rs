@@ -1,9 +1,11 @@
 //! A running program, and lines to and from it that never block for good.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 #[cfg(unix)]
@@ -11,10 +13,35 @@ use nix::{
     sys::signal::{Signal, killpg},
     unistd::Pid,
 };
+use starbalance_sim::caller;
 
 const LONGEST_LINE: u64 = 16 << 20;
 /// Time is counted in these, so that a machine that slept has not used any up.
 const TICK: Duration = Duration::from_millis(100);
+
+/// The ids of the programs that are running.
+fn running() -> MutexGuard<'static, BTreeSet<u32>> {
+    static RUNNING: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
+    RUNNING.lock().expect("nothing panics with the lock")
+}
+
+/// The game itself may be the child of a launcher. Either may have ended just now.
+#[cfg(unix)]
+fn kill_group(id: u32) {
+    let _ = killpg(Pid::from_raw(id as i32), Signal::SIGKILL);
+}
+
+/// Elsewhere there are no groups, and Ctrl-C reaches every program of the console.
+#[cfg(not(unix))]
+fn kill_group(_: u32) {}
+
+/// Ends this process at once, and every program that it has started.
+pub fn exit(status: i32) -> ! {
+    // The lock is kept, so that no other program starts.
+    let running = running();
+    running.iter().copied().for_each(kill_group);
+    std::process::exit(status)
+}
 
 pub struct Process {
     child: Child,
@@ -27,10 +54,12 @@ impl Process {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
         command.current_dir(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
-        // Ctrl-C is for us: the batch at hand must still end well.
+        // In a group of its own it gets no Ctrl-C, which would look like a crash to us.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut running = running();
         let mut child = command.spawn()?;
+        running.insert(child.id());
         let (mut input, output) =
             child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let ((requests, to_write), (read, replies)) =
@@ -58,6 +87,9 @@ impl Process {
 
     pub fn reply(&mut self, seconds: f64) -> Result<Vec<u8>, String> {
         for _ in 0..(seconds / TICK.as_secs_f64()).ceil() as u64 {
+            if caller::is_stopped() {
+                return Err("the job was stopped.".to_owned());
+            }
             match self.replies.recv_timeout(TICK) {
                 Ok(line) => return Ok(line),
                 Err(RecvTimeoutError::Timeout) => {}
@@ -88,11 +120,10 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if self.end().is_none() {
-            // The game itself may be the child of a launcher. Either may have ended just now.
-            #[cfg(unix)]
-            let _ = killpg(Pid::from_raw(self.child.id() as i32), Signal::SIGKILL);
+        if caller::is_stopped() || self.end().is_none() {
+            kill_group(self.child.id());
             let _ = self.child.kill().and_then(|()| self.child.wait());
         }
+        running().remove(&self.child.id());
     }
 }

@@ -1,6 +1,7 @@
 //! One thread's Luau machine, with a script loaded and sealed.
 
 use std::cell::{Cell, RefCell};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -10,7 +11,7 @@ use serde_json::json;
 use starbalance_sim::dice::rare::{self, Site};
 use starbalance_sim::prelude::{Dice, Stream};
 use starbalance_sim::trace::Event;
-use starbalance_sim::{Schema, names};
+use starbalance_sim::{Schema, caller, names};
 
 use super::loops::{IN_ORDER, in_fixed_order};
 use super::upvalues;
@@ -18,6 +19,9 @@ use super::watchdog::{Watchdog, line_at_hand};
 use crate::declared::{Declared, Reported, logged, measured, setting};
 
 pub const MAX_MEMORY_BYTES: usize = 256 << 20;
+/// What a machine that plays many runs has beyond twice the script's own tables.
+const SHARED_MEMORY_BYTES: usize = 64 << 20;
+const BATCH_SEEDS: u64 = 256;
 /// How Luau's messages name the script.
 pub const CHUNK: &str = "script";
 /// The dice hand a script this many draws at a time, since a call into Rust costs as much as they all.
@@ -25,11 +29,12 @@ const BLOCK_DRAWS: usize = 32;
 const MOST_EVENTS: usize = 100_000;
 
 /// Each adds to the `host` table what the later ones need.
-static OWN_CODE: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| {
+static OWN_CODE: LazyLock<[Vec<u8>; 5]> = LazyLock::new(|| {
     [
         include_str!("luau/errors.luau"),
         include_str!("luau/order.luau"),
         include_str!("luau/dice.luau"),
+        include_str!("luau/library.luau"),
         include_str!("luau/sandbox.luau"),
     ]
     .map(|text| bytecode(text).expect("our own code compiles"))
@@ -138,7 +143,10 @@ fn site(lua: &Lua) -> Site {
 }
 
 impl Machine {
-    pub fn start(bytecode: &[u8], declared: Declared) -> mlua::Result<Self> {
+    /// `path` names the script.
+    pub fn start(bytecode: &[u8], path: &str) -> mlua::Result<Self> {
+        let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
+        let declared = Declared::new(&name, "a script", BATCH_SEEDS);
         let libraries = StdLib::TABLE
             | StdLib::STRING
             | StdLib::MATH
@@ -182,7 +190,17 @@ impl Machine {
         let rare_option = |lua: &Lua, (mut weights, picked): (Vec<f64>, usize)| {
             Ok(1 + rare::option(&mut weights, picked - 1, || site(lua)))
         };
+        let path = path.to_owned();
+        let note_certain = move |lua: &Lua, chance: f64| {
+            caller::note(format!("{path}:{}", site(lua).line), || {
+                format!(
+                    "a chance of {chance} is certain, since chances go from 0 to 1. If it is a percentage, divide it by 100."
+                )
+            });
+            Ok(())
+        };
         for (name, function) in [
+            ("note_certain", lua.create_function(note_certain)?),
             ("rare_chance", lua.create_function(rare_chance)?),
             ("rare_option", lua.create_function(rare_option)?),
             ("get_upvalue", get_upvalue),
@@ -238,6 +256,14 @@ impl Machine {
             events,
             lua,
         })
+    }
+
+    /// For many runs, whose garbage piles up. Its memory is then so much less than the limit that a
+    /// run which fits in it would fit in a new machine too.
+    pub fn for_many_runs(self) -> mlua::Result<Box<Self>> {
+        let bytes = SHARED_MEMORY_BYTES + 2 * self.lua.used_memory();
+        self.lua.set_memory_limit(bytes.min(MAX_MEMORY_BYTES))?;
+        Ok(self.into())
     }
 
     /// Gets ready for runs with these values, under the thread's present sampling of rare outcomes.

@@ -2,6 +2,7 @@
 
 mod loops;
 mod machine;
+mod math;
 mod upvalues;
 mod watchdog;
 
@@ -10,14 +11,15 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use starbalance_sim::{Batch, Conflict, Fault, Luck, Prepared, Replay, Schema, Simulator};
+use starbalance_sim::dice::rare;
+use starbalance_sim::{Batch, Conflict, Fault, Luck, Prepared, Replay, Schema, Simulator, caller};
 
 use crate::Source;
-use crate::declared::{Declared, at_seed, plain};
+use crate::declared::{at_seed, plain};
 use machine::{CHUNK, MAX_MEMORY_BYTES, Machine, compile};
+use watchdog::stopped;
 
 pub const MAX_SCRIPT_BYTES: u64 = 1 << 20;
-const BATCH_SEEDS: u64 = 256;
 const LONGEST_MESSAGE: usize = 1000;
 
 struct Code {
@@ -25,6 +27,7 @@ struct Code {
     path: String,
     bytecode: Vec<u8>,
     schema: Schema,
+    play_line: usize,
     source: String,
 }
 
@@ -35,15 +38,19 @@ thread_local! {
     static MACHINE: RefCell<Option<(Arc<Code>, Box<Machine>)>> = const { RefCell::new(None) };
 }
 
+fn cause(error: &mlua::Error) -> &mlua::Error {
+    match error {
+        mlua::Error::CallbackError { cause: inner, .. } => cause(inner),
+        own => own,
+    }
+}
+
 /// `file:line: what went wrong`
 fn explained(path: &str, error: &mlua::Error, play_line: Option<usize>) -> String {
-    let (whole, mut cause) = (error.to_string(), error);
-    while let mlua::Error::CallbackError { cause: inner, .. } = cause {
-        cause = inner;
-    }
-    let said = match cause {
+    let whole = error.to_string();
+    let said = match cause(error) {
         mlua::Error::MemoryError(_) => format!(
-            "this needs more than the {} MiB of memory that a script has.",
+            "this needs more than the {} MiB of memory that a run has.",
             MAX_MEMORY_BYTES >> 20
         ),
         mlua::Error::RuntimeError(text) | mlua::Error::SyntaxError { message: text, .. } => {
@@ -72,21 +79,18 @@ fn explained(path: &str, error: &mlua::Error, play_line: Option<usize>) -> Strin
     format!("{path}{line}: {}{stop}", plain(said, LONGEST_MESSAGE))
 }
 
-fn declared(path: &Path) -> Declared {
-    Declared::new(&path.file_name().unwrap_or_default().to_string_lossy(), "a script", BATCH_SEEDS)
-}
-
 impl Script {
     /// `path` names it, here and in messages.
     pub fn load(path: &Path, text: &str) -> Result<Self, String> {
         let shown = path.display().to_string();
         let failed = |error| explained(&shown, &error, None);
         let bytecode = compile(text).map_err(failed)?;
-        let schema = Machine::start(&bytecode, declared(path)).map_err(failed)?.schema;
+        let Machine { schema, play_line, .. } =
+            Machine::start(&bytecode, &shown).map_err(failed)?;
         // Git may have changed the line ends on another machine, and a merge must not mind.
         let source =
             Source::Script { name: schema.name.clone(), text: text.replace("\r\n", "\n") }.text();
-        Ok(Self(Arc::new(Code { path: shown, bytecode, schema, source })))
+        Ok(Self(Arc::new(Code { path: shown, bytecode, schema, play_line, source })))
     }
 }
 
@@ -114,35 +118,56 @@ struct Ready {
 }
 
 impl Ready {
-    /// `job` keeps the seed at hand up to date, for the message of a failure. A machine that failed is not used again.
-    fn on_machine(
+    /// Calls `run` for each seed, on a machine that is set up for it.
+    fn each_seed(
         &self,
-        mut seed: u64,
-        job: impl FnOnce(&Machine, &mut u64) -> mlua::Result<()>,
+        seeds: Range<u64>,
+        mut run: impl FnMut(&Machine, u64) -> mlua::Result<()>,
     ) -> Result<(), Fault> {
-        let Code { path, bytecode, schema, source } = &*self.code;
-        let is_ours =
-            |(code, _): &(Arc<Code>, _)| Arc::ptr_eq(code, &self.code) || code.source == *source;
-        let loaded = MACHINE.take().filter(is_ours).map_or_else(
-            || {
-                Ok((
-                    Arc::clone(&self.code),
-                    Machine::start(bytecode, declared(path.as_ref()))?.into(),
-                ))
-            },
-            Ok,
-        );
-        let failed = |error, line, seed| Fault {
+        let Code { path, bytecode, schema, play_line, .. } = &*self.code;
+        let (mut at_hand, restore_sampling) = (seeds.start, rare::restorer());
+        let mut run = |machine: &Machine, seed| {
+            at_hand = seed;
+            run(machine, seed)
+        };
+        let mut played = self
+            .on_threads_machine(|machine| seeds.clone().try_for_each(|seed| run(machine, seed)));
+        // The memory may have gone to the garbage of earlier runs, so now each gets a new machine.
+        if matches!(played.as_ref().map_err(cause), Err(mlua::Error::MemoryError(_))) {
+            restore_sampling();
+            played = seeds.into_iter().try_for_each(|seed| {
+                // These machines end sooner than their watchdogs would look.
+                if caller::is_stopped() {
+                    return Err(stopped());
+                }
+                let mut machine = Machine::start(bytecode, path)?;
+                machine.set_up(&self.values).and_then(|()| run(&machine, seed))
+            });
+        }
+        played.map_err(|error| Fault {
             message: format!(
                 "{} {}",
-                explained(path, &error, line),
-                at_seed("".as_ref(), path, schema, &self.values, seed)
+                explained(path, &error, Some(*play_line)),
+                at_seed("".as_ref(), path, schema, &self.values, at_hand)
             ),
             is_bad_input: true,
+        })
+    }
+
+    /// A machine that failed is not used again.
+    fn on_threads_machine(
+        &self,
+        job: impl FnOnce(&Machine) -> mlua::Result<()>,
+    ) -> mlua::Result<()> {
+        let Code { path, bytecode, source, .. } = &*self.code;
+        let is_ours =
+            |(code, _): &(Arc<Code>, _)| Arc::ptr_eq(code, &self.code) || code.source == *source;
+        let (code, mut machine) = match MACHINE.take().filter(is_ours) {
+            Some(loaded) => loaded,
+            None => (Arc::clone(&self.code), Machine::start(bytecode, path)?.for_many_runs()?),
         };
-        let (code, mut machine) = loaded.map_err(|error| failed(error, None, seed))?;
-        let played = machine.set_up(&self.values).and_then(|()| job(&machine, &mut seed));
-        played.map_err(|error| failed(error, Some(machine.play_line), seed))?;
+        machine.set_up(&self.values)?;
+        job(&machine)?;
         MACHINE.set(Some((code, machine)));
         Ok(())
     }
@@ -151,13 +176,11 @@ impl Ready {
 impl Prepared for Ready {
     fn play(&self, seeds: Range<u64>, batch: &mut Batch) {
         let mut row = vec![0.0; self.code.schema.metrics.len()];
-        let columns = batch.start(seeds.clone(), row.len());
-        let played = self.on_machine(seeds.start, |machine, at_hand| {
-            for (run, seed) in seeds.enumerate() {
-                *at_hand = seed;
-                machine.play(seed, false, &mut row)?;
-                columns.iter_mut().zip(&row).for_each(|(column, &value)| column[run] = value);
-            }
+        let (first, columns) = (seeds.start, batch.start(seeds.clone(), row.len()));
+        let played = self.each_seed(seeds, |machine, seed| {
+            machine.play(seed, false, &mut row)?;
+            let run = (seed - first) as usize;
+            columns.iter_mut().zip(&row).for_each(|(column, &value)| column[run] = value);
             Ok(())
         });
         batch.fault = played.err();
@@ -166,7 +189,7 @@ impl Prepared for Ready {
     fn replay(&self, seed: u64) -> Replay {
         let (mut metrics, mut events) =
             (vec![f64::NAN; self.code.schema.metrics.len()], Vec::new());
-        let played = self.on_machine(seed, |machine, _| {
+        let played = self.each_seed(seed..seed + 1, |machine, seed| {
             let outcome = machine.play(seed, true, &mut metrics);
             events = machine.take_events();
             outcome

@@ -1,17 +1,18 @@
-//! Stopping a run that does not end. Counting its steps instead would slow every run.
+//! Stopping a run that does not end, or whose job is stopped. Counting its steps instead would slow every run.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use mlua::Lua;
+use mlua::{Lua, VmState};
+use starbalance_sim::caller;
 
 use super::machine::CHUNK;
 
 pub const MOST_SECONDS: u32 = 5;
 /// Time is counted in these, so that a machine that slept has not used any up.
-const TICKS_PER_SECOND: u32 = 4;
+const TICKS_PER_SECOND: u32 = 10;
 
 pub struct Watchdog {
     /// Goes up as a run starts and as it ends, so it is odd during one.
@@ -29,9 +30,21 @@ pub fn line_at_hand(lua: &Lua) -> Option<usize> {
     (0..).map_while(line).flatten().next()
 }
 
+pub fn stopped() -> mlua::Error {
+    mlua::Error::runtime("the job was stopped.")
+}
+
 impl Watchdog {
     pub fn over(lua: &Lua) -> std::io::Result<Self> {
-        let interrupt = lua.set_interrupt_oneshot(|lua| {
+        let is_late = Arc::new(AtomicBool::new(false));
+        let is_found_late = Arc::clone(&is_late);
+        // This runs on the script's own thread, which alone knows what job it is playing for.
+        let interrupt = lua.set_interrupt_oneshot(move |lua| {
+            if caller::is_stopped() {
+                return Err(stopped());
+            } else if !is_found_late.load(Relaxed) {
+                return Ok(VmState::Continue);
+            }
             let place = line_at_hand(lua).map(|line| format!("{CHUNK}:{line}: ")).unwrap_or_default();
             Err(mlua::Error::runtime(format!(
                 "{place}this has gone on for {MOST_SECONDS} seconds. Is there a loop that never ends?"
@@ -46,9 +59,8 @@ impl Watchdog {
             {
                 let now = watched.load(Relaxed);
                 (last, ticks) = (now, if now == last && now % 2 == 1 { ticks + 1 } else { 0 });
-                if ticks >= MOST_SECONDS * TICKS_PER_SECOND {
-                    interrupt.arm();
-                }
+                is_late.store(ticks >= MOST_SECONDS * TICKS_PER_SECOND, Relaxed);
+                interrupt.arm();
             }
         })?;
         Ok(Self { beats, _until_dropped: sender })

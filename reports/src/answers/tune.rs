@@ -1,9 +1,10 @@
 //! What the values should be.
 
 use serde_json::{Value, json};
+use starbalance_analysis::check::Status;
 use starbalance_analysis::study::equations;
 use starbalance_analysis::target::{Band, Outcome, Target};
-use starbalance_analysis::tune::{Confirmed, Leeway, Tuned, Tuning};
+use starbalance_analysis::tune::{Confirmed, Leeway, Shape, Tuned, Tuning};
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, Parameter};
 
@@ -104,11 +105,14 @@ impl Answer for Tuning {
             }),
             8,
         );
-        let targets = match self.study.targets.len() {
+        let do_shapes_hold = self.outcome() == Outcome::Pass
+            && self.shapes.iter().all(|shape| shape.after == Status::Pass);
+        let counted_shapes = if do_shapes_hold { self.shapes.len() } else { 0 };
+        let targets = match self.study.targets.len() + counted_shapes {
             1 => "the target".to_owned(),
             2 => "both targets".to_owned(),
             count => format!("all {count} targets"),
-        };
+        } + if counted_shapes < self.shapes.len() { " with a band" } else { "" };
         let worst = lines(self).filter(|line| line.result.outcome == self.outcome());
         let told = |line: Line| {
             format!(
@@ -124,7 +128,12 @@ impl Answer for Tuning {
             )
         };
         let (told, closest) = (listed(worst.map(told), 2), equations(self.setting()));
+        let broken = self.shapes.iter().filter(|shape| shape.is_broken());
         match self.outcome() {
+            Outcome::Pass if !self.is_met() => format!(
+                "Setting {moved} would meet {targets}, but break this: {}.",
+                listed(broken.map(|shape| phrases::wish(&self.study, &shape.target)), 2)
+            ),
             Outcome::Pass if moved.is_empty() => format!("Keep {closest}: that meets {targets}."),
             Outcome::Pass => format!("Set {moved}: that meets {targets}, and {told}."),
             Outcome::Undecided if lines(self).any(|line| line.result.unsettled.is_some()) => {
@@ -198,6 +207,15 @@ impl Answer for Tuning {
             .words(&["verdict"])
             .sparing(&["95% interval"]);
         page.table(table.rows(lines(self).map(target)).unless_empty("n"));
+        if !self.shapes.is_empty() {
+            let row = |shape: &Shape| {
+                let [before, after] =
+                    [shape.before, shape.after].map(|status| status.name().to_owned());
+                vec![phrases::wish(&self.study, &shape.target), before, after]
+            };
+            let table = Table::default().words(&["judged, but not aimed at", "before", "after"]);
+            page.table(table.rows(self.shapes.iter().map(row)));
+        }
         let causes: Vec<_> =
             lines(self).map(|line| (line.metric.name.as_str(), line.result.unsettled)).collect();
         page.texts(caveats::all_unsettled(causes.iter().copied()));
@@ -252,6 +270,7 @@ impl Answer for Tuning {
             }
             None => Value::Null,
         };
+        let shape = |shape: &Shape| json!({ "wanted": phrases::wish(&self.study, &shape.target), "before": shape.before.name(), "after": shape.after.name() });
         json!({
             "met": self.is_met(),
             "parameters": object(self.setting()),
@@ -261,6 +280,7 @@ impl Answer for Tuning {
             "ranges": object(values(self).map(|(parameter, tuned)| (parameter.name.as_str(), leeway(parameter, tuned)))),
             "side_effects": self.side_effects.records().collect::<Vec<_>>(),
             "seeds": self.study.seed_count(),
+            "shapes": self.shapes.iter().map(shape).collect::<Vec<_>>(),
         })
     }
 

@@ -1,5 +1,8 @@
 //! The look that all charts share: colours, text, the heading and the axes.
 
+use std::sync::LazyLock;
+
+use ab_glyph::{Font, FontRef};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -82,8 +85,18 @@ pub fn under_legend<'a>(
     Ok(area.margin(if x > 0 { y + LINE } else { 0 }, 0, 0, 0))
 }
 
+/// How many letters the embedded font lacks, such as those of Chinese and Japanese.
+pub fn missing_letters(words: &str) -> usize {
+    static EMBEDDED: LazyLock<FontRef> = LazyLock::new(|| {
+        FontRef::try_from_slice(dejavu::sans::regular()).expect("the embedded font is sound")
+    });
+    words.chars().filter(|&letter| !letter.is_ascii() && EMBEDDED.glyph_id(letter).0 == 0).count()
+}
+
 pub fn text_width(words: &str, size: f64) -> i32 {
-    (FONT, size).into_font().box_size(words).map_or(0, |(width, _)| width as i32)
+    // A viewer takes those letters from another font, where they are wider than our box for them.
+    let more = 0.35 * size * missing_letters(words) as f64;
+    (FONT, size).into_font().box_size(words).map_or(0, |(width, _)| width as i32) + more as i32
 }
 
 pub fn widest<'a>(labels: impl IntoIterator<Item = &'a String>, size: f64) -> i32 {

@@ -1,5 +1,6 @@
 //! From a plot to its files and to its place in a report. In the files the letters are outlines of
-//! an embedded font, so no viewer needs one. In a report they stay text, and its style sheet recolours them.
+//! an embedded font, so no viewer needs one. They stay text in a report, whose style sheet recolours
+//! them, and in an SVG file with letters that the font lacks.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -11,11 +12,14 @@ use serde::{Deserialize, Serialize};
 
 use super::canvas::{self, Area, Drawn, FONT, NARROW, WIDTH};
 use super::{ChartError, Plot};
+use crate::phrases::fit_for_xml;
 
 pub struct Chart {
     pub picture: Picture,
     /// As SVG and as PNG, if they were wanted.
     pub files: Option<[Vec<u8>; 2]>,
+    /// Whether the PNG has boxes in place of some letters.
+    pub lacks_letters: bool,
 }
 
 /// Files take ten times as long to make as a picture.
@@ -52,8 +56,10 @@ pub(super) fn render(
             svg.replace(" font-family=\"DejaVu Sans\"", "").replace(" opacity=\"1\"", ""),
         )
     };
+    let made = (wanted == Wanted::FilesToo).then(|| files(title, notes, plot)).transpose()?;
     Ok(Chart {
-        files: (wanted == Wanted::FilesToo).then(|| files(title, notes, plot)).transpose()?,
+        lacks_letters: made.as_ref().is_some_and(|(_, lacks_letters)| *lacks_letters),
+        files: made.map(|(files, _)| files),
         picture: Picture {
             title: title.to_owned(),
             notes: notes.to_vec(),
@@ -63,7 +69,11 @@ pub(super) fn render(
     })
 }
 
-fn files(title: &str, notes: &[String], plot: &dyn Plot) -> Result<[Vec<u8>; 2], ChartError> {
+fn files(
+    title: &str,
+    notes: &[String],
+    plot: &dyn Plot,
+) -> Result<([Vec<u8>; 2], bool), ChartError> {
     let height = plot.height(false);
     let svg = drawn((WIDTH, height), |page| plot.draw(&canvas::headed(page, title, notes)?))?;
     let resolvers = usvg::Resolvers { font: &*FONTS, ..Default::default() };
@@ -75,8 +85,16 @@ fn files(title: &str, notes: &[String], plot: &dyn Plot) -> Result<[Vec<u8>; 2],
         indent: usvg::Indent::None,
         ..Default::default()
     };
-    let outlined = titled(&tree.to_string(&options), title, &notes.join(" "), height);
-    Ok([outlined.into_bytes(), pixels.encode_png()?])
+    let lacks_letters = canvas::missing_letters(&svg) > 0;
+    let svg = match lacks_letters {
+        true => svg.replace(&format!("\"{FONT}\""), &format!("\"{FONT}, Verdana, sans-serif\"")),
+        false => tree.to_string(&options).replacen(
+            '>',
+            &format!(r#" viewBox="0 0 {WIDTH} {height}">"#),
+            1,
+        ),
+    };
+    Ok(([titled(&svg, title, &notes.join(" ")).into_bytes(), pixels.encode_png()?], lacks_letters))
 }
 
 fn drawn(size: (u32, u32), draw: impl FnOnce(&Area) -> Drawn) -> Result<String, ChartError> {
@@ -86,7 +104,7 @@ fn drawn(size: (u32, u32), draw: impl FnOnce(&Area) -> Drawn) -> Result<String, 
         draw(&page)?;
         page.present()?;
     }
-    Ok(with_cells_merged(&svg))
+    Ok(fit_for_xml(&with_cells_merged(&svg)))
 }
 
 /// Makes one path of each colour out of a long run of boxes, such as the cells of a heat map, which
@@ -116,13 +134,9 @@ fn with_cells_merged(svg: &str) -> String {
 }
 
 /// Outlines are no text, so screen readers and searches get the words in a title and a description.
-fn titled(svg: &str, title: &str, description: &str, height: u32) -> String {
+fn titled(svg: &str, title: &str, description: &str) -> String {
     let words = maud::html! { title { (title) } desc { (description) } };
-    svg.replacen(
-        '>',
-        &format!(r#" viewBox="0 0 {WIDTH} {height}" role="img">{}"#, words.into_string()),
-        1,
-    )
+    svg.replacen('>', &format!(r#" role="img">{}"#, fit_for_xml(&words.into_string())), 1)
 }
 
 static FONTS: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {

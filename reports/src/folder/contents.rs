@@ -12,7 +12,7 @@ use starbalance_analysis::rows::{RawFormat, RowFile};
 use starbalance_analysis::{BadInput, RunResult};
 use starbalance_sim::Schema;
 
-use super::{CHARTS, ResultFolder, WORKSHOP};
+use super::{CHARTS, Published, ResultFolder, WORKSHOP};
 use crate::answers::{Answer, check, joined};
 use crate::charts::{Chart, ChartError, Picture, Wanted};
 use crate::invocation::Invocation;
@@ -90,6 +90,9 @@ impl ResultFolder {
         chart: Result<Chart, ChartError>,
     ) -> io::Result<Picture> {
         let chart = chart.map_err(io::Error::other)?;
+        if chart.lacks_letters {
+            self.lacks_letters.get_or_init(|| ());
+        }
         for (file, bytes) in chart_files(name).iter().zip(chart.files.into_iter().flatten()) {
             self.put(&format!("{within}{file}"), bytes)?;
         }
@@ -145,8 +148,8 @@ impl ResultFolder {
             .collect()
     }
 
-    /// Writes the rest of the result, and returns the folder that holds it.
-    pub fn publish_run(self, result: &RunResult, invocation: &Invocation) -> io::Result<PathBuf> {
+    /// Writes the rest of the result.
+    pub fn publish_run(self, result: &RunResult, invocation: &Invocation) -> io::Result<Published> {
         let (page, about) = self.put_run("", result, invocation)?;
         self.put_page("", &page)?;
         self.publish(about)
@@ -156,13 +159,17 @@ impl ResultFolder {
         self,
         answer: &dyn Answer,
         invocation: &Invocation,
-    ) -> io::Result<PathBuf> {
+    ) -> io::Result<Published> {
         self.put_page("", &Page::of_answer(answer, invocation, self.put_answer(answer)?))?;
         let study = answer.study().map(manifest::of_study).unwrap_or_default();
         self.publish(joined([json!({ "command": answer.name(), "complete": true }), study]).into())
     }
 
-    pub fn publish_check(mut self, suite: &Suite, invocation: &Invocation) -> io::Result<PathBuf> {
+    pub fn publish_check(
+        mut self,
+        suite: &Suite,
+        invocation: &Invocation,
+    ) -> io::Result<Published> {
         for scenario in &suite.scenarios {
             let within = format!("{}/", scenario.folder);
             let Some((findings, result)) = scenario
@@ -183,7 +190,7 @@ impl ResultFolder {
             let files = files_of_run(result.study.schema(), None);
             self.put_json(
                 &format!("{within}{}", manifest::FILE),
-                &manifest::manifest(about, &files),
+                &manifest::manifest(about, &files, &self.aside(&within)),
             )?;
         }
         let page = Page::of_suite(suite, invocation, self.put_answer(suite)?);

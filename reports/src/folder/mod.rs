@@ -2,12 +2,14 @@
 //! ours is replaced, and nothing else is touched.
 
 mod contents;
+mod exchange;
 mod shards;
 mod work;
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use same_file::Handle;
 use starbalance_analysis::BadInput;
@@ -20,6 +22,7 @@ pub(crate) use contents::{PAGE, REPORT, raw_file};
 pub use contents::{
     files_of_answer, files_of_check, files_of_run, finished_manifest, rebuilt_pages,
 };
+use exchange::{Exchange, about};
 pub use shards::Shards;
 pub use work::{Earlier, chosen_seeds, files_of_shard};
 
@@ -36,6 +39,17 @@ pub struct ResultFolder {
     _lock: File,
     /// Those on its path that were not there before.
     new_folders: Vec<PathBuf>,
+    /// Set once a chart has letters that its PNG lacks.
+    lacks_letters: OnceLock<()>,
+    /// Whether the workshop holds the only copy of some old files.
+    holds_backups: bool,
+}
+
+/// A result that is in its place.
+pub struct Published {
+    pub path: PathBuf,
+    /// What the user should know about its files.
+    pub notes: Vec<String>,
 }
 
 /// The folders that a file is in, innermost first.
@@ -118,15 +132,23 @@ impl ResultFolder {
             let ours = lock.try_clone().and_then(Handle::from_file).ok();
             ours.is_some_and(|ours| Handle::from_path(&lock_path).is_ok_and(|there| there == ours))
         };
-        match lock.try_lock() {
-            Ok(()) if is_current() => {
-                Ok(Self { path: path.to_owned(), files, _lock: lock, new_folders })
-            }
-            Ok(()) | Err(TryLockError::WouldBlock) => {
-                Err(origin.fault("another job is writing to this folder."))
-            }
-            Err(TryLockError::Error(error)) => Err(cannot_write(error)),
+        let is_free = match lock.try_lock() {
+            Ok(()) => is_current(),
+            Err(TryLockError::WouldBlock) => false,
+            // Some network file systems have no locks.
+            Err(TryLockError::Error(_)) => true,
+        };
+        if !is_free {
+            return Err(origin.fault("another job is writing to this folder."));
         }
+        Ok(Self {
+            path: path.to_owned(),
+            files,
+            _lock: lock,
+            new_folders,
+            lacks_letters: OnceLock::new(),
+            holds_backups: false,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -143,11 +165,11 @@ impl ResultFolder {
 
     fn create(&self, file: &str) -> io::Result<File> {
         folders_of(file).take(1).try_for_each(|folder| fs::create_dir_all(self.aside(folder)))?;
-        File::create(self.aside(file))
+        about(&self.aside(file), File::create(self.aside(file)))
     }
 
     fn put(&self, file: &str, bytes: impl AsRef<[u8]>) -> io::Result<()> {
-        self.create(file)?.write_all(bytes.as_ref())
+        about(&self.aside(file), self.create(file)?.write_all(bytes.as_ref()))
     }
 
     fn put_json(&self, file: &str, value: &serde_json::Value) -> io::Result<()> {
@@ -156,9 +178,9 @@ impl ResultFolder {
         file.flush()
     }
 
-    /// Moves the files in, and returns the folder that holds them.
-    fn publish(self, about: serde_json::Value) -> io::Result<PathBuf> {
-        let is_complete = manifest::is_whole(&about);
+    /// Moves the files in. If that fails, an earlier result is put back.
+    fn publish(mut self, subject: serde_json::Value) -> io::Result<Published> {
+        let is_complete = manifest::is_whole(&subject);
         let target = if is_complete { self.path.clone() } else { self.path.join(UNFINISHED) };
         if !is_complete && (is_no_folder(&target) || holds_whole_result(&target)) {
             return Err(io::Error::other(format!(
@@ -168,28 +190,55 @@ impl ResultFolder {
         }
         check_free(&target, &self.files).map_err(io::Error::other)?;
         fs::create_dir_all(&target)?;
-        let mut stale = manifest::owned_files(&target).unwrap_or_default();
-        stale.retain(|file| !self.files.contains(file));
-        // While old and new files stand side by side, the manifest says that they are no result.
-        self.place_manifest(&target, &manifest::claim(&[&stale[..], &self.files].concat()))?;
-        remove(&target, &stale)?;
-        for file in &self.files {
-            folders_of(file)
-                .take(1)
-                .try_for_each(|folder| fs::create_dir_all(target.join(folder)))?;
-            fs::rename(self.aside(file), target.join(file))?;
+        let mut exchange = Exchange::new(self.path.join(WORKSHOP));
+        if let Err(error) = self.move_in(&target, subject, &mut exchange) {
+            let undone = exchange.undo();
+            self.holds_backups = undone.is_err();
+            let outcome = match undone {
+                Ok(()) => {
+                    "The folder is as it was. Is the file open in another program?".to_owned()
+                }
+                Err(next) => format!(
+                    "Nor can the earlier files be put back ({next}); they are in {WORKSHOP}."
+                ),
+            };
+            remove_empty_folders(&target, &self.files);
+            return Err(io::Error::new(error.kind(), format!("{error}. {outcome}")));
         }
-        self.place_manifest(&target, &manifest::manifest(about, &self.files))?;
         if is_complete {
             clear_result(&self.path.join(UNFINISHED))?;
             self.forget_work()?;
         }
-        Ok(target)
+        let note = |()| {
+            "The PNG charts show boxes for some letters, which their font lacks. The report and the SVG charts have them.".to_owned()
+        };
+        Ok(Published { path: target, notes: Vec::from_iter(self.lacks_letters.take().map(note)) })
     }
 
-    fn place_manifest(&self, target: &Path, manifest: &serde_json::Value) -> io::Result<()> {
-        self.put_json(manifest::FILE, manifest)?;
-        fs::rename(self.aside(manifest::FILE), target.join(manifest::FILE))
+    fn move_in(
+        &self,
+        target: &Path,
+        subject: serde_json::Value,
+        exchange: &mut Exchange,
+    ) -> io::Result<()> {
+        let mut stale = manifest::owned_files(target).unwrap_or_default();
+        stale.retain(|file| !self.files.contains(file));
+        let finished = manifest::manifest(subject, &self.files, &self.path.join(WORKSHOP));
+        let (place, draft) = (target.join(manifest::FILE), self.aside(manifest::FILE));
+        // While old and new files stand side by side, the manifest says that they are no result.
+        self.put_json(manifest::FILE, &manifest::claim(&[&stale[..], &self.files].concat()))?;
+        exchange.replace(&place, &draft)?;
+        present(target, &stale).try_for_each(|file| exchange.remove(&file))?;
+        for file in &self.files {
+            folders_of(file)
+                .take(1)
+                .try_for_each(|folder| fs::create_dir_all(target.join(folder)))?;
+            exchange.replace(&target.join(file), &self.aside(file))?;
+        }
+        self.put_json(manifest::FILE, &finished)?;
+        exchange.replace(&place, &draft)?;
+        remove_empty_folders(target, &stale);
+        Ok(())
     }
 }
 
@@ -200,29 +249,41 @@ fn clear_result(folder: &Path) -> io::Result<()> {
         return Ok(());
     }
     if let Some(files) = manifest::owned_files(folder) {
-        remove(folder, &[files, vec![manifest::FILE.to_owned()]].concat())?;
+        let files = [files, vec![manifest::FILE.to_owned()]].concat();
+        present(folder, &files).try_for_each(|file| about(&file, fs::remove_file(&file)))?;
+        remove_empty_folders(folder, &files);
         let _ = fs::remove_dir(folder);
     }
     Ok(())
 }
 
-fn remove(folder: &Path, files: &[String]) -> io::Result<()> {
-    let is_inside =
-        |file: &&String| !folders_of(file).any(|inner| is_no_folder(&folder.join(inner)));
-    let mut present =
-        files.iter().filter(is_inside).map(|file| folder.join(file)).filter(|path| path.is_file());
-    present.try_for_each(fs::remove_file)?;
+/// Whether only real folders, and no links, are on the way to a file.
+fn is_inside(folder: &Path, file: &str) -> bool {
+    !folders_of(file).any(|inner| is_no_folder(&folder.join(inner)))
+}
+
+/// Those of `files` that are in a folder itself, and not behind a link.
+fn present(folder: &Path, files: &[String]) -> impl Iterator<Item = PathBuf> {
+    let inside = files.iter().filter(move |file| is_inside(folder, file));
+    inside.map(move |file| folder.join(file)).filter(|path| path.is_file())
+}
+
+fn remove_empty_folders(folder: &Path, files: &[String]) {
+    let inside = files.iter().filter(|file| is_inside(folder, file));
     // This fails, as it should, for a folder that still holds something.
-    files
-        .iter()
+    inside
         .flat_map(|file| folders_of(file))
         .for_each(|inner| drop(fs::remove_dir(folder.join(inner))));
-    Ok(())
+}
+
+/// Whether `--resume` would find saved work in a folder.
+pub fn has_save(folder: &Path) -> bool {
+    [PROGRESS, DURABLE].iter().any(|save| folder.join(WORKSHOP).join(save).exists())
 }
 
 impl Drop for ResultFolder {
     fn drop(&mut self) {
-        if [PROGRESS, DURABLE].iter().any(|save| self.aside(save).exists()) {
+        if self.holds_backups || has_save(&self.path) {
             return;
         }
         // Whatever cannot be cleared away now, the next job in this folder clears. The lock goes last.

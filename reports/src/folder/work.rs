@@ -10,7 +10,7 @@ use starbalance_analysis::run::checkpoint::{Checkpoint, DURABLE, POINTS, PROGRES
 use starbalance_analysis::{BadInput, Study};
 
 use super::contents::raw_file;
-use super::{ResultFolder, UNFINISHED, WORKSHOP, clear_result, origin};
+use super::{Published, ResultFolder, UNFINISHED, WORKSHOP, clear_result, origin};
 use crate::invocation::Invocation;
 use crate::manifest::{self, Order};
 
@@ -37,6 +37,8 @@ pub enum Earlier {
     Nothing,
     Work(Box<Checkpoint>),
     Finished,
+    /// It was finished, but this file is gone or has another size.
+    Spoilt(String),
 }
 
 /// The seeds that `--precision` chose for the work in a folder, if it was asked for the same.
@@ -56,22 +58,24 @@ impl ResultFolder {
             ))),
         }
         };
-        let finished = manifest::read(&self.path.join(manifest::FILE))
-            .filter(|stored| manifest::is_finished(stored, &self.path));
+        let finished = manifest::read(&self.path.join(manifest::FILE)).filter(manifest::is_whole);
         let ordered = manifest::read(&self.aside(ORDER));
         ordered.as_ref().or(finished.as_ref()).map(refuse).transpose()?;
-        if finished.is_some_and(|stored| order.differences(&stored).is_empty()) {
-            self.forget_work().map_err(|error| self.cannot_write(error))?;
-            return Ok(Earlier::Finished);
-        }
-        if ordered.is_none() {
-            return Ok(Earlier::Nothing);
+        let same = finished.filter(|stored| order.differences(stored).is_empty());
+        match (same.map(|stored| manifest::spoilt_file(&stored, &self.path)), &ordered) {
+            (Some(None), _) => {
+                self.forget_work().map_err(|error| self.cannot_write(error))?;
+                return Ok(Earlier::Finished);
+            }
+            (Some(Some(file)), None) => return Ok(Earlier::Spoilt(file)),
+            (None, None) => return Ok(Earlier::Nothing),
+            (_, Some(_)) => {}
         }
         // A job that was stopped, or killed while it moved its files in, has left some of them there.
         let places = [self.path.join(WORKSHOP), self.path.join(UNFINISHED), self.path.clone()];
         let holds = |place: &&PathBuf, file: &str| {
             let is_open = manifest::read(&place.join(manifest::FILE))
-                .is_some_and(|stored| !manifest::is_finished(&stored, place));
+                .is_some_and(|stored| !manifest::is_whole(&stored));
             place.join(file).exists() && (**place == places[0] || is_open)
         };
         let find = |file: &str| {
@@ -118,7 +122,7 @@ impl ResultFolder {
         order: &Order,
         study: &Study,
         invocation: &Invocation,
-    ) -> io::Result<PathBuf> {
+    ) -> io::Result<Published> {
         self.put(STUDY, study.recipe())?;
         self.put_json(COMMAND, &serde_json::to_value(invocation)?)?;
         self.publish(order.json())

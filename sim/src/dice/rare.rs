@@ -123,6 +123,7 @@ enum Kind {
     Class(usize),
 }
 
+#[derive(Clone)]
 struct Forcing {
     /// The first outcome comes when the rate of this class passes `mark`.
     class: usize,
@@ -161,6 +162,7 @@ impl Forcing {
     }
 }
 
+#[derive(Clone)]
 enum Mode {
     Observing,
     Suppressing,
@@ -168,6 +170,7 @@ enum Mode {
 }
 
 /// What becomes of the rare outcomes of one run.
+#[derive(Clone)]
 pub struct Sampling {
     mode: Mode,
     /// Luck for our own decisions, which the game's streams never see.
@@ -299,6 +302,12 @@ impl Sampling {
             }
         }
     }
+}
+
+/// Returns a function that puts this thread's sampling back as it is now, for a second try at the same runs.
+pub fn restorer() -> impl FnOnce() {
+    let now = SAMPLING.with_borrow(Clone::clone);
+    move || SAMPLING.set(now)
 }
 
 /// Chances under this are rare on this thread just now. It is 0 unless a [`Sampling`] is in force.

@@ -8,8 +8,6 @@ import { byId, errorPlace, field, make, optionGroups, quietButton } from "./dom.
 export class Aims {
   /** @type {Target[] | null} Those that have rows. */
   targets = null;
-  /** @type {string | null} Likewise, joined. */
-  varied = null;
 
   /**
    * @param {State} state
@@ -46,10 +44,12 @@ export class Aims {
     if (this.targets !== targets) {
       byId("target-list").replaceChildren(...targets.map((target, index) => this.targetRow(target, index)));
     }
-    if (this.varied !== Object.keys(ranges).join()) {
+    // A range that the user has just typed is in its row already.
+    const shown = [...byId("vary-list").querySelectorAll("input")].map(({ name, value }) => [name, value]);
+    if (!this.targets || JSON.stringify(shown) !== JSON.stringify(Object.entries(ranges))) {
       byId("vary-list").replaceChildren(...Object.entries(ranges).map(([name, text]) => this.rangeRow(name, text)));
     }
-    [this.targets, this.varied] = [targets, Object.keys(ranges).join()];
+    this.targets = targets;
     this.judge([]);
   }
 
@@ -83,7 +83,7 @@ export class Aims {
       this.state.put("vary", name, text);
       this.changed();
     };
-    const range = make("input", { value: text, size: 14, onchange: () => put(range.value) });
+    const range = make("input", { name, value: text, size: 14, onchange: () => put(range.value) });
     const remove = () => {
       put(null);
       byId("add-vary").focus();

@@ -1,5 +1,7 @@
 // Talking to the service.
 
+import { byId } from "./dom.js";
+
 /** What the service refused, in its words. */
 export class Refusal extends Error {
   /**
@@ -30,6 +32,8 @@ export async function request(path, body, signal) {
     signal,
   });
   if (!response.ok) throw new Refusal((await response.json()).error, response.status);
+  const notes = response.headers.get("Starbalance-Notes");
+  if (notes) byId("notes").textContent = notes;
   return response;
 }
 

@@ -9,12 +9,13 @@ import { tell } from "./views.js";
 /**
  * @param {string} name
  * @param {Blob} content
+ * @param {string} [advice]
  */
-function save(name, content) {
+function save(name, content, advice = "") {
   const href = URL.createObjectURL(content);
   make("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
-  tell(`Downloaded ${name}.`);
+  tell(`Downloaded ${name}.${advice}`);
 }
 
 /**
@@ -38,8 +39,12 @@ export async function take(state, what) {
     tell(`Making ${name}…`);
     return save(name, await (await request(`${command}?format=${name.split(".")[1]}`, body)).blob());
   }
-  const text = (await ask("workbench/export", { ...state.beforeAndAfter(), ranges: state.ranges() }))[what];
-  if (what !== "command") return save(`${what}.toml`, new Blob([text], { type: "application/toml" }));
+  const made = await ask("workbench/export", { ...state.beforeAndAfter(), ranges: state.exportedRanges() });
+  const text = made[what];
+  if (what !== "command") {
+    const flags = what === "rules" && made.rules_flags.length ? ` For what it cannot hold, add: ${made.rules_flags.join(" ")}` : "";
+    return save(what === "rules" ? made.rules_name : "scenario.toml", new Blob([text], { type: "application/toml" }), flags);
+  }
   // A page that came over plain HTTP from another machine has no clipboard, so the command shows too.
   Object.assign(byId("command"), { textContent: text, hidden: false });
   const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false);

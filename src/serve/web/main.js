@@ -6,10 +6,11 @@ import { Controls } from "./controls.js";
 import { byId, field, optionGroups } from "./dom.js";
 import { take } from "./downloads.js";
 import { clearErrors, showError } from "./errors.js";
-import { State } from "./state.js";
+import { OFF, State } from "./state.js";
 import { VIEWS, sizes, tell } from "./views.js";
 
 const FIRST_MODEL = "repair";
+const USUAL_RULES = "rules.toml";
 /** Browsers allow only so many changes of the URL in a second. */
 const URL_DELAY_MS = 100;
 const LOOK_FOR_EDITS_MS = 1000;
@@ -79,7 +80,7 @@ function wire(state) {
  * @param {string} known
  */
 function watch(state, known) {
-  if (!state.study.includes(".") && !state.rules) return;
+  if (!state.study.includes(".") && !state.rulesInForce()) return;
   const own = (editTimer = setTimeout(async () => {
     const now = document.hidden ? known : await ask("workbench/setup", state.source()).then(JSON.stringify, String);
     if (own !== editTimer) return;
@@ -87,6 +88,27 @@ function watch(state, known) {
     history.replaceState(null, "", state.search());
     open();
   }, LOOK_FOR_EDITS_MS));
+}
+
+/**
+ * A study starts from the rules file that it names, or else from the folder's.
+ * @param {State} state
+ * @param {{ rules: string[], scenarios: string[] }} files
+ * @param {AbortSignal} signal
+ */
+async function offerRules(state, files, signal) {
+  // A fault of the study is told later, when it is opened with its rules.
+  const setup = ask("workbench/setup", { ...state.source(), rules: undefined }, signal);
+  const own = await setup.then(({ own_rules }) => own_rules, () => null);
+  signal.throwIfAborted();
+  // A file with a fault is listed as a scenario, and must not be passed over in silence.
+  const hasUsual = [...files.rules, ...files.scenarios].includes(USUAL_RULES) && state.study !== USUAL_RULES;
+  state.usualRules = hasUsual && !own ? USUAL_RULES : "";
+  const choices = [...new Set([...files.rules, state.rulesInForce()])].filter(Boolean);
+  const none = new Option(own ? `the scenario's ${own}` : "as shipped", state.usualRules ? OFF : "");
+  byId("rules").replaceChildren(none, ...optionGroups("Your rules files", choices));
+  byId("rules-choice").hidden = !choices.length;
+  field("rules").value = state.rulesInForce() || none.value;
 }
 
 /** Lays the page out for what the URL says. */
@@ -97,6 +119,7 @@ async function open() {
   clearTimeout(editTimer);
   editTimer = 0;
   sizes.clear();
+  byId("notes").textContent = "";
   clearErrors();
   let state = new State("");
   try {
@@ -110,12 +133,11 @@ async function open() {
       ...optionGroups("Models", names),
       ...optionGroups("Shipped", files.shipped),
     );
-    byId("rules").replaceChildren(new Option("as shipped", ""), ...optionGroups("Your rules files", files.rules));
-    byId("rules-choice").hidden = !files.rules.length && !state.rules;
-    [field("study").value, field("rules").value] = [state.study, state.rules];
+    field("study").value = state.study;
     field("study").onchange = () => go(Object.assign(new State(""), { study: field("study").value, rules: state.rules }));
     field("rules").onchange = () => go(Object.assign(state, { rules: field("rules").value }));
     const { signal } = job;
+    await offerRules(state, files, signal);
     const setup = ask("workbench/setup", state.source(), signal);
     const known = await setup.then(JSON.stringify, String);
     if (!signal.aborted) watch(state, known);

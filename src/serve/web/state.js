@@ -29,17 +29,21 @@
  * @property {number} quick_runs
  * @property {number} most_runs
  * @property {string[]} sampled
+ * @property {string | null} own_rules
  */
 
 const WORDS = /** @type {const} */ (["study", "rules", "view", "metric", "seeds", "run"]);
 const TABLES = /** @type {const} */ (["set", "sweep", "vary"]);
-/** In `sweep` or `vary`, it takes away what the scenario has. */
+/** In `sweep` or `vary`, it takes away what the scenario has. For `rules`, it passes over the folder's file. */
 export const OFF = "off";
 
 export class State {
   /** A model, or a scenario file. */
   study = "";
+  /** The rules file that the user has chosen. */
   rules = "";
+  /** The one that applies until they do. */
+  usualRules = "";
   view = "";
   metric = "";
   seeds = "";
@@ -54,7 +58,7 @@ export class State {
   /** @type {Target[] | null} Null for the scenario's own. */
   targets = null;
   /** @type {Setup} */
-  setup = { title: "", items: [], start: {}, sweep: {}, vary: {}, target: [], seeds: 0, quick_runs: 0, most_runs: 0, sampled: [] };
+  setup = { title: "", items: [], start: {}, sweep: {}, vary: {}, target: [], seeds: 0, quick_runs: 0, most_runs: 0, sampled: [], own_rules: null };
 
   /** @param {string} search */
   constructor(search) {
@@ -88,7 +92,15 @@ export class State {
   isSampled = (name) => this.setup.sampled.includes(name) && !(name in this.set || name in this.sweep) && this.vary[name] !== OFF;
 
   /** What `tune` may change. */
-  ranges = () => Object.fromEntries(Object.entries(this.inForce("vary")).filter(([name]) => !(name in this.inForce("sweep"))));
+  ranges = () => this.inForce("vary");
+
+  /** A scenario file cannot both sweep a parameter and give it a range. */
+  exportedRanges = () => Object.fromEntries(Object.entries(this.ranges()).filter(([name]) => !(name in this.inForce("sweep"))));
+
+  /** The parameters that `tune` holds at one value, though the study sweeps or samples them. */
+  heldByTune = () => this.parameters().filter(({ name }) => name in this.ranges() && (name in this.inForce("sweep") || this.isSampled(name)));
+
+  rulesInForce = () => (this.rules === OFF ? "" : this.rules || this.usualRules);
 
   /** For `sensitivity`, which then passes over a scenario's ranges. */
   screening = () => ({ ...this.after(), metric: this.shownMetric(), around: "20%" });
@@ -115,7 +127,7 @@ export class State {
 
   /** The study alone. */
   source() {
-    return { [/\.toml$/i.test(this.study) ? "scenario" : "model"]: this.study, rules: this.rules || undefined };
+    return { [/\.toml$/i.test(this.study) ? "scenario" : "model"]: this.study, rules: this.rulesInForce() || undefined };
   }
 
   /** The study with the starting rules. Setting a parameter takes it out of a scenario's sweep or ranges. */
@@ -142,11 +154,17 @@ export class State {
     return { ...start, set: { ...start.set, ...this.set } };
   }
 
+  /** The study that `tune` starts from. */
+  untuned() {
+    const after = this.after();
+    const dropped = this.parameters().filter(({ name }) => this.vary[name] === OFF && !(name in this.inForce("sweep")));
+    const held = Object.fromEntries([...dropped, ...this.heldByTune()].map((item) => [item.name, this.startOf(item)]));
+    const sweep = Object.fromEntries(Object.entries(after.sweep).filter(([name]) => !(name in held)));
+    return { ...after, set: { ...held, ...after.set }, sweep };
+  }
+
   /** For `tune`. */
   varied() {
-    const after = this.after();
-    const dropped = this.parameters().filter(({ name }) => this.vary[name] === OFF && !(name in after.sweep));
-    const held = Object.fromEntries(dropped.map((item) => [item.name, this.startOf(item)]));
-    return { ...after, set: { ...held, ...after.set }, vary: this.ranges() };
+    return { ...this.untuned(), vary: this.ranges() };
   }
 }

@@ -54,9 +54,12 @@ async function sizeOf({ state, signal }) {
   return /** @type {{ points: number, seeds: number }} */ (sizes.get(key));
 }
 
-/** @param {Turn} turn */
-async function judge({ state, aims, signal }) {
-  if (state.shownTargets().length) aims.judge(await ask("workbench/verdicts", state.beforeAndAfter(), signal));
+/**
+ * @param {Turn} turn
+ * @param {object} study
+ */
+async function judge({ state, aims, signal }, study = state.beforeAndAfter()) {
+  if (state.shownTargets().length) aims.judge(await ask("workbench/verdicts", study, signal));
 }
 
 /** @param {Turn} turn */
@@ -100,9 +103,10 @@ async function tune(turn) {
     return judge(turn);
   }
   tell("Searching…");
-  const [tuned] = await Promise.all([ask("workbench/tuned", state.varied(), signal), judge(turn)]);
+  const [tuned] = await Promise.all([ask("workbench/tuned", state.varied(), signal), judge(turn, state.untuned())]);
   show(contentOf(tuned.html));
-  tell("");
+  const held = state.heldByTune().map((item) => `${item.name} = ${state.startOf(item)}`);
+  tell(held.length ? `Tuning ends the sweep or samples of what it changes, so the verdicts here are at ${held.join(", ")}.` : "");
   const onclick = () => {
     for (const item of state.parameters().filter(({ name }) => name in tuned.parameters)) {
       state.put("sweep", item.name, null);

@@ -21,8 +21,14 @@ function host.set_rare_limit(limit)
 	rare_limit = limit
 end
 
+-- Bonuses may add up to a little over 1, but a chance of 2 or more is likelier a percentage.
+local has_noted = false
 local function unusual_chance(chance, draw)
 	expect_number(chance, "a chance")
+	if chance >= 2 and not has_noted then
+		has_noted = true
+		host.note_certain(chance)
+	end
 	return if chance > 0 and chance < 1 then rare_chance(chance, draw < chance) else draw < chance
 end
 
@@ -45,6 +51,16 @@ local function read_notation(notation)
 	return terms
 end
 
+-- A script may make up a new notation for each roll, so only so many are kept.
+local notations, notation_count = {}, 0
+local function learn_notation(notation)
+	if notation_count == 1000 then
+		notations, notation_count = {}, 0
+	end
+	notations[notation], notation_count = read_notation(notation), notation_count + 1
+	return notations[notation]
+end
+
 local function stream(name)
 	if streams[name] then
 		return streams[name]
@@ -54,7 +70,7 @@ local function stream(name)
 		fail("a run has at most %d streams.", MOST_STREAMS)
 	end
 	local draws, fill = host.open_stream(name)
-	local at, block, notations = BLOCK_BYTES, 0, {}
+	local at, block = BLOCK_BYTES, 0
 	local function rewind()
 		at, block = BLOCK_BYTES, 0
 	end
@@ -100,9 +116,8 @@ local function stream(name)
 		if type(notation) ~= "string" then
 			fail('dice.roll takes text, as in dice.roll("3d6+1"), not %s.', typeof(notation))
 		end
-		notations[notation] = notations[notation] or read_notation(notation)
 		local total = 0
-		for _, term in notations[notation] do
+		for _, term in notations[notation] or learn_notation(notation) do
 			if term.sides then
 				for _ = 1, term.count or 1 do
 					total += term.sign * (1 + math.floor(term.sides * random()))
@@ -162,6 +177,7 @@ function host.fresh_dice()
 		rewind()
 	end
 	table.clear(rewinds)
+	has_noted = false
 	if dice == nil or stream_count > 1000 then
 		streams, stream_count = {}, 0
 		dice = stream("")

@@ -33,7 +33,8 @@ local function sorted_keys(subject)
 		count += 1
 		keys[count] = key
 	end
-	table.sort(keys, if is_mixed then precedes else nil)
+	-- A run can be stopped only in a sort that calls a function.
+	table.sort(keys, if is_mixed or count > 1e5 then precedes else nil)
 	if lasting == false then
 		lasting_keys[subject] = keys
 	end

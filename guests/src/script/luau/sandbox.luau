@@ -10,20 +10,8 @@ end
 for name, own in host.loops do
 	globals[name] = own
 end
-globals.math, globals.table = table.clone(math), table.clone(table)
--- Luau's own round differently on a CPU that can multiply and add in one step.
-local function lerp(from, to, share)
-	return if share == 1 then to else from + (to - from) * share
-end
-globals.vector = table.clone(vector)
-globals.math.lerp, globals.vector.lerp = lerp, lerp
-function globals.table.foreach()
-	fail("a script has no table.foreach. Use a `for` loop.")
-end
-for _, name in { "random", "randomseed" } do
-	globals.math[name] = function()
-		fail("a script has no math.%s. Use the dice that `play` is given, such as dice.random().", name)
-	end
+for name, own in host.library do
+	globals[name] = own
 end
 
 local function has_no_text(value)
@@ -111,6 +99,15 @@ end
 local play
 local set_upvalue = host.set_upvalue
 local function silent() end
+-- The pattern in `words`, changed where "%d" would cut off the fraction of its value.
+local function with_fractions(words)
+	local index = 1
+	return (string.gsub(words[1], "%%([-+#0]*%d*)%.?%d*([a-zA-Z*%%])", function(width, kind)
+		index += if kind == "%" then 0 else 1
+		local has_fraction = type(words[index]) == "number" and words[index] % 1 ~= 0
+		return has_fraction and (kind == "d" or kind == "i") and `%{width}.10g`
+	end))
+end
 -- Only a replay gets here, and must not fail where the run did not.
 local function log(...)
 	local words = table.pack(...)
@@ -121,7 +118,7 @@ local function log(...)
 	-- In "50% damage" the sign is only text, though string.format would take "% d" for a number.
 	local rest, places = string.gsub(string.gsub(tostring(words[1]), "%%%%", ""), "%%[-+#0]*%d*%.?%d*[a-zA-Z*]", "")
 	local is_pattern = places > 0 and places == words.n - 1 and not string.find(rest, "%", 1, true)
-	local fits, text = pcall(format, table.unpack(words))
+	local fits, text = pcall(format, if is_pattern then with_fractions(words) else "", table.unpack(words, 2))
 	return host.record(if is_pattern and fits then text else table.concat(words, " "))
 end
 

@@ -1,0 +1,74 @@
+//! The link between a run and the job that asked for it. A model whose runs may be slow asks here
+//! whether to stop, and any model may leave a note for the user.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+const MOST_NOTES: usize = 10;
+
+#[derive(Debug, Default)]
+struct Shared {
+    is_stopped: AtomicBool,
+    /// By the place in the rules that each is about.
+    notes: Mutex<BTreeMap<String, String>>,
+}
+
+/// The job's end of the link. Clones are the same link.
+#[derive(Clone, Debug, Default)]
+pub struct Caller(Arc<Shared>);
+
+thread_local! {
+    static CURRENT: RefCell<Option<Caller>> = const { RefCell::new(None) };
+}
+
+impl Caller {
+    /// Tells whether it was stopped already.
+    pub fn stop(&self) -> bool {
+        self.0.is_stopped.swap(true, Relaxed)
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.0.is_stopped.load(Relaxed)
+    }
+
+    /// Links the runs that `work` plays on this thread to this job.
+    pub fn during<T>(&self, work: impl FnOnce() -> T) -> T {
+        /// Puts the outer job back even if a model panics, since a thread may serve several.
+        struct Outer(Option<Caller>);
+        impl Drop for Outer {
+            fn drop(&mut self) {
+                CURRENT.set(self.0.take());
+            }
+        }
+        let _outer = Outer(CURRENT.replace(Some(self.clone())));
+        work()
+    }
+
+    /// Each as `place: text`.
+    pub fn take_notes(&self) -> Vec<String> {
+        let notes = std::mem::take(&mut *self.notes());
+        notes.into_iter().map(|(place, text)| format!("{place}: {text}")).collect()
+    }
+
+    fn notes(&self) -> MutexGuard<'_, BTreeMap<String, String>> {
+        self.0.notes.lock().expect("nothing panics with the lock")
+    }
+}
+
+/// Whether the job of this thread is stopped. A model may then end its batch with any fault.
+pub fn is_stopped() -> bool {
+    CURRENT.with_borrow(|caller| caller.as_ref().is_some_and(Caller::is_stopped))
+}
+
+/// Only the first note about a place is kept.
+pub fn note(place: String, text: impl FnOnce() -> String) {
+    CURRENT.with_borrow(|caller| {
+        if let Some(mut notes) = caller.as_ref().map(Caller::notes)
+            && notes.len() < MOST_NOTES
+        {
+            notes.entry(place).or_insert_with(text);
+        }
+    });
+}
