@@ -93,7 +93,11 @@ def cells(points: Any) -> list[list[str]]:
         frame = points.reset_index() if any(points.index.names) else points
         rows = frame.astype(str).where(frame.notna(), "").itertuples(index=False)
     else:
-        frame = points.collect() if isinstance(points, pl.LazyFrame) else pl.DataFrame(points, strict=False)
+        frame = (
+            points.collect()
+            if isinstance(points, pl.LazyFrame)
+            else pl.DataFrame(points, strict=False)
+        )
         rows = frame.fill_nan(None).select(pl.all().cast(pl.String).fill_null("")).iter_rows()
     return [[str(name) for name in frame.columns], *map(list, rows)]
 

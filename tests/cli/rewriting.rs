@@ -39,7 +39,8 @@ fn a_value_that_the_scenario_would_override_is_not_written() {
 
 #[test]
 fn values_that_break_a_shape_are_not_met() {
-    let desk = desk_with("sweep.level = '1:3'\n[[target]]\nmetric = 'score'\nrises_with = 'level'");
+    let desk =
+        desk_with("sweep.level = [1, 2, 3]\n[[target]]\nmetric = 'score'\nrises_with = 'level'");
     // With `a` at 15, only a `b` of -5 gives 10 at level 1, and the score then falls.
     let output = desk.output(&format!("{TUNE} --set game.a=15 --vary game.b=-9:9"));
     let said = String::from_utf8(output.stdout).unwrap();

@@ -265,7 +265,7 @@ def test_a_download_is_the_users_own_file_with_the_moved_value(line, tmp_path):
 
 def test_tune_tells_of_a_shape_that_it_breaks_and_searches_the_range_shown(line):
     shape = "[[target]]\nmetric = 'score'\nrises_with = 'level'\n"
-    scenario = f"set.game.a = 15\nsweep.level = '1:3'\nvary.game.b = '-9:9'\n{BAND}{shape}"
+    scenario = f"set.game.a = 15\nsweep.level = [1, 2, 3]\nvary.game.b = '-9:9'\n{BAND}{shape}"
     page = line(scenario, "&view=tune")
     expect(page.locator("#answer .lead")).to_contain_text("but break this: mean score rises with")
     expect(page.locator("#apply")).to_have_text("Apply the closest values")
@@ -273,7 +273,7 @@ def test_tune_tells_of_a_shape_that_it_breaks_and_searches_the_range_shown(line)
     page.locator("#add-vary").select_option("game.b")
     page.get_by_role("button", name="Add its range").click()
     expect(page.get_by_label("game.b within")).to_have_value("-50:50")
-    expect(page.locator("#answer td").filter(has_text="-50 to 50")).to_be_visible()
+    expect(page.locator("#answer td").filter(has_text="-50:50")).to_be_visible()
 
 
 @pytest.mark.parametrize(

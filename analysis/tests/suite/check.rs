@@ -20,7 +20,7 @@ fn scenario(toy: &Toy, text: &str) -> Study {
 
 fn checked(studies: impl IntoIterator<Item = Study>, budget: u64) -> Suite {
     let case = |study| Case { path: "toy.toml".into(), folder: "toy".into(), study: Ok(study) };
-    let options = CheckOptions { budget: Some(budget), ..CheckOptions::default() };
+    let options = CheckOptions { budget: Some(budget), skips_remedies: true, ..Default::default() };
     check(&studies.into_iter().map(case).collect::<Vec<_>>(), &options, &Control::default())
         .unwrap()
 }
