@@ -42,7 +42,10 @@ impl Caller {
                 CURRENT.set(self.0.take());
             }
         }
-        let _outer = Outer(CURRENT.replace(Some(self.clone())));
+        // Threads that clone the link for every small batch would slow each other.
+        let is_ours = |current: &Caller| Arc::ptr_eq(&current.0, &self.0);
+        let is_linked = CURRENT.with_borrow(|current| current.as_ref().is_some_and(is_ours));
+        let _outer = (!is_linked).then(|| Outer(CURRENT.replace(Some(self.clone()))));
         work()
     }
 

@@ -194,7 +194,7 @@ impl Design<'_> {
                     control,
                 )
             };
-            task.batches().map(play_rows).collect::<Result<Vec<_>, _>>()
+            control.linked(|| task.batches().map(play_rows).collect::<Result<Vec<_>, _>>())
         };
         let mut blocks = vec![vec![Sums::new(self.factors.len()); BLOCKS]; self.metrics.len()];
         fold(&job, play, |task, pieces| {
