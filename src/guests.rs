@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use starbalance_analysis::input::{has_ending, read_text};
+use starbalance_store::{has_ending, read_text};
 use starbalance_guests::{MAX_SCRIPT_BYTES, PREFIX, Program, Script};
 use starbalance_sim::Catalog;
 use starbalance_sim::catalog::{Loader, Opened};

@@ -14,13 +14,13 @@
 //! ```
 
 pub mod cli;
+mod frames;
 pub mod guests;
+mod publish;
 pub mod scenarios;
 mod serve;
 
-pub use starbalance_analysis::frames::run_to_frame;
-pub use starbalance_analysis::input::Sheet;
-pub use starbalance_analysis::{
-    BadInput, RunError, RunResult, Scenario, Settings, Study, Summary, polars, run,
-};
+pub use frames::{RunResult, run, run_to_frame};
+pub use starbalance_analysis::{BadInput, RunError, Scenario, Settings, Study, Summary};
 pub use starbalance_sim::{Catalog, conformance, prelude};
+pub use starbalance_store::{Sheet, polars, read_scenario};

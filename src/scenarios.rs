@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-use starbalance_analysis::input::{has_ending, is_scenario};
+use starbalance_store::{has_ending, is_scenario};
 use starbalance_analysis::{BadInput, Scenario};
 use starbalance_sim::{Catalog, names};
 use walkdir::{DirEntry, WalkDir};
@@ -61,10 +61,10 @@ pub fn find(catalog: &Catalog, study: &Path) -> Result<Scenario, BadInput> {
         _ => return Ok(Scenario::of_model(&name)),
     };
     if study.exists() {
-        return Scenario::read(study);
+        return starbalance_store::read_scenario(study);
     }
     if let Some(text) = shipped_text(study) {
-        return Scenario::parse(study, text);
+        return starbalance_store::parse_scenario(study, text);
     }
     if study.extension().is_none() && study.components().count() == 1 {
         return Err(BadInput(format!("{not_a_model} Or give the path of a scenario file.")));

@@ -1,14 +1,10 @@
 //! Watching a job from another thread, and stopping it.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use starbalance_sim::Prepared;
 use starbalance_sim::caller::Caller;
 
-use crate::rare::Runs;
-use crate::run::RunError;
-use crate::study::Study;
+use crate::RunError;
 
 #[derive(Debug, Default)]
 pub struct Control {
@@ -60,17 +56,5 @@ impl Control {
 
     pub(crate) fn count(&self, runs: u64) {
         self.played.fetch_add(runs, Relaxed);
-    }
-
-    /// Plays one batch of a job that has no answer unless it is played to its end.
-    pub(crate) fn play(
-        &self,
-        study: &Study,
-        model: &dyn Prepared,
-        seeds: Range<u64>,
-        runs: &mut Runs,
-    ) -> Result<(), RunError> {
-        self.count(seeds.end - seeds.start);
-        Ok(self.attend(|| runs.play(study, model, seeds, false))??)
     }
 }

@@ -1,16 +1,14 @@
 //! Measuring a few metrics at settings that an analysis chooses as it goes.
 
-use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 
-use starbalance_sim::Prepared;
 use starbalance_sim::runner::{Job, Task};
 
 use crate::control::Control;
-use crate::rare::Runs;
-use crate::run::RunError;
+use crate::accumulate::{Accumulation, Column};
+use crate::RunError;
 use crate::study::Study;
-use crate::summary::{Accumulator, Measured, Tally};
+use crate::summary::{Accumulator, Measured};
 
 /// A metric to measure. Quantiles need its distribution, which takes longer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,10 +43,6 @@ impl Blocks {
     }
 }
 
-thread_local! {
-    static WORKSPACE: RefCell<(Runs, Vec<Tally>)> = RefCell::default();
-}
-
 /// For each of `settings`, each block and each gauge, what was measured. Where a setting's values
 /// conflict, nothing is.
 pub fn measure(
@@ -67,7 +61,16 @@ pub fn measure(
     let play = |task: &Task| match study.model.prepare(&settings[task.point / blocks.count]) {
         Ok(model) => {
             let first = blocks.first_seed + (task.point % blocks.count) as u64 * blocks.seeds_each;
-            play(study, &*model, task, first, gauges, control)
+            let batches = task.batches().map(|seeds| first + seeds.start..first + seeds.end);
+            let mut sums = vec![Accumulator::default(); gauges.len()];
+            let column = |gauge: &Gauge| Column {
+                index: gauge.metric,
+                metric: &study.schema().metrics[gauge.metric],
+                keeps_distribution: gauge.keeps_distribution,
+            };
+            let columns = gauges.iter().map(column).collect();
+            Accumulation { study, model: &*model, columns, control }.add(batches, &mut sums, |_| {})?;
+            Ok(sums)
         }
         Err(_) => Ok(Vec::new()),
     };
@@ -93,28 +96,10 @@ pub(crate) fn fold<T: Send>(
     flow.break_value().map_or(Ok(()), Err)
 }
 
-fn play(
-    study: &Study,
-    model: &dyn Prepared,
-    task: &Task,
-    first_seed: u64,
-    gauges: &[Gauge],
-    control: &Control,
-) -> Result<Vec<Accumulator>, RunError> {
-    // Taken rather than borrowed: after a failure the half-filled tallies must not be used again.
-    let (mut runs, mut tallies) = WORKSPACE.take();
-    tallies.resize_with(tallies.len().max(gauges.len()), Tally::default);
-    let mut sums = vec![Accumulator::default(); gauges.len()];
-    for seeds in task.batches() {
-        control.play(study, model, first_seed + seeds.start..first_seed + seeds.end, &mut runs)?;
-        for ((gauge, sum), tally) in gauges.iter().zip(&mut sums).zip(&mut tallies) {
-            let metric = &study.schema().metrics[gauge.metric];
-            sum.add(&runs, gauge.metric, metric, gauge.keeps_distribution.then_some(tally))?;
-        }
-    }
-    for (sum, tally) in sums.iter_mut().zip(&mut tallies) {
-        sum.drain(tally, first_seed + task.seeds.start);
-    }
-    WORKSPACE.set((runs, tallies));
-    Ok(sums)
+/// Where an item stands in a list, at its end if it was not there.
+pub(crate) fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|own| *own == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
 }

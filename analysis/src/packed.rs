@@ -6,13 +6,13 @@ use serde::de::DeserializeOwned;
 /// Another version may lay the same values out in another way.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub(crate) fn pack(value: &impl Serialize) -> Vec<u8> {
+pub fn pack(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = postcard::to_stdvec(&(VERSION, value)).expect("every list has a known length");
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
 
-pub(crate) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     let damaged = || "it is damaged".to_owned();
     let is_whole =
         |&(body, checksum): &(&[u8], &[u8; 4])| crc32fast::hash(body).to_le_bytes() == *checksum;

@@ -7,9 +7,11 @@ use starbalance_sim::parameter::parse_number;
 use starbalance_sim::{Metric, MetricKind, Schema};
 
 use crate::control::Control;
-use crate::input::{BadInput, Entry};
+use crate::BadInput;
+use crate::settings::Entry;
 use crate::measure::{Blocks, Gauge, measure};
-use crate::run::{RunError, RunResult, run_with};
+use crate::RunError;
+use crate::run::{RunResult, run_with};
 use crate::study::{DEFAULT_SEEDS, Lane, SEED_LIMIT, Study};
 use crate::summary::Measured;
 use crate::summary::interval::Confidence;

@@ -67,7 +67,7 @@ impl Levels {
             Self::Between { low, high, is_whole: false, is_log }
                 if is_log || value.abs() >= 1e15 =>
             {
-                crate::to_digits(value, 7).clamp(low, high)
+                crate::text::to_digits(value, 7).clamp(low, high)
             }
             Self::Between { low, high, is_whole: false, .. } => {
                 let decimals = (6.0 - libm::log10(high - low).floor()).max(0.0) as usize;

@@ -11,7 +11,8 @@ use std::sync::{Arc, LazyLock};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use starbalance::cli::{self, Call, Done, Failure, Format, Reply, Session};
-use starbalance::{Catalog, RunError, RunResult, Sheet};
+use starbalance::{Catalog, Sheet};
+use starbalance_analysis::RunResult;
 use starbalance_analysis::Control;
 use starbalance_analysis::run::{Shard, shard};
 
@@ -141,7 +142,8 @@ impl Outcome {
     }
 
     fn summary(&self) -> PyResult<Frame> {
-        self.result()?.summary().map(Frame).map_err(|error| raised(RunError::from(error)))
+        let summary = starbalance_store::frames::summary(self.result()?);
+        summary.map(Frame).map_err(|error| PyRuntimeError::new_err(error.to_string()))
     }
 
     /// Those that were kept, or else the same seeds played again.
@@ -212,7 +214,8 @@ fn play_shard(
 /// The manifest of a whole result, as JSON.
 #[pyfunction]
 fn finished_manifest(folder: PathBuf) -> PyResult<String> {
-    Ok(starbalance_reports::folder::finished_manifest(&folder).map_err(raised)?.to_string())
+    let manifest = starbalance_store::manifest::Manifest::of_complete_result(&folder).map_err(raised)?;
+    Ok(serde_json::json!(manifest).to_string())
 }
 
 /// The command line. Returns its exit status.

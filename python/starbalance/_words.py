@@ -69,6 +69,11 @@ def flags(options: Mapping[str, object]) -> list[str]:
     return words
 
 
+def column(values: object) -> list[Any]:
+    """A dict is what pandas' `to_dict` gives: the values by their index."""
+    return list(values.values()) if isinstance(values, Mapping) else several(values)
+
+
 def is_missing(value: object) -> bool:
     return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>"))
 
@@ -80,7 +85,7 @@ def cells(points: Any) -> list[list[str]]:
     if isinstance(points, Mapping):
         # Each value is read as it is written, so a column may mix 0, 0.05 and "7%".
         columns = {
-            str(name): ["" if is_missing(value) else str(value) for value in several(values)]
+            str(name): ["" if is_missing(value) else str(value) for value in column(values)]
             for name, values in points.items()
         }
         longest = max(map(len, columns.values()), default=0)

@@ -1,7 +1,7 @@
 //! A study written back as the files and flags that give it.
 
 use serde_json::{Map, Value, json};
-use starbalance_analysis::input::{Entry, with_constants};
+use starbalance_analysis::settings::Entry;
 use starbalance_analysis::target::{Form, Stat, Target};
 use starbalance_analysis::{Settings, Study};
 use starbalance_sim::{Parameter, names};
@@ -113,7 +113,8 @@ pub fn scenario(
 
 /// How a study differs from the one that it started as.
 pub struct Moves<'a> {
-    constants: Vec<(&'a Parameter, f64)>,
+    /// Those that a rules file can hold, with their new values.
+    pub constants: Vec<(&'a Parameter, f64)>,
     /// For what a rules file cannot do: hold an input, stop a sweep, or override a scenario that names it.
     pub flags: Vec<String>,
 }
@@ -143,13 +144,8 @@ impl<'a> Moves<'a> {
         Self { constants, flags }
     }
 
-    /// The user's rules file, with only the moved constants changed.
-    pub fn in_file(&self, text: &str) -> std::io::Result<String> {
-        with_constants(text, &self.constants).map_err(std::io::Error::other)
-    }
-
-    /// A rules file with the constants that are `kept`, and the moved ones.
-    pub fn in_new_file(&self, kept: &[(Parameter, f64)]) -> std::io::Result<String> {
+    /// A rules file with the constants that are `kept`, for the moved ones to be put into.
+    pub fn new_file(&self, kept: &[(Parameter, f64)]) -> String {
         let mut text = "# Pass this file to any command with --rules.\n".to_owned();
         if !self.flags.is_empty() {
             text += &format!("# For what it cannot hold, add: {}\n", self.flags.join(" "));
@@ -157,6 +153,6 @@ impl<'a> Moves<'a> {
         for (constant, value) in kept {
             text += &format!("{} = {}\n", constant.name, json!(constant.value(*value)));
         }
-        self.in_file(&text)
+        text
     }
 }

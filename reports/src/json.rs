@@ -58,7 +58,7 @@ pub(crate) fn design<'a>(study: &'a Study) -> Value {
 }
 
 /// What the JSON answer and the manifest both say of a run's result.
-pub(crate) fn extent(result: &RunResult) -> Value {
+pub fn extent(result: &RunResult) -> Value {
     json!({ "complete": result.is_complete(), "runs": result.runs() })
 }
 
@@ -148,4 +148,28 @@ pub fn answer(result: &RunResult) -> impl Serialize {
         summary: Streamed(rows),
         examples: Streamed(examples),
     }
+}
+
+/// All that a manifest says of a study.
+pub fn of_study(study: &Study) -> Map<String, Value> {
+    let fixed =
+        study.fixed().map(|(parameter, value)| (parameter.name.as_str(), parameter.value(value)));
+    let units = study
+        .schema()
+        .parameters
+        .iter()
+        .map(|parameter| (parameter.name.as_str(), &parameter.unit));
+    let script = study
+        .source_checksum()
+        .map(|checksum| json!({ "source_checksum": checksum }))
+        .unwrap_or_default();
+    let program = (!study.program_checksums.is_empty())
+        .then(|| json!({ "program_checksums": study.program_checksums }))
+        .unwrap_or_default();
+    joined([
+        design(study),
+        script,
+        program,
+        json!({ "parameters": object(fixed), "units": object(units) }),
+    ])
 }

@@ -1,16 +1,14 @@
-//! Results for people and programs: tables, JSON, charts and the result folder.
-//! This crate formats results; it computes none.
+//! Results for people and programs: text, Markdown, CSV, JSON, JUnit, charts and HTML.
+//! This crate only renders. It plays no runs, and reads and writes no files.
 
 pub mod answers;
 pub mod charts;
 pub mod document;
 pub mod export;
-pub mod folder;
 pub mod invocation;
 pub mod json;
-mod junit;
+pub mod junit;
 pub mod listing;
-mod manifest;
 mod numbers;
 pub mod page;
 mod phrases;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use starbalance_analysis::Study;
-use starbalance_analysis::input::DESCRIBED;
+use starbalance_analysis::settings::DESCRIBED;
 use starbalance_sim::{Better, Catalog, Metric, Parameter, Schema};
 
 use crate::document::{Document, Table};
@@ -151,7 +151,7 @@ fn metrics(metrics: &[Metric]) -> Table {
 pub fn description_table(schema: &Schema) -> Table {
     let cell = |value: &Value| match value {
         Value::Null => String::new(),
-        Value::String(text) => starbalance_analysis::frames::as_text(text).into_owned(),
+        Value::String(text) => starbalance_analysis::text::as_text(text).into_owned(),
         other => other.to_string(),
     };
     let rows = items(schema).map(|item| DESCRIBED.map(|column| cell(&item[column])).to_vec());

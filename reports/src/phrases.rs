@@ -1,5 +1,6 @@
 //! Pieces of sentences that several answers share.
 
+pub use starbalance_analysis::text::listed;
 use starbalance_analysis::study::equations;
 use starbalance_analysis::target::{Band, Form, Stat, Target};
 use starbalance_analysis::{Study, grouped};
@@ -8,19 +9,6 @@ use starbalance_sim::{Metric, MetricKind, Value};
 use crate::numbers::significant;
 
 const MOST_NAMED: usize = 12;
-
-/// `a, b and c`, or past `most` of them `a, b and 5 more`.
-pub fn listed(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
-    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.len() > most + 1 {
-        let more = items.split_off(most).len();
-        items.push(format!("{} more", grouped(more)));
-    }
-    match items.pop() {
-        Some(last) if !items.is_empty() => format!("{} and {last}", items.join(", ")),
-        last => last.unwrap_or_default(),
-    }
-}
 
 /// `1 metric`, `2,000 metrics`
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use starbalance_analysis::Study;
-use starbalance_analysis::frames::as_text;
+use starbalance_analysis::text::as_text;
 use starbalance_analysis::study::equations;
 use starbalance_sim::{MetricKind, Replay};
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use starbalance_analysis::check::{Baseline, Case, CheckOptions, check};
-use starbalance_analysis::input::Rules;
+use starbalance_analysis::check::{Case, CheckOptions, check};
+use starbalance_analysis::settings::Rules;
 use starbalance_analysis::{RunError, Scenario, Settings, Study};
-use starbalance_reports::folder::files_of_check;
+use crate::publish::files_of_check;
 use starbalance_reports::invocation::Invocation;
 
 use super::args::CheckArgs;
@@ -15,7 +15,7 @@ use crate::{guests, scenarios};
 pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> {
     let mut catalog = guests::welcoming(session.catalog, args.allow_programs);
     let open = |(path, folder): (PathBuf, String)| {
-        let opened = Scenario::read(&path)
+        let opened = starbalance_store::read_scenario(&path)
             .and_then(|scenario| Ok((scenario.open_model(&catalog)?, scenario)));
         (path, folder, opened)
     };
@@ -25,7 +25,7 @@ pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> 
         catalog = catalog.knowing(model);
     }
     let catalog = &catalog;
-    let rules = args.rules.as_deref().map(Rules::read).transpose()?.unwrap_or_default();
+    let rules = args.rules.as_deref().map(starbalance_store::read_rules).transpose()?.unwrap_or_default();
     let overrides = args.job.settings(Settings { rules, ..Settings::default() });
     // A fault in the flags is no fault of any scenario. But a script that is broken may have had those constants.
     if let Some(model) = session.catalog.models().first() {
@@ -42,7 +42,7 @@ pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> 
         folder,
     };
     let cases: Vec<Case> = opened.into_iter().map(case).collect();
-    let baseline = args.baseline.as_deref().map(Baseline::open).transpose()?;
+    let baseline = args.baseline.as_deref().map(starbalance_store::BaselineFolder::open).transpose()?.map(|found| Box::new(found) as _);
     let options = CheckOptions {
         budget: args.budget,
         assumed: args.assumed,
@@ -65,7 +65,7 @@ pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> 
         ..Invocation::default()
     };
     let written = folder
-        .map(|folder| folder.publish_check(&suite, &invocation))
+        .map(|folder| crate::publish::check(folder, &suite, &invocation))
         .transpose()
         .map_err(cannot_write)?;
     let message = |(path, fault): (&str, &RunError)| match fault.to_string() {

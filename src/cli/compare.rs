@@ -2,9 +2,10 @@
 
 use starbalance_analysis::compare::ranking::rank;
 use starbalance_analysis::compare::{CompareOptions, compare, planned_runs};
-use starbalance_analysis::input::{Entry, Given, is_scenario};
+use starbalance_analysis::settings::{Entry, Given};
+use starbalance_store::{is_scenario};
 use starbalance_analysis::{BadInput, Settings, Study};
-use starbalance_reports::folder::files_of_answer;
+use crate::publish::files_of_answer;
 use starbalance_sim::names;
 
 use super::args::CompareArgs;

@@ -1,12 +1,13 @@
 //! The commands that write files without simulating: `init` and `report`; and `completions`.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
+use starbalance_store::{WriteMode, write_whole};
 use std::path::Path;
 
 use clap::CommandFactory;
-use starbalance_analysis::{BadInput, Scenario};
-use starbalance_reports::folder::rebuilt_pages;
+use starbalance_analysis::BadInput;
+use crate::publish::rebuilt_pages;
 use starbalance_reports::invocation::shell_line;
 use starbalance_reports::starter;
 use starbalance_sim::{Catalog, names};
@@ -16,17 +17,6 @@ use super::{Done, Failure, Reply};
 use crate::scenarios;
 
 const SCRIPT: &str = "my_game.luau";
-
-/// The file appears whole or not at all. Unless `replaces`, one that is there already is an error.
-fn write_whole(path: &Path, text: &str, replaces: bool) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder).map_err(io::Error::other)?;
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    draft.write_all(text.as_bytes())?;
-    if replaces { draft.persist(path) } else { draft.persist_noclobber(path) }
-        .map(drop)
-        .map_err(|failure| failure.error)
-}
 
 fn cannot_write(path: &Path, error: io::Error) -> Failure {
     Failure::System(format!("cannot write {}: {error}", path.display()))
@@ -47,7 +37,7 @@ pub(super) fn init(catalog: &Catalog, folder: &Path, only_script: bool) -> Resul
     }
     // A catalog of other models has no use for our scenarios.
     let is_known = |(path, text): &(String, &str)| {
-        Scenario::parse(path.as_ref(), text)
+        starbalance_store::parse_scenario(path.as_ref(), text)
             .is_ok_and(|scenario| scenario.open_model(catalog).is_ok())
     };
     let mut scenarios: Vec<_> =
@@ -94,7 +84,8 @@ fn write_new(
     let mut told = String::new();
     for (file, text) in files {
         let path = folder.join(file);
-        let verb = match write_whole(&path, &text, false) {
+        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(|error| cannot_write(&path, error))?;
+        let verb = match write_whole(&path, text.as_bytes(), WriteMode::CreateNew) {
             Ok(()) => "wrote",
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => "kept ",
             Err(error) => return Err(cannot_write(&path, error)),
@@ -108,7 +99,7 @@ fn write_new(
 pub(super) fn report(folder: &Path) -> Result<Done, Failure> {
     let pages = rebuilt_pages(folder)?;
     for (path, html) in &pages {
-        write_whole(path, html, true).map_err(|error| cannot_write(path, error))?;
+        write_whole(path, html.as_bytes(), WriteMode::Replace).map_err(|error| cannot_write(path, error))?;
     }
     Ok(Reply::Text(format!("{}\n", pages[0].0.display())).into())
 }

@@ -1,15 +1,16 @@
 //! The `merge` command.
 
 use starbalance_analysis::BadInput;
-use starbalance_analysis::run::checkpoint::merge;
-use starbalance_reports::folder::{ResultFolder, Shards, files_of_run};
+use starbalance_store::checkpoint::merge;
+use starbalance_store::folder::{ResultFolder, Shards};
+use crate::publish::files_of_run;
 
 use super::args::MergeArgs;
 use super::run::published;
 use super::{Done, Failure, Session, cannot_write};
 
 pub(super) fn run(session: &Session, args: &MergeArgs) -> Result<Done, Failure> {
-    let Shards { study, raw, invocation, parts } =
+    let Shards { study, raw, command, parts } =
         Shards::gather(&crate::guests::welcoming(session.catalog, false), &args.shards)?;
     let out = args.out.as_ref().and_then(|out| out.canonicalize().ok());
     if let Some(shard) =
@@ -27,5 +28,5 @@ pub(super) fn run(session: &Session, args: &MergeArgs) -> Result<Done, Failure> 
     let mut rows = folder.as_ref().zip(raw).map(open_rows).transpose().map_err(cannot_write)?;
     let result = merge(&study, &parts, rows.as_mut(), session.control)?;
     let late_columns = rows.map(|rows| rows.late_columns().to_vec()).unwrap_or_default();
-    published(session, result, &late_columns, invocation, folder)
+    published(session, result, &late_columns, command, folder)
 }

@@ -121,8 +121,7 @@ fn stop_at_ctrl_c(job: Option<Arc<Control>>) -> Result<(), Failure> {
 }
 
 fn show(mut done: Done, format: Format, control: &Control) -> Result<u8, Failure> {
-    if let (Err(_), Reply::Run(result, _)) = (done.prepare(format, control), &done.reply) {
-        result.forgo_features();
+    if done.prepare(format, control).is_err() {
         done.notes.push("Stopped early: cliffs and dead zones were not looked for.".to_owned());
         done.status = INTERRUPTED;
     }

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use starbalance_analysis::frames::{into_io_error, write_csv};
-use starbalance_analysis::polars::frame::DataFrame;
-use starbalance_analysis::{Control, RunError, RunResult, Scenario, Settings, Study};
+use starbalance_store::frames::{into_io_error, write_csv};
+use starbalance_store::polars::frame::DataFrame;
+use starbalance_analysis::{Control, RunError, RunResult, Settings, Study};
 use starbalance_reports::answers::{self, Answer};
-use starbalance_reports::folder::Published;
+use crate::publish::Published;
 use starbalance_reports::invocation::Invocation;
 use starbalance_reports::story::Story;
 use starbalance_reports::{Document, json, listing, page};
@@ -86,7 +86,7 @@ impl Done {
                 out.write_all(text.as_bytes())
             }
             (Reply::Run(result, _), Format::Csv) => {
-                write_csv(&result.summary().map_err(into_io_error)?, out)
+                write_csv(&starbalance_store::frames::summary(result).map_err(into_io_error)?, out)
             }
             (Reply::Run(result, _), Format::Json) => json::write(&json::answer(result), out),
             (Reply::Answer(answer), Format::Csv) => answer.write_csv(&mut out),
@@ -120,7 +120,7 @@ impl Done {
             Reply::Models(catalog) => {
                 // A catalog of other models has no use for our scenarios.
                 let study = |(path, text): (String, &str)| {
-                    let scenario = Scenario::parse(path.as_ref(), text).ok()?;
+                    let scenario = starbalance_store::parse_scenario(path.as_ref(), text).ok()?;
                     Some((path, Study::new(catalog, &scenario, &Settings::default()).ok()?))
                 };
                 listing::overview(

@@ -1,17 +1,18 @@
 //! The `run` command.
 
-use starbalance_analysis::frames::check_fits_memory;
-use starbalance_analysis::polars::frame::DataFrame;
+use starbalance_store::frames::{RowFrame, check_fits_memory};
+use starbalance_store::polars::frame::DataFrame;
 use starbalance_analysis::precision::{Precision, run_to_precision};
-use starbalance_analysis::rows::{RawFormat, RowSink};
-use starbalance_analysis::run::checkpoint::{Checkpoint, SavedRun};
+use starbalance_analysis::rows::{RowSink, Rows};
+use starbalance_store::checkpoint::{Checkpoint, SavedRun};
 use starbalance_analysis::run::shard::run_on;
-use starbalance_analysis::run::{Forecast, Shard, program_checksums, run_until_fault};
+use starbalance_analysis::run::{Forecast, Progress, Shard, program_checksums, run_until_fault};
 use starbalance_analysis::{BadInput, RunError, RunResult, Settings, Study, grouped, run_with};
 use starbalance_reports::answers::caveats::could_be_missed;
-use starbalance_reports::folder::{
-    Earlier, Order, ResultFolder, chosen_seeds, files_of_run, files_of_shard, has_save,
-};
+use starbalance_store::folder::{ResultFolder, ResumeState, chosen_seeds, files_of_shard, has_save};
+use starbalance_store::manifest::Manifest;
+use starbalance_store::rows::RawFormat;
+use crate::publish::{files_of_run, stored_run};
 use starbalance_reports::invocation::Invocation;
 use starbalance_sim::Fault;
 
@@ -95,19 +96,20 @@ pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<D
             )?
         }
         (found, Some(folder)) => {
-            let order = Order { study: &study, raw, shard: args.shard, precision: asked };
-            match if args.resume { folder.earlier(&order)? } else { Earlier::Nothing } {
-                Earlier::Nothing => in_folder(session, &order, None, invocation, folder)?,
-                Earlier::Spoilt(file) => {
+            let mut spec = Manifest::new("run", starbalance_reports::json::of_study(&study));
+(spec.raw, spec.shard, spec.precision) = (raw, args.shard, asked);
+            match if args.resume { folder.resume_state(&spec)? } else { ResumeState::Nothing } {
+                ResumeState::Nothing => in_folder(session, &study, spec, None, invocation, folder)?,
+                ResumeState::Spoilt(file) => {
                     (session.tell)(&format!(
                         "{file} is not as it was written, so the job starts anew."
                     ));
-                    in_folder(session, &order, None, invocation, folder)?
+                    in_folder(session, &study, spec, None, invocation, folder)?
                 }
-                Earlier::Work(checkpoint) => {
-                    in_folder(session, &order, Some(*checkpoint), invocation, folder)?
+                ResumeState::Saved(checkpoint) => {
+                    in_folder(session, &study, spec, Some(*checkpoint), invocation, folder)?
                 }
-                Earlier::Finished => {
+                ResumeState::Finished => {
                     (session.tell)(&format!(
                         "This job is finished already, and is in {}.",
                         folder.path().display()
@@ -119,8 +121,7 @@ pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<D
                         None if format == Format::Json || !precisions.is_empty() => {
                             in_memory(session, &study, invocation)?
                         }
-                        None => folder
-                            .stored_run()
+                        None => stored_run(folder.path())
                             .map(|(summary, report)| Reply::Finished(summary, report))
                             .map_err(cannot_write)?
                             .into(),
@@ -148,14 +149,14 @@ impl Session<'_> {
     /// Plays a study for its rows too, which must fit in memory.
     pub fn rows(&self, study: &Study) -> Result<(RunResult, DataFrame), Failure> {
         check_fits_memory(study)?;
-        let mut rows = DataFrame::empty();
-        Ok((self.play(study, Some(&mut rows))?, rows))
+        let mut rows = RowFrame::default();
+        Ok((self.play(study, Some(&mut rows))?, rows.0))
     }
 }
 
 fn in_memory(session: &Session, study: &Study, invocation: Invocation) -> Result<Done, Failure> {
     if session.cluster.is_none() {
-        announce(session, &Forecast::of(study, Shard::WHOLE, None, None, session.control), None)?;
+        announce(session, &Forecast::of(study, &Progress::new(study, Shard::WHOLE), &|_| Ok(0), session.control), None)?;
     }
     let (result, rows) = match session.keeps_runs {
         true => session.rows(study).map(|(result, rows)| (result, Some(rows)))?,
@@ -175,28 +176,26 @@ fn in_memory(session: &Session, study: &Study, invocation: Invocation) -> Result
 
 fn in_folder(
     session: &Session,
-    order: &Order,
+    study: &Study,
+    spec: Manifest,
     checkpoint: Option<Checkpoint>,
     invocation: Invocation,
     folder: ResultFolder,
 ) -> Result<Done, Failure> {
-    let (study, path) = (order.study, folder.path().to_owned());
-    let forecast = Forecast::of(
-        study,
-        order.shard.unwrap_or(Shard::WHOLE),
-        checkpoint.as_ref(),
-        order.raw,
-        session.control,
-    );
+    let path = folder.path().to_owned();
+    let fresh = Progress::new(study, spec.shard.unwrap_or(Shard::WHOLE));
+    let row_bytes = |rows: &Rows| spec.raw.map_or(Ok(0), |format| format.size(study, rows));
+    let progress = checkpoint.as_ref().map_or(&fresh, Checkpoint::progress);
+    let forecast = Forecast::of(study, progress, &row_bytes, session.control);
     if checkpoint.is_some() {
         (session.tell)(&format!("Going on, with {} runs left.", grouped(forecast.runs)));
     }
     announce(session, &forecast, Some(&path))?;
-    let place = folder.workplace(order, checkpoint.is_some()).map_err(cannot_write)?;
+    let place = folder.workplace(&spec, checkpoint.is_some()).map_err(cannot_write)?;
     let play = || {
-        let mut run = SavedRun::open(study, order.shard, place, checkpoint)?;
+        let mut run = SavedRun::open(study, spec.shard, place, checkpoint)?;
         let fault = session.watched(forecast.runs, |control| run.play(control))?;
-        let Some(shard) = order.shard else {
+        let Some(shard) = spec.shard else {
             let (result, late_columns) = run.finish()?;
             return published_until(
                 session,
@@ -212,7 +211,7 @@ fn in_folder(
         }
         run.save()?;
         drop(run);
-        folder.publish_shard(order, study, &invocation).map_err(cannot_write)?;
+        folder.publish_shard(spec, study, &invocation).map_err(cannot_write)?;
         let notes = vec![format!(
             "Shard {shard} is in {}. `starbalance merge` joins all {}.",
             path.display(),
@@ -253,7 +252,7 @@ pub(super) fn published(
     if folder.is_some() {
         result.find_features(session.control)?;
     }
-    let publish = |folder: ResultFolder| folder.publish_run(&result, &invocation);
+    let publish = |folder: ResultFolder| crate::publish::run(folder, &result, &invocation);
     let folder =
         folder.filter(|_| result.runs() > 0).map(publish).transpose().map_err(cannot_write)?;
     let (mut notes, mut status) = (Vec::new(), 0);

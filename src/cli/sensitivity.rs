@@ -2,7 +2,7 @@
 
 use starbalance_analysis::Settings;
 use starbalance_analysis::sensitivity::{SensitivityOptions, sensitivity};
-use starbalance_reports::folder::files_of_answer;
+use crate::publish::files_of_answer;
 
 use super::args::SensitivityArgs;
 use super::session::delivered;

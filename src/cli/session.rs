@@ -4,11 +4,11 @@ use std::io::Write;
 use std::sync::Arc;
 
 use clap::Parser;
-use starbalance_analysis::input::Sheet;
+use starbalance_store::{Sheet};
 use starbalance_analysis::run::shard::Cluster;
 use starbalance_analysis::{BadInput, Control, RunError};
 use starbalance_reports::answers::Answer;
-use starbalance_reports::folder::ResultFolder;
+use starbalance_store::folder::ResultFolder;
 use starbalance_reports::invocation::{Invocation, shell_line};
 use starbalance_sim::{Catalog, names};
 
@@ -174,7 +174,7 @@ pub(super) fn delivered(
     folder: Option<ResultFolder>,
 ) -> Result<Done, Failure> {
     let folder = folder
-        .map(|folder| folder.publish_answer(&answer, &invocation))
+        .map(|folder| crate::publish::answer(folder, &answer, &invocation))
         .transpose()
         .map_err(cannot_write)?;
     Ok(Done { invocation, ..Reply::Answer(Box::new(answer)).into() }.stored_in(folder))

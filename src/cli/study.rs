@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use starbalance_analysis::derived::Derivation;
-use starbalance_analysis::input::{Entry, Rules, Sheet};
+use starbalance_analysis::settings::{Entry};
+use starbalance_store::{Sheet};
 use starbalance_analysis::{BadInput, Settings, Study};
 use starbalance_reports::invocation::Invocation;
 use starbalance_sim::Schema;
@@ -63,8 +64,8 @@ impl StudyArgs {
         let scenario = scenarios::find(session.catalog, study)?;
         let read_points = || self.points.as_deref().map(|path| Sheet::read(path).map(Arc::new));
         let overrides = Settings {
-            points: session.points.clone().map(Ok).or_else(read_points).transpose()?,
-            rules: rules.map(Rules::read).transpose()?.unwrap_or_default(),
+            points: session.points.clone().map(Ok).or_else(read_points).transpose()?.map(|sheet| sheet as _),
+            rules: rules.map(starbalance_store::read_rules).transpose()?.unwrap_or_default(),
             set: entries("--set", &self.set)?,
             sweep: [entries("--sweep", &self.sweep)?, more.sweep.clone()].concat(),
             derived: entries("--derive", &self.derive)?

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use starbalance_analysis::input::{Entry, RulesFile, TargetText, is_rules_sheet, is_scenario};
+use starbalance_analysis::settings::{Entry, TargetText};
+use starbalance_store::{RulesFile, is_rules_sheet, is_scenario};
 use starbalance_analysis::tune::tune;
 use starbalance_analysis::{BadInput, Settings};
-use starbalance_reports::folder::files_of_answer;
+use crate::publish::files_of_answer;
 use starbalance_reports::invocation::Invocation;
 use starbalance_sim::{Parameter, names};
 
@@ -22,10 +23,11 @@ pub(super) fn run(session: &Session, args: &TuneArgs) -> Result<Done, Failure> {
             .iter()
             .map(TargetText::of)
             .collect::<Result<_, _>>()?,
+        keeps_samples: true,
         ..Settings::default()
     });
     let scenario = scenarios::find(session.catalog, &args.study.study)?;
-    let own_rules = scenario.settings.rules.file();
+    let own_rules = scenario.settings.rules.file.as_deref();
     let writes_own = own_rules.zip(args.write.as_deref()).is_some_and(|(a, b)| is_same_file(a, b));
     // A scenario's own file ranks below its [set], where `check` will find it too.
     let rules = rules_in_force(args)?.filter(|_| !writes_own);

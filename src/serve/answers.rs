@@ -7,7 +7,9 @@ use serde::Deserialize;
 use starbalance_analysis::check::{Case, CheckOptions, check as judge};
 use starbalance_analysis::compare::ranking::rank;
 use starbalance_analysis::compare::{self, CompareOptions, planned_runs};
-use starbalance_analysis::input::{Entry, Origin, Settings, parse_seed, parse_whole};
+use starbalance_analysis::settings::{Entry, Settings, parse_whole};
+use starbalance_analysis::Origin;
+use starbalance_analysis::study::parse_seed;
 use starbalance_analysis::precision::parse_percentage;
 use starbalance_analysis::rare::parse_rarity;
 use starbalance_analysis::sensitivity::{self, SensitivityOptions};
@@ -228,7 +230,7 @@ pub fn sensitivity(
 
 pub fn tune(service: &Service, request: TuneRequest, form: Form) -> Result<Job, Refusal> {
     let (resolved, budget) =
-        (request.scenario.resolve(&service.library)?, budget(&request.budget)?);
+        (request.scenario.resolve_for_tuning(&service.library)?, budget(&request.budget)?);
     let plan = (
         form,
         tune_invocation(&resolved, budget),

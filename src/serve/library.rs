@@ -4,7 +4,9 @@ use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use starbalance_analysis::input::{Origin, Rules, has_ending, is_scenario};
+use starbalance_analysis::Origin;
+use starbalance_analysis::settings::Rules;
+use starbalance_store::{has_ending, is_scenario};
 use starbalance_analysis::{BadInput, Scenario};
 use starbalance_sim::Catalog;
 
@@ -94,17 +96,17 @@ impl Library {
     /// With its path for a command line.
     pub fn scenario(&self, name: &str) -> Result<(Scenario, String), BadInput> {
         if let Some(path) = self.find(name) {
-            return Ok((Scenario::read(&path)?, path.display().to_string()));
+            return Ok((starbalance_store::read_scenario(&path)?, path.display().to_string()));
         }
         let (path, text) = scenarios::shipped()
             .find(|(path, _)| path == name)
             .ok_or_else(|| Self::missing("scenario", name))?;
-        Ok((Scenario::parse(path.as_ref(), text)?, path))
+        Ok((starbalance_store::parse_scenario(path.as_ref(), text)?, path))
     }
 
     pub fn rules(&self, name: &str) -> Result<(Rules, String), BadInput> {
         let path = self.find(name).ok_or_else(|| Self::missing("rules", name))?;
-        Ok((Rules::read(&path)?, path.display().to_string()))
+        Ok((starbalance_store::read_rules(&path)?, path.display().to_string()))
     }
 
     pub fn files(&self) -> Files {
@@ -124,7 +126,7 @@ impl Library {
                 files.scripts.push(name);
             } else if is_scenario(&path).unwrap_or(true) {
                 files.scenarios.push(name);
-            } else if Rules::read(&path).is_ok_and(|rules| {
+            } else if starbalance_store::read_rules(&path).is_ok_and(|rules| {
                 let mut entries = rules.entries.iter().chain(&rules.described).peekable();
                 entries.peek().is_none() || entries.any(|entry| entry.name.contains('.'))
             }) {

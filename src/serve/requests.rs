@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Number, Value};
 use starbalance_analysis::derived::Derivation;
-use starbalance_analysis::input::{Entry, Given, Origin, Rules, TargetText};
+use starbalance_analysis::settings::{Entry, Given, Rules, TargetText};
+use starbalance_analysis::Origin;
 use starbalance_analysis::{BadInput, Settings, Study};
 use starbalance_reports::invocation::Invocation;
 
@@ -196,6 +197,14 @@ impl ScenarioGiven {
     }
 
     pub fn resolve(&self, library: &Library) -> Result<Resolved, BadInput> {
+        self.resolve_with(library, false)
+    }
+
+    pub fn resolve_for_tuning(&self, library: &Library) -> Result<Resolved, BadInput> {
+        self.resolve_with(library, true)
+    }
+
+    fn resolve_with(&self, library: &Library, keeps_samples: bool) -> Result<Resolved, BadInput> {
         let (mut scenario, name) = match (&self.model, &self.scenario) {
             (Some(model), None) => library.model(model)?,
             (None, Some(file)) => library.scenario(file)?,
@@ -230,6 +239,7 @@ impl ScenarioGiven {
             seeds: figure("seeds", &self.seeds),
             first_seed: figure("first_seed", &self.first_seed),
             points: None,
+            keeps_samples,
             most_points: Some(MAX_POINTS),
         };
         let study = Study::new(&library.catalog, &scenario, &given)?;

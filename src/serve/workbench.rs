@@ -10,7 +10,8 @@ use serde::Serialize;
 use serde_json::Value;
 use starbalance_analysis::check::{CheckOptions, check};
 use starbalance_analysis::compare::{CompareOptions, compare};
-use starbalance_analysis::input::{MAX_FILE_BYTES, Origin, is_rules_sheet, read_text};
+use starbalance_analysis::Origin;
+use starbalance_store::{MAX_FILE_BYTES, is_rules_sheet, read_text};
 use starbalance_analysis::{Control, RunError, RunResult, Study, run_with, tune};
 use starbalance_reports::answers::Answer;
 use starbalance_reports::{export, listing, page};
@@ -54,7 +55,9 @@ fn file_name(path: &Path) -> String {
 
 pub fn setup(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
     let Resolved { study, levels, .. } = request.scenario.resolve(&service.library)?;
-    let [sweep, vary] = export::axes_and_ranges(&study, &levels);
+    let [sweep, mut vary] = export::axes_and_ranges(&study, &levels);
+    // A range that is sampled stands for many situations, and is tuned only if the user asks.
+    vary.retain(|_, _| study.samples().is_none());
     let unswept = Study { axes: Vec::new(), ..study.clone() };
     let setup = Setup {
         model: study.schema().name.clone(),
@@ -75,7 +78,7 @@ pub fn setup(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
             .map(|axis| study.parameter(axis).name.clone())
             .collect(),
         source_checksum: study.source_checksum(),
-        own_rules: levels[0].rules.file().map(file_name),
+        own_rules: levels[0].rules.file.as_deref().map(file_name),
         quick_runs: 10 * study.schema().batch_seeds,
         sweep,
         vary,
@@ -216,7 +219,7 @@ pub struct Tuned {
 }
 
 pub fn tuned(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
-    let resolved = request.scenario.resolve(&service.library)?;
+    let resolved = request.scenario.resolve_for_tuning(&service.library)?;
     let (study, invocation) = (resolved.study.clone(), tune_invocation(&resolved, None));
     let work = move |control: &Control| {
         let tuning = tune::tune(&study, None, control)?;
@@ -242,17 +245,18 @@ pub struct Export {
 pub fn export(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
     let (before, after) = before_and_after(service, &request)?;
     let (library, [own, given]) = (&service.library, &after.levels);
-    let is_own = !request.scenario.has_rules() && own.rules.file().is_some();
+    let is_own = !request.scenario.has_rules() && own.rules.file.as_deref().is_some();
     let start = if is_own { &own.rules } else { &given.rules };
     // A file that no request may name is not handed out.
-    let file = start.file().filter(|path| !is_rules_sheet(path) && library.name_of(path).is_some());
+    let file = start.file.as_deref().filter(|path| !is_rules_sheet(path) && library.name_of(path).is_some());
     let text = file.map(|path| read_text(path, MAX_FILE_BYTES)).transpose()?;
     let moves = export::Moves::between(&before, &after.study, given, is_own.then_some(own));
+    let text = match text {
+        Some(text) => text,
+        None => moves.new_file(&start.values(&library.catalog.knowing(&before.model))?),
+    };
     let export = Export {
-        rules: match text {
-            Some(text) => moves.in_file(&text)?,
-            None => moves.in_new_file(&start.values(&library.catalog.knowing(&before.model))?)?,
-        },
+        rules: starbalance_store::with_constants(&text, &moves.constants).map_err(std::io::Error::other)?,
         rules_name: file.map_or_else(|| library.unused_rules_name(), file_name),
         rules_flags: moves.flags,
         scenario: export::scenario(&after.study, &after.levels, &after.model, request.ranges)?,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use starbalance::{Catalog, Scenario, scenarios};
+use starbalance::{Catalog, scenarios};
 
 fn project_file(path: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -21,7 +21,7 @@ fn the_parameter_reference_is_current() {
 #[test]
 fn every_model_has_a_page_and_a_scenario() {
     let studied: Vec<_> = scenarios::shipped()
-        .map(|(path, text)| Scenario::parse(path.as_ref(), text).unwrap().model)
+        .map(|(path, text)| starbalance_store::parse_scenario(path.as_ref(), text).unwrap().model)
         .collect();
     for schema in Catalog::shipped().schemas() {
         assert!(

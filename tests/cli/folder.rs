@@ -193,3 +193,18 @@ fn nothing_is_deleted_through_a_link() {
         desk.refuses("run towing --seeds 5 --out out", &[name]);
     }
 }
+
+#[test]
+fn files_that_another_hand_wrote_are_never_deleted() {
+    let desk = Desk::new();
+    desk.write("mine/.starbalance-work/notes.txt", "Mine");
+    desk.refuses("run duel --seeds 9 --out mine", &[".starbalance-work is not part of"]);
+
+    desk.write("tow.toml", "model = 'towing'\nseeds = 9\n[[target]]\nmetric = 'cost'\nmin = 0");
+    desk.run("check tow.toml --out gate");
+    desk.refuses("run duel --seeds 9 --out gate/tow", &["part of the result in"]);
+
+    desk.run("run duel --seeds 9 --out out");
+    desk.write("out/runs.csv", "Mine").run("run duel --seeds 9 --raw none --out out");
+    assert_eq!(desk.read("out/runs.csv"), "Mine");
+}

@@ -122,7 +122,7 @@ fn an_edited_program_is_neither_merged_nor_resumed() {
         "        metrics['caught'] += int(open('bonus').read())\n        reply =",
     );
     let desk = desk_with(&format!("open('its.log', 'a').write('begun')\n{program}"));
-    let study = "'program:python3 fishing.py --log=its.log' --seeds 200";
+    let study = "\"program:sh -c 'python3 fishing.py --log=its.log'\" --seeds 200";
     let shard = |index: u32| format!("run {study} --shard {index}/2 --out part{index} --resume");
     desk.write("bonus", "0").run(&shard(1));
     desk.run(&shard(2));

@@ -41,15 +41,17 @@ fn a_chance_far_above_one_is_remarked_with_its_line() {
 fn powers_and_logarithms_are_those_of_the_portable_library() {
     type Function = fn(f64) -> f64;
     let cases: [(&str, Function); 8] = [
-        ("x ^ 1.7", |x| libm::pow(x, 1.7)),
-        ("math.pow(1.7, x)", |x| libm::pow(1.7, x)),
-        ("math.exp(x)", libm::exp),
-        ("math.log(x)", libm::log),
-        ("math.log10(x)", libm::log10),
-        ("math.sin(x)", libm::sin),
-        ("math.atan2(x, 3)", |x| libm::atan2(x, 3.0)),
-        ("math.tanh(x)", libm::tanh),
+        ("x ^ 1.7", |x| pxfm::f_pow(x, 1.7)),
+        ("math.pow(1.7, x)", |x| pxfm::f_pow(1.7, x)),
+        ("math.exp(x)", pxfm::f_exp),
+        ("math.log(x)", pxfm::f_log),
+        ("math.log10(x)", pxfm::f_log10),
+        ("math.sin(x)", pxfm::f_sin),
+        ("math.atan2(x, 3)", |x| pxfm::f_atan2(x, 3.0)),
+        ("math.tanh(x)", pxfm::f_tanh),
     ];
+    let exact = "assert(10^-5 == 1e-5 and math.exp(1) == 2.718281828459045 and math.log(81, 3) == 4)";
+    desk_with(&format!("{exact} return {{ score = 1 }}")).run("run game.luau --seeds 1");
     for (formula, function) in cases {
         let desk = Desk::new();
         let play = format!(
@@ -77,9 +79,12 @@ fn long_texts_and_lists_give_what_short_ones_do() {
             table.sort(list)
             assert(list[1] == tostring(1e5 - size) and list[size] == '99999')
         end
-        log('%d gold, %3d%%', 2.5, 7)
+        log('%d gold, %3d%%', 2.5, 7) log('+10%dmg for', 4)
         return { score = #table.move({ 1, 2 }, 1, 2, 3) }";
     let told = desk_with(body).run("replay game.luau --seed 0");
-    assert!(told.contains("2.5 gold,   7%"), "{told}");
+    assert!(told.contains("2.5 gold,   7%") && told.contains("+10%dmg for 4"), "{told}");
     desk_with("table.move({}, 1, 2e9, 2)").refuses("run game.luau", &["game.luau:3: table.move"]);
+    desk_with("string.rep('a', 1e6):match('[' .. string.rep('b', 1e5) .. 'a]*c')").refuses("run game.luau", &["game.luau:3: this pattern"]);
+    desk_with("dice.roll('1-6+2')").refuses("run game.luau", &["dice.whole(1, 6)"]);
+    desk_with("return { score = dice.roll('5+' .. -1) }").assert_mean("game.luau", "score", 4.0);
 }

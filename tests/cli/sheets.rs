@@ -153,4 +153,16 @@ fn a_row_of_totals_is_no_point_but_a_ship_called_total_is() {
     let points = desk.summary("duel --points ships.csv --seeds 5", "a_wins");
     assert_eq!(points.iter().map(|row| &row["label"]).collect::<Vec<_>>(), ["Cannon", "Total war"]);
     assert!(desk.fails("run duel --points ships.csv --seeds 5", 0).contains("row 4 holds totals"));
+    for (rows, points, note) in [
+        ("a,10,\nb,20,\nc,30,Total", 2, "row 4 holds totals"),
+        ("Total,30,\na,10,\nb,20,", 2, "row 2 holds totals"),
+        ("a,10.4,\nb,20.4,\nSumme,30.9,", 2, "row 4 holds totals"),
+        ("a,10,\nb,20,\nSubtotal,30,\nc,5,\nSubtotal,5,\nTotal,35,", 3, "row 7 holds totals"),
+        ("a,10,\nb,20,\nTotal,15,", 3, "row 4 may hold totals"),
+        ("a,10,\nb,20,\n,30,", 3, "row 4 may hold totals"),
+    ] {
+        desk.write("tows.csv", format!("label,distance,notes\n{rows}"));
+        assert_eq!(desk.summary("towing --points tows.csv --seeds 5", "cost").len(), points, "{rows}");
+        assert!(desk.fails("run towing --points tows.csv --seeds 5", 0).contains(note), "{rows}");
+    }
 }

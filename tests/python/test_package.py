@@ -202,6 +202,8 @@ def test_a_column_of_points_may_mix_its_kinds_of_number():
     chances = {"repair.mineral_chance": [0, 0.05, "7%"], "damage": 80}
     summary = sb.run("repair", points=chances, seeds=2).summary.filter(metric="hours")
     assert summary["repair.mineral_chance"].to_list() == [0, 0.05, 0.07]
+    indexed = pd.DataFrame({"damage": [50, 60]}).to_dict()
+    assert set(sb.run("repair", points=indexed, seeds=2).summary["damage"]) == {50, 60}
     with pytest.raises(sb.BadInput, match="`damage` has 2 values, not 3"):
         sb.run("repair", points=chances | {"damage": [1, 2]})
 

@@ -4,7 +4,7 @@ use super::plan::Plan;
 use super::trial::{Allowance, Trial};
 use crate::control::Control;
 use crate::measure::{Blocks, Gauge, measure};
-use crate::run::RunError;
+use crate::RunError;
 use crate::sensitivity::moves::Move;
 use crate::study::spread;
 use crate::summary::Sums;

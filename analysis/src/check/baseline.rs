@@ -1,35 +1,16 @@
 //! An earlier result, and how today's differs from it.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use starbalance_sim::MetricKind;
 
 use crate::Estimate;
-use crate::input::{BadInput, Origin};
 use crate::run::RunResult;
-use crate::study::{LABEL, Study};
+use crate::study::Study;
 use crate::summary::Summary;
 use crate::summary::interval::Confidence;
-
-#[derive(Deserialize)]
-struct Manifest {
-    program: String,
-    complete: bool,
-    #[serde(default)]
-    model: String,
-    #[serde(default)]
-    seeds: u64,
-    #[serde(default)]
-    parameters: Map<String, Value>,
-    #[serde(default)]
-    files: Vec<String>,
-    /// Only that of a check has these.
-    #[serde(default)]
-    verdicts: Vec<Verdict>,
-}
 
 /// What a check's manifest keeps of one target.
 #[derive(Clone, Debug, Deserialize, serde::Serialize)]
@@ -39,9 +20,23 @@ pub struct Verdict {
     pub verdict: String,
 }
 
-pub struct Baseline {
-    path: PathBuf,
-    manifest: Manifest,
+/// An earlier result of `check` or `run`.
+pub trait Baseline: Send + Sync {
+    /// It has none unless it is that of a check.
+    fn verdicts(&self) -> &[Verdict];
+
+    /// What it holds for the scenario of this folder name. None unless it has that whole, and of this study's model.
+    fn earlier(&self, folder: &str, study: &Study) -> Option<EarlierRun>;
+}
+
+/// One scenario of a baseline.
+pub struct EarlierRun {
+    /// Runs at each point.
+    pub seeds: u64,
+    /// The value of each parameter that was not swept.
+    pub parameters: Map<String, Value>,
+    /// By the bits of the values of the study's axes, and by the metric.
+    pub figures: HashMap<(Vec<u64>, String), Figures>,
 }
 
 /// How one scenario differs from the baseline.
@@ -67,19 +62,9 @@ pub struct Moved {
     pub shares: [f64; 2],
 }
 
-fn read_manifest(folder: &Path) -> Result<Manifest, String> {
-    let bytes = std::fs::read(folder.join("manifest.json"))
-        .map_err(|error| format!("cannot read manifest.json: {}.", error.kind()))?;
-    match serde_json::from_slice::<Manifest>(&bytes) {
-        Ok(manifest) if manifest.program == "starbalance" && manifest.complete => Ok(manifest),
-        Ok(_) => Err("this is no finished result of starbalance.".to_owned()),
-        Err(error) => Err(format!("manifest.json is not that of a result: {error}.")),
-    }
-}
-
 /// One metric at one point, as a row of `summary.csv` has it.
 #[derive(Clone, Copy, Deserialize)]
-struct Figures {
+pub struct Figures {
     n: u64,
     mean: Option<f64>,
     sd: Option<f64>,
@@ -123,43 +108,14 @@ fn error_of_share(share: f64, n: u64) -> f64 {
     ((share * n + 1.0) * ((1.0 - share) * n + 1.0) / (n + 2.0).powi(3)).sqrt()
 }
 
-impl Baseline {
-    /// The folder of a check, or of one run.
-    pub fn open(path: &Path) -> Result<Self, BadInput> {
-        let origin = Origin(format!("--baseline {}", path.display()));
-        let manifest = read_manifest(path).map_err(|why| origin.fault(why))?;
-        if !manifest.files.iter().any(|file| file == "summary.csv" || file == "junit.xml") {
-            return Err(origin.fault("give the result of `check` or `run`."));
-        }
-        Ok(Self { path: path.to_owned(), manifest })
-    }
-
-    pub fn verdicts(&self) -> &[Verdict] {
-        &self.manifest.verdicts
-    }
-
-    /// None if the baseline does not have this scenario, whole. `intervals` share the 5% chance of a false move.
-    pub(super) fn drift(
-        &self,
-        folder: &str,
-        result: &RunResult,
-        intervals: usize,
-    ) -> Option<Drift> {
+impl EarlierRun {
+    /// How today's result differs. So many `intervals` share the 5% chance of a false move.
+    pub(super) fn drift(&self, result: &RunResult, intervals: usize) -> Drift {
         let study = &result.study;
-        let has = |file: &str| self.manifest.files.iter().any(|own| own == file);
-        let path = match has("summary.csv") {
-            true => self.path.clone(),
-            false if has(&format!("{folder}/summary.csv")) => self.path.join(folder),
-            false => return None,
-        };
-        let manifest = read_manifest(&path).ok()?;
-        if manifest.model != study.schema().name {
-            return None;
-        }
         let mut drift = Drift::default();
         for (parameter, value) in study.fixed() {
             let now = parameter.value(value);
-            if let Some(then) = manifest
+            if let Some(then) = self
                 .parameters
                 .get(&parameter.name)
                 .filter(|&then| *then != serde_json::json!(now))
@@ -172,7 +128,6 @@ impl Baseline {
                 drift.changes.push([parameter.name.clone(), then, now.to_string()]);
             }
         }
-        let earlier = read_summary(&path.join("summary.csv"), study).ok()?;
         let strict = Confidence::shared_by(intervals);
         for (point, found) in result.points.iter().enumerate() {
             let place: Vec<u64> =
@@ -180,7 +135,7 @@ impl Baseline {
             for (index, (metric, summary)) in
                 study.schema().metrics.iter().zip(&found.summaries).enumerate()
             {
-                let Some(&then) = earlier.get(&(place.clone(), metric.name.clone())) else {
+                let Some(&then) = self.figures.get(&(place.clone(), metric.name.clone())) else {
                     continue;
                 };
                 let now = Figures::of(summary);
@@ -193,7 +148,7 @@ impl Baseline {
                 let rounding = 1e-12 * now.mean.map_or(0.0, f64::abs);
                 let has_moved =
                     diff(strict).is_some_and(|diff| diff.low > rounding || diff.high < -rounding);
-                let seeds = [manifest.seeds, found.runs];
+                let seeds = [self.seeds, found.runs];
                 let shares = [then.n as f64 / seeds[0] as f64, now.n as f64 / seeds[1] as f64];
                 let [before, after] = [0, 1].map(|side| error_of_share(shares[side], seeds[side]));
                 let has_share_moved =
@@ -209,7 +164,7 @@ impl Baseline {
                 }));
             }
         }
-        Some(drift)
+        drift
     }
 }
 
@@ -223,40 +178,4 @@ fn difference(
     let factor = confidence.t_factor(then.n.min(now.n))?;
     let reach = [0, 1].map(|end| factor * libm::hypot(after[end], before[1 - end]));
     Some(Estimate::reaching(now.mean? - then.mean?, reach))
-}
-
-/// By the values of the study's axes and the metric. Empty if the file's sweep has other parameters.
-fn read_summary(
-    path: &Path,
-    study: &Study,
-) -> Result<HashMap<(Vec<u64>, String), Figures>, csv::Error> {
-    let mut reader = csv::Reader::from_path(path)?;
-    let header = reader.headers()?.clone();
-    let column = |name: &str| header.iter().position(|own| own == name);
-    let swept: Option<Vec<usize>> =
-        study.axes.iter().map(|axis| column(&study.parameter(axis).name)).collect();
-    let mut found = HashMap::new();
-    let labels = usize::from(column(LABEL).is_some());
-    let (Some(swept), Some(metric)) = (swept, column("metric")) else { return Ok(found) };
-    if metric != 1 + labels + swept.len() {
-        return Ok(found);
-    }
-    for record in reader.records() {
-        let record = record?;
-        let figures = record.deserialize(Some(&header))?;
-        let value = |(axis, &column): (_, &usize)| match &record[column] {
-            "" => Some(f64::NAN.to_bits()),
-            cell => study.parameter(axis).parse(cell).ok().map(f64::to_bits),
-        };
-        found.extend(
-            study
-                .axes
-                .iter()
-                .zip(&swept)
-                .map(value)
-                .collect::<Option<_>>()
-                .map(|place| ((place, record[metric].to_owned()), figures)),
-        );
-    }
-    Ok(found)
 }

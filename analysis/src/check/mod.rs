@@ -8,14 +8,15 @@ mod trial;
 
 use crate::Estimate;
 use crate::control::Control;
-use crate::input::BadInput;
-use crate::run::{RunError, RunResult, run_with};
+use crate::BadInput;
+use crate::RunError;
+use crate::run::{RunResult, run_with};
 use crate::study::Study;
 use crate::summary::{Measured, RareEffect, Unsettled};
 use crate::target::{Form, Outcome, Stat, Target};
 use crate::varied::Varied;
 pub use assumed::Doubts;
-pub use baseline::{Baseline, Drift, Moved, Verdict};
+pub use baseline::{Baseline, Drift, EarlierRun, Figures, Moved, Verdict};
 use plan::Plan;
 use trial::{Allowance, Trial};
 
@@ -37,7 +38,7 @@ pub struct CheckOptions {
     pub budget: Option<u64>,
     /// The share by which to doubt the assumed constants.
     pub assumed: Option<f64>,
-    pub baseline: Option<Baseline>,
+    pub baseline: Option<Box<dyn Baseline>>,
     /// Whether to play each scenario as `run` does too. A baseline needs that anyway.
     pub wants_results: bool,
     /// Whether to spare the runs that find a constant to tune for a failure.
@@ -205,7 +206,7 @@ pub fn check(cases: &[Case], options: &CheckOptions, control: &Control) -> Resul
                 .baseline
                 .as_ref()
                 .zip(result.as_ref())
-                .and_then(|(baseline, result)| baseline.drift(&case.folder, result, figures));
+                .and_then(|(baseline, result)| Some(baseline.earlier(&case.folder, &study)?.drift(result, figures)));
             Ok(Findings { drift, study, judgements, result })
         });
         control.go_on()?;

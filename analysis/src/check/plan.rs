@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use starbalance_sim::{Metric, MetricKind};
 
 use crate::Estimate;
-use crate::input::BadInput;
+use crate::BadInput;
 use crate::measure::Gauge;
 use crate::study::{DEFAULT_SEEDS, Study};
 use crate::summary::interval::Confidence;
@@ -93,7 +93,7 @@ impl<'a> Plan<'a> {
         for (index, target) in study.targets.iter().enumerate() {
             let keeps_distribution = target.stat != Stat::Mean || study.points() <= FEW_POINTS;
             let gauge =
-                crate::place_in(&mut gauges, Gauge { metric: target.metric, keeps_distribution });
+                crate::measure::place_in(&mut gauges, Gauge { metric: target.metric, keeps_distribution });
             for group in groups(study, target) {
                 let place = |point| {
                     let next = places.len();

@@ -4,7 +4,7 @@ use starbalance_sim::ValueType;
 
 use crate::control::Control;
 use crate::measure::{Blocks, Gauge, measure};
-use crate::run::RunError;
+use crate::RunError;
 use crate::sensitivity::{SensitivityOptions, sensitivity};
 use crate::study::Study;
 use crate::target::{Stat, Target};
@@ -54,7 +54,7 @@ pub(super) fn remedy(
             let value = if parameter.value_type == ValueType::Whole {
                 value.round()
             } else {
-                crate::to_digits(value, 3)
+                crate::text::to_digits(value, 3)
             };
             value.clamp(parameter.legal.low, parameter.legal.high)
         };

@@ -7,7 +7,7 @@ use super::plan::{Claim, Look, Plan, Ruling};
 use crate::compare::{CompareOptions, compare};
 use crate::control::Control;
 use crate::measure::{Blocks, measure};
-use crate::run::RunError;
+use crate::RunError;
 use crate::study::{SEED_LIMIT, Study};
 use crate::summary::Measured;
 use crate::summary::interval::Confidence;

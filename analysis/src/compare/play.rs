@@ -5,10 +5,10 @@ use starbalance_sim::runner::{Job, Task};
 
 use super::pair::{Pair, PairSums, Side};
 use crate::control::Control;
-use crate::input::BadInput;
+use crate::BadInput;
 use crate::measure::fold;
 use crate::rare::Runs;
-use crate::run::RunError;
+use crate::RunError;
 use crate::study::Study;
 use crate::summary::{Accumulator, Moments};
 
@@ -106,7 +106,7 @@ impl Match<'_> {
         let mut scores = vec![Moments::EMPTY; self.sides];
         for seeds in task.batches() {
             for (side, (model, runs)) in models.iter().zip(&mut batches).enumerate() {
-                control.play(self.studies[side.min(1)], &**model, seeds.clone(), runs)?;
+                runs.play(self.studies[side.min(1)], &**model, seeds.clone(), false, control)?;
             }
             for (sums, columns) in all.iter_mut().zip(self.columns) {
                 let metric = &self.studies[0].schema().metrics[columns[0]];

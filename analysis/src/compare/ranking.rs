@@ -6,8 +6,8 @@ use super::play::{Match, pair_index};
 use super::{CompareOptions, Pair, Side, Test, too_many_points};
 use crate::Estimate;
 use crate::control::Control;
-use crate::input::BadInput;
-use crate::run::RunError;
+use crate::BadInput;
+use crate::RunError;
 use crate::study::Study;
 use crate::summary::interval::Confidence;
 

@@ -1,19 +1,16 @@
-//! A formula as users write it: its names are resolved here, and exmex parses and evaluates it.
+//! A formula as users write it, parsed by precedence climbing (Pratt, 1973) into steps for a stack.
 
 use std::sync::LazyLock;
 
-use exmex::{Express, FlatEx};
 use regex::Regex;
 use starbalance_sim::parameter::parse_number;
-use starbalance_sim::{Batch, MetricKind, Schema, names};
+use starbalance_sim::{Batch, MetricKind, Schema, ValueType, names};
 
-use super::operators::{FUNCTIONS, NEGATE, NOT, Operand, Operators};
+use super::operators::{self, Binary, Operand, Precedence, Unary};
 
+/// A longer formula is refused.
 pub const MAX_FORMULA_LETTERS: usize = 2000;
 const MAX_NESTING: usize = 32;
-/// The sign of an exponent. The space tells it from a subtraction.
-const EXPONENT_MINUS: &str = " -";
-const OF_TWO: [&str; 3] = ["min", "max", "if_null"];
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"[0-9.][0-9_.]*(?:[eE][-+]?[0-9]+)?";
@@ -28,156 +25,159 @@ enum Input {
     Metric(usize),
     Parameter(usize),
     Number(f64),
-    Truth(bool),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    Push { input: Input, is_flag: bool },
+    Unary(Unary),
+    Binary(Binary),
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Formula {
-    expression: FlatEx<Operand, Operators>,
-    /// In the order in which exmex takes its variables, each with whether it is a flag.
-    inputs: Vec<(Input, bool)>,
+    /// In postfix order.
+    steps: Vec<Step>,
     pub is_flag: bool,
 }
 
-/// Rewrites a formula for exmex, with every value as a numbered variable.
-struct Translation<'a> {
+struct Parser<'a> {
     schema: &'a Schema,
-    words: Vec<String>,
-    inputs: Vec<Input>,
-    /// The whole formula, and then each open bracket.
-    open: Vec<Bracket>,
-    follows_value: bool,
+    tokens: Vec<&'a str>,
+    /// The index of the next token.
+    next: usize,
+    open_brackets: usize,
+    steps: Vec<Step>,
 }
 
-#[derive(Default)]
-struct Bracket {
-    /// The function of two values that it belongs to. exmex loses count of brackets when those are
-    /// nested, so it gets `((a) min (b))`.
-    function: Option<&'static str>,
-    has_comma: bool,
-    /// Whether it has a comparison that no `and` or `or` has ended.
-    is_comparing: bool,
-}
+impl Parser<'_> {
+    /// The next token in lower case; empty at the end.
+    fn peek(&self) -> String {
+        self.tokens.get(self.next).map(|token| token.to_lowercase()).unwrap_or_default()
+    }
 
-impl Translation<'_> {
-    fn take(&mut self, before: &[&str], token: &str, next: Option<&str>) -> Result<(), String> {
-        let word = token.to_lowercase();
-        let last = before.last().map(|last| last.to_lowercase()).unwrap_or_default();
-        let stray = || Err(format!("`{token}` is out of place."));
-        let depth = self.open.len() - 1;
-        let Bracket { function, has_comma, is_comparing } = &mut self.open[depth];
-        let infix;
-        let translated = match (word.as_str(), self.follows_value) {
-            ("(", false) if depth >= MAX_NESTING => {
-                return Err(format!("brackets go over {MAX_NESTING} deep."));
+    /// Moves past the next token if it is one of these.
+    fn takes(&mut self, wanted: &[&str]) -> bool {
+        let is_wanted = wanted.contains(&self.peek().as_str());
+        self.next += usize::from(is_wanted);
+        is_wanted
+    }
+
+    /// Why the next token cannot stand where it does.
+    fn unexpected(&self) -> String {
+        match self.tokens.get(self.next) {
+            Some(token) => format!("`{token}` is out of place."),
+            None => "a value or a closing bracket is missing at the end.".to_owned(),
+        }
+    }
+
+    /// Moves past the comma or bracket that ends a value. The end of the formula is the empty token.
+    fn close(&mut self, wanted: &str) -> Result<(), String> {
+        match self.peek().as_str() {
+            _ if self.takes(&[wanted]) => Ok(()),
+            found if found == "," || (found, wanted) == (")", ",") => Err(
+                "`min`, `max` and `if_null` take two values, and only they take a comma. Write decimals with a point.".to_owned(),
+            ),
+            _ => Err(self.unexpected()),
+        }
+    }
+
+    /// Reads a value with all the operators after it that bind tighter than `outer`.
+    fn expression(&mut self, outer: Precedence) -> Result<(), String> {
+        if outer <= Precedence::Not && self.takes(&["not", "!"]) {
+            self.expression(Precedence::Not)?;
+            self.steps.push(Step::Unary(operators::not));
+        } else if self.takes(&["-"]) {
+            self.expression(outer.max(Precedence::Sign))?;
+            self.steps.push(Step::Unary(operators::negate));
+        } else {
+            self.value()?;
+        }
+        let mut has_compared = false;
+        while let Some((own, apply)) = operators::infix(&self.peek()).filter(|(own, _)| *own > outer) {
+            if own == Precedence::Comparison && std::mem::replace(&mut has_compared, true) {
+                return Err("join two comparisons with `and`, as in `1 < x and x < 5`.".to_owned());
             }
-            ("(", false) => {
-                let function = OF_TWO.into_iter().find(|&function| function == last);
-                self.open.push(Bracket { function, ..Bracket::default() });
-                if function.is_some() { "((" } else { "(" }
-            }
-            (")" | ",", true) if (word == ",") != (function.is_some() && !*has_comma) => {
-                return Err("`min`, `max` and `if_null` take two values, and only they take a comma. Write decimals with a point.".to_owned());
-            }
-            (",", true) => {
-                (*has_comma, *is_comparing) = (true, false);
-                infix = format!(") {} (", function.unwrap_or_default());
-                &infix
-            }
-            (")", true) if depth > 0 => {
-                if self.open.pop().is_some_and(|closed| closed.has_comma) {
-                    "))"
-                } else {
-                    ")"
-                }
-            }
-            // Two minus signs cancel.
-            ("-", false)
-                if self.words.pop_if(|word| word == NEGATE || word == EXPONENT_MINUS).is_some() =>
-            {
-                return Ok(());
-            }
-            ("-", false) if self.words.last().is_some_and(|word| word == "^") => EXPONENT_MINUS,
-            ("-", false) => NEGATE,
-            ("not" | "!", false)
-                if ["", "(", ",", "and", "or", "&&", "||"].contains(&last.as_str()) =>
-            {
-                NOT
-            }
-            ("and" | "&&" | "or" | "||", true) => {
-                *is_comparing = false;
-                if word == "and" || word == "&&" { "&&" } else { "||" }
-            }
-            ("<" | ">" | "<=" | ">=" | "==" | "!=" | "=" | "<>", true) => {
-                if std::mem::replace(is_comparing, true) {
-                    return Err(
-                        "join two comparisons with `and`, as in `1 < x and x < 5`.".to_owned()
-                    );
-                }
-                match word.as_str() {
-                    "=" => "==",
-                    "<>" => "!=",
-                    other => other,
-                }
-            }
-            ("+" | "-" | "*" | "/" | "^", true) => &word,
-            (_, false) if next == Some("(") && word.starts_with(char::is_alphabetic) => {
-                let function = FUNCTIONS[names::find(token, &FUNCTIONS, "a function")?];
-                if OF_TWO.contains(&function) { "" } else { function }
-            }
-            (_, false)
-                if word.starts_with(|first: char| {
-                    first.is_alphanumeric() || "._'\"".contains(first)
-                }) =>
-            {
-                let input = self.input(before, token)?;
-                self.words.push(format!("{{v{:04}}}", self.inputs.len()));
-                self.inputs.push(input);
-                self.follows_value = true;
-                return Ok(());
-            }
-            _ => return stray(),
-        };
-        self.follows_value = word == ")";
-        self.words.push(translated.to_owned());
+            self.next += 1;
+            self.expression(own)?;
+            self.steps.push(Step::Binary(apply));
+        }
         Ok(())
     }
 
-    fn input(&self, before: &[&str], token: &str) -> Result<Input, String> {
-        let schema = self.schema;
+    /// Reads so many values, up to the bracket that closes the one just read.
+    fn bracketed(&mut self, values: usize) -> Result<(), String> {
+        self.open_brackets += 1;
+        if self.open_brackets > MAX_NESTING {
+            return Err(format!("brackets go over {MAX_NESTING} deep."));
+        }
+        for left in (0..values).rev() {
+            self.expression(Precedence::Loosest)?;
+            self.close(if left == 0 { ")" } else { "," })?;
+        }
+        self.open_brackets -= 1;
+        Ok(())
+    }
+
+    /// Reads a number, a name, a function's call, or an expression in brackets.
+    fn value(&mut self) -> Result<(), String> {
+        if self.takes(&["("]) {
+            return self.bracketed(1);
+        }
+        if !self.peek().starts_with(|first: char| first.is_alphanumeric() || "._'\"".contains(first)) {
+            return Err(self.unexpected());
+        }
+        let token = self.tokens[self.next];
+        self.next += 1;
+        let step = if token.starts_with(char::is_alphabetic) && self.takes(&["("]) {
+            let (of_one, of_two) = (operators::FUNCTIONS_OF_ONE, operators::FUNCTIONS_OF_TWO);
+            let known = [&of_one.map(|(name, _)| name)[..], &of_two.map(|(name, _)| name)].concat();
+            let index = names::find(token, &known, "a function")?;
+            match of_one.get(index) {
+                Some(&(_, apply)) => self.bracketed(1).map(|()| Step::Unary(apply)),
+                None => self.bracketed(2).map(|()| Step::Binary(of_two[index - of_one.len()].1)),
+            }
+        } else {
+            self.input(token)
+        };
+        self.steps.push(step?);
+        Ok(())
+    }
+
+    /// What the `token` just read stands for.
+    fn input(&self, token: &str) -> Result<Step, String> {
+        let (schema, name) = (self.schema, token.to_lowercase());
+        let push = |input, is_flag| Ok(Step::Push { input, is_flag });
         // After `race ==` comes one of its options.
-        if let [.., name, "==" | "!=" | "=" | "<>"] = before
-            && let Some(index) = schema.parameter_index(&name.to_lowercase())
+        if let [.., compared, "==" | "!=" | "=" | "<>", _] = self.tokens[..self.next]
+            && let Some(index) = schema.parameter_index(&compared.to_lowercase())
             && let parameter = &schema.parameters[index]
             && !parameter.value_type.is_numeric()
-            && schema.parameter_index(&token.to_lowercase()).is_none()
+            && schema.parameter_index(&name).is_none()
         {
-            return parameter.parse(token.trim_matches(['\'', '"'])).map(Input::Number);
-        }
-        let name = token.to_lowercase();
-        if name.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
-            return parse_number(token).map(Input::Number);
-        }
-        let metric =
-            schema.metrics.iter().position(|metric| metric.name == name).map(Input::Metric);
-        let parameter = schema.parameter_index(&name).map(Input::Parameter);
-        metric.or(parameter).or(name.parse().ok().map(Input::Truth)).ok_or_else(|| {
+            push(Input::Number(parameter.parse(token.trim_matches(['\'', '"']))?), false)
+        } else if name.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
+            push(Input::Number(parse_number(token)?), false)
+        } else if let Some(index) = schema.metrics.iter().position(|metric| metric.name == name) {
+            push(Input::Metric(index), schema.metrics[index].kind == MetricKind::Flag)
+        } else if let Some(index) = schema.parameter_index(&name) {
+            push(Input::Parameter(index), schema.parameters[index].value_type == ValueType::Flag)
+        } else if let Ok(truth) = name.parse::<bool>() {
+            push(Input::Number(truth.into()), true)
+        } else {
             let metrics = schema.metrics.iter().map(|metric| metric.name.as_str());
             let known = metrics.chain(schema.parameters.iter().map(|known| known.name.as_str()));
-            format!(
-                "`{token}` is no metric or parameter of `{}`.{}",
-                schema.name,
-                names::guess(token, known)
-            )
-        })
+            let guess = names::guess(token, known);
+            Err(format!("`{token}` is no metric or parameter of `{}`.{guess}", schema.name))
+        }
     }
 }
 
 impl Formula {
     /// The metrics that it reads.
     pub fn metrics(&self) -> impl Iterator<Item = usize> {
-        self.inputs.iter().filter_map(|(input, _)| match input {
-            Input::Metric(metric) => Some(*metric),
+        self.steps.iter().filter_map(|step| match step {
+            Step::Push { input: Input::Metric(metric), .. } => Some(*metric),
             _ => None,
         })
     }
@@ -186,44 +186,31 @@ impl Formula {
         if text.len() > MAX_FORMULA_LETTERS {
             return Err(format!("the formula is over {MAX_FORMULA_LETTERS} letters long."));
         }
-        let in_formula = |why: String| format!("in `{text}`, {why}");
-        let tokens: Vec<&str> = TOKEN.find_iter(text).map(|found| found.as_str()).collect();
-        let mut translation = Translation {
-            schema,
-            words: Vec::new(),
-            inputs: Vec::new(),
-            open: vec![Bracket::default()],
-            follows_value: false,
-        };
-        for (at, token) in tokens.iter().enumerate() {
-            translation
-                .take(&tokens[..at], token, tokens.get(at + 1).copied())
-                .map_err(in_formula)?;
-        }
-        if !translation.follows_value || translation.open.len() > 1 {
-            return Err(in_formula(
-                "a value or a closing bracket is missing at the end.".to_owned(),
-            ));
-        }
-        let expression = FlatEx::parse(&translation.words.join(" "))
-            .map_err(|error| in_formula(error.to_string()))?;
-        let is_flag = |input| match input {
-            Input::Metric(index) => schema.metrics[index].kind == MetricKind::Flag,
-            Input::Parameter(index) => schema.parameters[index].value_type.name() == "flag",
-            Input::Number(_) => false,
-            Input::Truth(_) => true,
-        };
-        let inputs = translation.inputs.into_iter().map(|input| (input, is_flag(input))).collect();
-        let mut formula = Self { expression, inputs, is_flag: false };
+        let tokens = TOKEN.find_iter(text).map(|found| found.as_str()).collect();
+        let mut parser = Parser { schema, tokens, next: 0, open_brackets: 0, steps: Vec::new() };
+        let parsed = parser.expression(Precedence::Loosest).and_then(|()| parser.close(""));
+        parsed.map_err(|why| format!("in `{text}`, {why}"))?;
+        let mut formula = Self { steps: parser.steps, is_flag: false };
         // The kind of the result depends on the kinds of the operands alone.
         formula.is_flag = formula.with(|_| vec![1.0]).is_flag;
         Ok(formula)
     }
 
     fn with(&self, values: impl Fn(Input) -> Vec<f64>) -> Operand {
-        let operands =
-            self.inputs.iter().map(|&(input, is_flag)| Operand { values: values(input), is_flag });
-        self.expression.eval_vec(operands.collect()).expect("every variable has a value")
+        let mut stack = Vec::new();
+        let pop = |stack: &mut Vec<Operand>| stack.pop().expect("each operator follows its operands");
+        for step in &self.steps {
+            let result = match *step {
+                Step::Push { input, is_flag } => Operand { values: values(input), is_flag },
+                Step::Unary(apply) => apply(pop(&mut stack)),
+                Step::Binary(apply) => {
+                    let right = pop(&mut stack);
+                    apply(pop(&mut stack), right)
+                }
+            };
+            stack.push(result);
+        }
+        pop(&mut stack)
     }
 
     pub fn evaluate(&self, batch: &Batch, parameters: &[f64]) -> Operand {
@@ -231,7 +218,6 @@ impl Formula {
             Input::Metric(index) => batch.column(index).to_vec(),
             Input::Parameter(index) => vec![parameters[index]],
             Input::Number(number) => vec![number],
-            Input::Truth(truth) => vec![truth.into()],
         })
     }
 }

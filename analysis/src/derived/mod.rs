@@ -12,7 +12,8 @@ use starbalance_sim::{
     Batch, Better, Conflict, Luck, Metric, MetricKind, Prepared, Replay, Schema, Simulator, names,
 };
 
-use crate::input::{BadInput, Entry, Origin};
+use crate::{BadInput, Origin};
+use crate::settings::Entry;
 use crate::summary::STATISTICS;
 use formula::Formula;
 
@@ -100,8 +101,8 @@ impl Derivation {
                 .better
                 .as_ref()
                 .map_or(Ok(Better::Neither), |entry| entry.parse(better))?,
-            doc: crate::one_line(&doc),
-            ..neutral(&crate::one_line(&self.unit))
+            doc: crate::text::one_line(&doc),
+            ..neutral(&crate::text::one_line(&self.unit))
         })
     }
 }

@@ -1,22 +1,10 @@
 //! The operators of a formula. Each works on a whole batch of runs, and null goes through as null.
 
-use std::str::FromStr;
-
-use exmex::{BinOp, MakeOperators, Operator};
-
 /// One value for each run, or a single one for them all. NaN is null.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Operand {
     pub values: Vec<f64>,
     pub is_flag: bool,
-}
-
-impl FromStr for Operand {
-    type Err = std::num::ParseFloatError;
-
-    fn from_str(digits: &str) -> Result<Self, Self::Err> {
-        Ok(Self { values: vec![digits.parse()?], is_flag: false })
-    }
 }
 
 /// What has no finite value, such as a division by 0, does not apply.
@@ -79,50 +67,65 @@ fn floor(value: f64) -> f64 {
     if less(value, value.round()) { value.floor() } else { value.round() }
 }
 
-/// exmex binds every prefix operator tighter than `^` and `<`. These two take a dummy on their left
-/// instead, so that `-x^2` and `not x < 1` mean what they do in mathematics.
-pub(super) const NEGATE: &str = "0 ~";
-pub(super) const NOT: &str = "0 ?";
+pub(super) type Unary = fn(Operand) -> Operand;
+pub(super) type Binary = fn(Operand, Operand) -> Operand;
 
-pub(super) const FUNCTIONS: [&str; 11] =
-    ["abs", "sqrt", "ln", "log10", "exp", "floor", "ceil", "round", "min", "max", "if_null"];
-
-#[derive(Clone, Debug)]
-pub(super) struct Operators;
-
-impl MakeOperators<Operand> for Operators {
-    fn make<'a>() -> Vec<Operator<'a, Operand>> {
-        type Apply = fn(Operand, Operand) -> Operand;
-        let op = |prio, apply: Apply| BinOp { apply, prio, is_commutative: false };
-        let binary = |name, prio, apply: Apply| Operator::make_bin(name, op(prio, apply));
-        let unary = Operator::<Operand>::make_unary;
-        vec![
-            binary("||", 1, |a, b| a.logic(b, true)),
-            binary("&&", 2, |a, b| a.logic(b, false)),
-            binary("?", 3, |zero, b| b.test(zero, |a, b| a == b)),
-            binary("==", 4, |a, b| a.test(b, |a, b| !less(a, b) && !less(b, a))),
-            binary("!=", 4, |a, b| a.test(b, |a, b| less(a, b) || less(b, a))),
-            binary("<=", 4, |a, b| a.test(b, |a, b| !less(b, a))),
-            binary(">=", 4, |a, b| a.test(b, |a, b| !less(a, b))),
-            binary("<", 4, |a, b| a.test(b, less)),
-            binary(">", 4, |a, b| b.test(a, less)),
-            binary("+", 5, |a, b| a.zip(b, |a, b| a + b)),
-            Operator::make_bin_unary("-", op(5, |a, b| a.zip(b, subtract)), |a| a.map(|a| -a)),
-            binary("*", 6, |a, b| a.zip(b, |a, b| a * b)),
-            binary("/", 6, |a, b| a.zip(b, |a, b| a / b)),
-            binary("~", 7, |_, b| b.map(|b| -b)),
-            binary("^", 8, |a, b| a.strictly(b, libm::pow)),
-            binary("min", 9, |a, b| a.strictly(b, f64::min)),
-            binary("max", 9, |a, b| a.strictly(b, f64::max)),
-            binary("if_null", 9, Operand::or_else),
-            unary("abs", |a| a.map(f64::abs)),
-            unary("sqrt", |a| a.map(f64::sqrt)),
-            unary("ln", |a| a.map(libm::log)),
-            unary("log10", |a| a.map(libm::log10)),
-            unary("exp", |a| a.map(libm::exp)),
-            unary("floor", |a| a.map(floor)),
-            unary("ceil", |a| a.map(|a| -floor(-a))),
-            unary("round", |a| a.map(|a| floor(a.abs() + 0.5).copysign(a))),
-        ]
-    }
+/// How tightly an operator binds. Those of one precedence go from left to right.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Precedence {
+    Loosest,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Sign,
+    Power,
 }
+
+/// The operator that a token between two values stands for.
+pub(super) fn infix(token: &str) -> Option<(Precedence, Binary)> {
+    use Precedence::{And, Comparison, Or, Power, Product, Sum};
+    Some(match token {
+        "or" | "||" => (Or, |a, b| a.logic(b, true)),
+        "and" | "&&" => (And, |a, b| a.logic(b, false)),
+        "==" | "=" => (Comparison, |a, b| a.test(b, |a, b| !less(a, b) && !less(b, a))),
+        "!=" | "<>" => (Comparison, |a, b| a.test(b, |a, b| less(a, b) || less(b, a))),
+        "<=" => (Comparison, |a, b| a.test(b, |a, b| !less(b, a))),
+        ">=" => (Comparison, |a, b| a.test(b, |a, b| !less(a, b))),
+        "<" => (Comparison, |a, b| a.test(b, less)),
+        ">" => (Comparison, |a, b| b.test(a, less)),
+        "+" => (Sum, |a, b| a.zip(b, |a, b| a + b)),
+        "-" => (Sum, |a, b| a.zip(b, subtract)),
+        "*" => (Product, |a, b| a.zip(b, |a, b| a * b)),
+        "/" => (Product, |a, b| a.zip(b, |a, b| a / b)),
+        "^" => (Power, |a, b| a.strictly(b, libm::pow)),
+        _ => return None,
+    })
+}
+
+pub(super) fn negate(operand: Operand) -> Operand {
+    operand.map(|value| -value)
+}
+
+pub(super) fn not(operand: Operand) -> Operand {
+    operand.test(Operand { values: vec![0.0], is_flag: false }, |value, zero| value == zero)
+}
+
+pub(super) const FUNCTIONS_OF_ONE: [(&str, Unary); 8] = [
+    ("abs", |a| a.map(f64::abs)),
+    ("sqrt", |a| a.map(f64::sqrt)),
+    ("ln", |a| a.map(libm::log)),
+    ("log10", |a| a.map(libm::log10)),
+    ("exp", |a| a.map(libm::exp)),
+    ("floor", |a| a.map(floor)),
+    ("ceil", |a| a.map(|a| -floor(-a))),
+    ("round", |a| a.map(|a| floor(a.abs() + 0.5).copysign(a))),
+];
+
+pub(super) const FUNCTIONS_OF_TWO: [(&str, Binary); 3] = [
+    ("min", |a, b| a.strictly(b, f64::min)),
+    ("max", |a, b| a.strictly(b, f64::max)),
+    ("if_null", Operand::or_else),
+];

@@ -6,6 +6,7 @@
 //! way, and two settings stay paired seed by seed.
 
 mod pilot;
+mod weighing;
 
 use std::ops::Range;
 
@@ -13,44 +14,15 @@ use starbalance_sim::dice::rare::{Forced, Rates, Sampling};
 use starbalance_sim::dice::{Dice, Stream};
 use starbalance_sim::{Batch, Fault, Prepared, Replay, Schema};
 
-use crate::input::{BadInput, parse_whole};
+use crate::BadInput;
+use crate::settings::parse_whole;
+use crate::RunError;
+use crate::control::Control;
 use crate::study::Study;
-use crate::summary::{Moments, RareRun};
+use crate::summary::Moments;
+pub use weighing::{RareRun, Weighing};
 
 const MOST_RARITY: u64 = 1 << 40;
-
-/// Which outcomes of a study count as rare. Any choice gives true means; a good one needs fewer runs.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Weighing {
-    /// An outcome is rare if a roll gives it less often than once in this many.
-    rarity: u64,
-    /// Whether to spare the attempt to play a whole batch without meeting any. It changes no result.
-    pub(crate) expects_rare_rolls: bool,
-    /// The metrics that plain runs measure better, where the rarity is low for the sake of others.
-    left_plain: Vec<String>,
-}
-
-/// The default seeds see a likelier outcome about twenty times or more.
-const USUAL_RARITY: u64 = 512;
-
-impl Default for Weighing {
-    fn default() -> Self {
-        Self { rarity: USUAL_RARITY, expects_rare_rolls: false, left_plain: Vec::new() }
-    }
-}
-
-impl Weighing {
-    /// For two studies that must treat each seed alike.
-    pub(crate) fn shared(self, other: Self) -> Self {
-        let [mut wider, narrower] =
-            if self.rarity <= other.rarity { [self, other] } else { [other, self] };
-        if narrower.expects_rare_rolls {
-            wider.expects_rare_rolls = true;
-            wider.left_plain.retain(|metric| narrower.left_plain.contains(metric));
-        }
-        wider
-    }
-}
 
 /// The message of a fault ends with the command that replays its seed, which must force the same outcome.
 fn with_flag(fault: Fault, rarity: u64) -> Fault {
@@ -132,8 +104,20 @@ pub(crate) struct Runs {
 }
 
 impl Runs {
-    /// After a fault, nothing here is of use.
+    /// Plays one batch for the job of `control`. After an error, nothing here is of use.
     pub fn play(
+        &mut self,
+        study: &Study,
+        model: &dyn Prepared,
+        seeds: Range<u64>,
+        with_timeline: bool,
+        control: &Control,
+    ) -> Result<(), RunError> {
+        control.count(seeds.end - seeds.start);
+        Ok(control.attend(|| self.fill(study, model, seeds, with_timeline))??)
+    }
+
+    fn fill(
         &mut self,
         study: &Study,
         model: &dyn Prepared,

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use starbalance_sim::dice::rare::{Forced, Rates};
 use starbalance_sim::{Batch, Luck, MetricKind, Prepared};
 
-use super::{Seed, USUAL_RARITY, Weighing};
+use super::Seed;
+use super::weighing::{USUAL_RARITY, Weighing};
 use crate::control::Control;
 use crate::study::{DEFAULT_SEEDS, Lane, Study, spread};
 use crate::summary::Moments;

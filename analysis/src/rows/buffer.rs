@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use polars::prelude::PolarsResult;
 use serde::{Deserialize, Serialize};
 
+use crate::RunError;
 use super::{RowSink, Rows};
 use crate::study::Study;
 
@@ -15,14 +15,14 @@ const MOST_FRAMES: usize = 16;
 
 /// The rows that make no whole frame.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct LooseRows {
+pub struct LooseRows {
     /// Those that end a frame which an earlier shard began.
     pub head: Rows,
     head_rows: usize,
     pub tail: Rows,
 }
 
-pub(crate) struct RowBuffer<'a, Sink> {
+pub struct RowBuffer<'a, Sink> {
     study: &'a Study,
     pub sink: Sink,
     pub loose: LooseRows,
@@ -57,15 +57,15 @@ impl<'a, Sink: RowSink> RowBuffer<'a, Sink> {
         mut seeds: Range<u64>,
         columns: &[Vec<f64>],
         mut first: usize,
-    ) -> PolarsResult<()> {
+    ) -> Result<(), RunError> {
         while !seeds.is_empty() {
             let LooseRows { head, head_rows, tail } = &mut self.loose;
             let (open, size) =
-                if head.len() < *head_rows { (head, *head_rows) } else { (&mut *tail, FRAME_ROWS) };
-            let rows = (seeds.end - seeds.start).min((size - open.len()) as u64);
+                if head.count() < *head_rows { (head, *head_rows) } else { (&mut *tail, FRAME_ROWS) };
+            let rows = (seeds.end - seeds.start).min((size - open.count()) as u64);
             open.add(point, seeds.start..seeds.start + rows, columns, first);
             (seeds.start, first) = (seeds.start + rows, first + rows as usize);
-            if tail.len() == FRAME_ROWS {
+            if tail.count() == FRAME_ROWS {
                 let next = self.spare.pop().unwrap_or_else(|| Rows::new(self.study));
                 self.full.push(std::mem::replace(tail, next));
                 if self.full.len() >= rayon::current_num_threads().min(MOST_FRAMES) {
@@ -76,7 +76,7 @@ impl<'a, Sink: RowSink> RowBuffer<'a, Sink> {
         Ok(())
     }
 
-    pub fn add_all(&mut self, rows: &Rows) -> PolarsResult<()> {
+    pub fn add_all(&mut self, rows: &Rows) -> Result<(), RunError> {
         let mut first = 0;
         for (point, seeds) in &rows.stretches {
             self.add(*point, seeds.clone(), &rows.metrics, first)?;
@@ -86,19 +86,19 @@ impl<'a, Sink: RowSink> RowBuffer<'a, Sink> {
     }
 
     /// Writes the full frames.
-    pub fn flush(&mut self) -> PolarsResult<()> {
+    pub fn flush(&mut self) -> Result<(), RunError> {
         if !self.full.is_empty() {
-            self.sink.write(self.study, &self.full)?;
+            self.sink.write(self.study, &self.full).map_err(RunError::Rows)?;
         }
         self.full.iter_mut().for_each(Rows::clear);
         self.spare.append(&mut self.full);
         Ok(())
     }
 
-    pub fn finish(mut self) -> PolarsResult<Sink> {
+    pub fn finish(mut self) -> Result<Sink, RunError> {
         self.full.push(self.loose.tail);
-        self.sink.write(self.study, &self.full)?;
-        self.sink.finish()?;
+        self.sink.write(self.study, &self.full).map_err(RunError::Rows)?;
+        self.sink.finish().map_err(RunError::Rows)?;
         Ok(self.sink)
     }
 }

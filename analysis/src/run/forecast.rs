@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::piece::Piece;
-use super::progress::job;
-use super::{Checkpoint, RunError, Shard};
+use super::progress::{Progress, job};
+use crate::RunError;
 use crate::control::Control;
-use crate::rows::{RawFormat, Rows};
+use crate::rows::Rows;
 use crate::study::Study;
 
 /// The trial is at most one part in this many of the job.
@@ -21,6 +21,8 @@ const BYTES_PER_SUMMARY: f64 = 300.0;
 
 /// Its two files, and its place in the report.
 const BYTES_PER_CHART: f64 = 180_000.0;
+
+type RowBytes<'a> = &'a dyn Fn(&Rows) -> std::io::Result<usize>;
 
 pub struct Forecast {
     pub runs: u64,
@@ -35,22 +37,15 @@ pub struct Cost {
 }
 
 impl Forecast {
-    /// Of what is left of a shard after a checkpoint, on rayon's current pool.
-    pub fn of(
-        study: &Study,
-        shard: Shard,
-        after: Option<&Checkpoint>,
-        raw: Option<RawFormat>,
-        control: &Control,
-    ) -> Self {
-        let left =
-            after.map_or_else(|| shard.batches(study), |saved| saved.progress().batches_left());
+    /// Of what is left to play, on rayon's current pool. `row_bytes` encodes rows as the job will.
+    pub fn of(study: &Study, progress: &Progress, row_bytes: RowBytes, control: &Control) -> Self {
+        let left = progress.batches_left();
         let [first, end] = [left.start, left.end].map(|batch| job(study, false).runs_before(batch));
         let runs = u64::try_from(end - first).unwrap_or(u64::MAX);
         let trials = ((left.end - left.start) / SMALLNESS).min(MOST_BATCHES);
         // The job itself will meet a failure again, and keep what comes before it.
         let cost = (trials > 0).then(|| {
-            cost(study, left, trials, (end - first) as f64, raw, &control.uncounted()).ok()
+            cost(study, left, trials, (end - first) as f64, row_bytes, &control.uncounted()).ok()
         });
         Self { runs, cost: cost.flatten() }
     }
@@ -61,7 +56,7 @@ fn cost(
     left: Range<u128>,
     trials: u128,
     runs: f64,
-    raw: Option<RawFormat>,
+    row_bytes: RowBytes,
     control: &Control,
 ) -> Result<Cost, RunError> {
     let (job, start) = (job(study, false), Instant::now());
@@ -95,12 +90,9 @@ fn cost(
         busy += taken;
     }
     let begun = Instant::now();
-    let row_bytes = raw
-        .map(|format| format.encode(study, &rows))
-        .transpose()?
-        .map_or(0, |(bytes, _)| bytes.len());
+    let row_bytes = row_bytes(&rows).map_err(RunError::Rows)?;
     busy += begun.elapsed();
-    let (times, threads) = (runs / rows.len() as f64, rayon::current_num_threads());
+    let (times, threads) = (runs / rows.count() as f64, rayon::current_num_threads());
     let cores =
         std::thread::available_parallelism().map_or(threads, |cores| threads.min(cores.get()));
     let summaries = runs / study.seed_count() as f64 * study.schema().metrics.len() as f64;

@@ -1,6 +1,5 @@
 //! Playing a study, and summarising it as the runs stream by.
 
-pub mod checkpoint;
 mod forecast;
 mod piece;
 mod progress;
@@ -9,41 +8,20 @@ mod version;
 
 use std::sync::OnceLock;
 
-use polars::prelude::PolarsError;
 use serde::{Deserialize, Serialize};
 use starbalance_sim::{Better, Fault};
 
 use crate::control::Control;
-use crate::input::BadInput;
+use crate::RunError;
 use crate::packed::pack;
 use crate::rows::{RowBuffer, RowSink};
 use crate::steps::Feature;
 use crate::study::Study;
 use crate::summary::{Distribution, RareEffect, Sample, Summary};
-use checkpoint::Checkpoint;
 pub use forecast::{Cost, Forecast};
-pub(crate) use piece::checked_moments;
-use progress::Progress;
+pub use progress::Progress;
 pub use shard::Shard;
 pub use version::program_checksums;
-
-#[derive(Debug, thiserror::Error)]
-pub enum RunError {
-    #[error(transparent)]
-    BadInput(#[from] BadInput),
-    #[error("the model gave `{metric}` no finite value at seed {seed}")]
-    NotFinite { metric: String, seed: u64 },
-    #[error(transparent)]
-    Fault(#[from] Fault),
-    #[error("at point {point}, {cause}")]
-    AtPoint { point: usize, cause: Box<RunError> },
-    #[error("stopped before there was an answer.")]
-    Stopped,
-    #[error("cannot write the runs: {0}")]
-    Rows(#[from] PolarsError),
-    #[error("cannot save the work: {0}")]
-    Save(#[from] std::io::Error),
-}
 
 #[derive(Clone)]
 pub struct RunResult {
@@ -129,7 +107,7 @@ pub fn run_with(
 }
 
 /// A run that the model cannot play ends a job as a stop does.
-fn fault_of(outcome: Result<(), RunError>) -> Result<Option<Fault>, RunError> {
+pub fn fault_of(outcome: Result<(), RunError>) -> Result<Option<Fault>, RunError> {
     match outcome {
         Err(RunError::Fault(fault)) => Ok(Some(fault)),
         other => other.map(|()| None),

@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use starbalance_sim::runner::Task;
-use starbalance_sim::{Fault, Metric, MetricKind};
+use starbalance_sim::{Batch, Fault, Metric};
 
-use super::{Examples, Instant, PointResult, RunError};
+use super::{Examples, Instant, PointResult, };
+use crate::RunError;
 use crate::control::Control;
-use crate::rare::Runs;
+use crate::accumulate::{Accumulation, Column};
 use crate::study::Study;
-use crate::summary::{Accumulator, Measured, Moments, Summariser, Summary, Tally};
+use crate::summary::{Accumulator, Measured, Summariser, Summary};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Piece {
@@ -23,7 +24,6 @@ pub(super) struct Piece {
 }
 
 thread_local! {
-    static WORKSPACE: RefCell<(Runs, Vec<Tally>)> = RefCell::default();
     static SUMMARISER: RefCell<Summariser> = RefCell::default();
 }
 
@@ -35,45 +35,24 @@ impl Piece {
         control: &Control,
         columns: &mut [Vec<f64>],
     ) -> Result<(Self, Option<Fault>), RunError> {
-        let metrics = &study.schema().metrics;
-        let model = study.prepare(task.point)?;
-        // Taken rather than borrowed: after a failure the half-filled tallies must not be used again.
-        let (mut runs, mut tallies) = WORKSPACE.take();
-        // A timeline has hundreds of columns, which take turns at one more tally.
-        tallies.resize_with(tallies.len().max(metrics.len() + 1), Tally::default);
+        let model = &*study.prepare(task.point)?;
         let keeps_timeline = study.has_timelines() && study.shows(task.point);
         let times = if keeps_timeline { model.times() } else { Vec::new() };
-        let measures: Vec<&Metric> = measures(study, &times).collect();
+        let column = |(index, metric)| Column { index, metric, keeps_distribution: true };
+        let measured: Vec<Column> = measures(study, &times).enumerate().map(column).collect();
         let first_batch = (task.seeds.start - study.seeds.start) / study.schema().batch_seeds;
-        let mut sums = vec![Accumulator::from_batch(first_batch); measures.len()];
-        let (mut played, mut fault) = (task.seeds.start..task.seeds.start, None);
-        for seeds in task.batches() {
-            let outcome =
-                control.attend(|| runs.play(study, &*model, seeds.clone(), keeps_timeline));
-            if !matches!(outcome, Ok(Ok(()))) {
-                fault = outcome.ok().and_then(Result::err);
-                break;
-            }
-            for (index, (metric, sum)) in measures.iter().zip(&mut sums).enumerate() {
-                let tally = &mut tallies[index.min(metrics.len())];
-                sum.add(&runs, index, metric, Some(tally)).map_err(|cause| RunError::AtPoint {
-                    point: task.point,
-                    cause: cause.into(),
-                })?;
-                if index >= metrics.len() {
-                    sum.drain(tally, seeds.start);
-                }
-            }
-            for (column, values) in columns.iter_mut().zip(runs.batch.columns()) {
-                column.extend_from_slice(values);
-            }
-            played.end = seeds.end;
-            control.count(seeds.end - seeds.start);
-        }
-        for (sum, tally) in sums[..metrics.len()].iter_mut().zip(&mut tallies) {
-            sum.drain(tally, played.start);
-        }
-        WORKSPACE.set((runs, tallies));
+        let mut sums = vec![Accumulator::from_batch(first_batch); measured.len()];
+        let mut played = task.seeds.start..task.seeds.start;
+        let keep = |batch: &Batch| {
+            columns.iter_mut().zip(batch.columns()).for_each(|(kept, values)| kept.extend_from_slice(values));
+            played.end = batch.seeds().end;
+        };
+        let accumulation = Accumulation { study, model, columns: measured, control };
+        let fault = match accumulation.add(task.batches(), &mut sums, keep) {
+            Ok(()) | Err(RunError::Stopped) => None,
+            Err(RunError::Fault(fault)) => Some(fault),
+            Err(cause) => return Err(RunError::AtPoint { point: task.point, cause: cause.into() }),
+        };
         Ok((Self { point: task.point, seeds: played, times, sums }, fault))
     }
 
@@ -120,27 +99,4 @@ impl Piece {
 fn measures<'a>(study: &'a Study, times: &'a [u32]) -> impl Iterator<Item = &'a Metric> {
     let series = study.schema().timeline.iter().flat_map(|timeline| &timeline.series);
     study.schema().metrics.iter().chain(times.iter().flat_map(move |_| series.clone()))
-}
-
-/// An infinite value, or a null where none may be, is a bug that must not pass for a result.
-pub(crate) fn checked_moments(
-    metric: &Metric,
-    values: &[f64],
-    first_seed: u64,
-) -> Result<Moments, RunError> {
-    let moments = if metric.kind == MetricKind::Flag {
-        Moments::of_flags(values)
-    } else {
-        Moments::of(values)
-    };
-    let has_stray_null = !metric.nullable && moments.n < values.len() as u64;
-    if !has_stray_null && moments.min > f64::NEG_INFINITY && moments.max < f64::INFINITY {
-        return Ok(moments);
-    }
-    let sound =
-        values.iter().take_while(|value| value.is_finite() || (metric.nullable && value.is_nan()));
-    Err(RunError::NotFinite {
-        metric: metric.name.clone(),
-        seed: first_seed + sound.count() as u64,
-    })
 }

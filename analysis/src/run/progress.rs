@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 use starbalance_sim::runner::{Job, Task};
 
 use super::piece::Piece;
-use super::{PointResult, RunError, RunResult, Shard};
+use super::{PointResult, RunResult, Shard};
+use crate::RunError;
 use crate::control::Control;
-use crate::input::BadInput;
+use crate::BadInput;
 use crate::rows::{RowBuffer, RowSink};
 use crate::study::Study;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Progress {
+pub struct Progress {
     /// Batches, numbered through all points.
     played: Range<u128>,
     end: u128,
@@ -50,6 +51,11 @@ impl Progress {
 
     pub fn batches_left(&self) -> Range<u128> {
         self.played.end..self.end
+    }
+
+    /// The number of the next row in the whole study.
+    pub fn next_row(&self, study: &Study) -> u128 {
+        job(study, true).runs_before(self.played.end)
     }
 
     pub fn is_done(&self) -> bool {

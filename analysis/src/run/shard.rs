@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 use starbalance_sim::Catalog;
 
 use super::progress::{Progress, job};
-use super::{PointResult, RunError, RunResult};
+use super::{PointResult, RunResult};
+use crate::RunError;
 use crate::control::Control;
-use crate::input::{BadInput, parse_whole};
+use crate::BadInput;
+use crate::settings::parse_whole;
 use crate::packed::{pack, unpack};
 use crate::rows::{RowBuffer, RowSink, Rows};
 use crate::study::Study;

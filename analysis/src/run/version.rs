@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use starbalance_sim::Batch;
 
-use super::RunError;
+use crate::RunError;
 use crate::control::Control;
 use crate::study::{Study, spread};
 

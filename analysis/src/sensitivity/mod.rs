@@ -9,7 +9,7 @@ mod sobol;
 use crate::Estimate;
 use crate::control::Control;
 use crate::measure::{Blocks, Gauge, measure};
-use crate::run::RunError;
+use crate::RunError;
 use crate::study::{DEFAULT_SEEDS, Study};
 use crate::summary::{Measured, RareEffect};
 use crate::varied::{Levels, Varied};

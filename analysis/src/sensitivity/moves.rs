@@ -15,7 +15,7 @@ pub(crate) struct Move {
 
 /// Without the digits that rounding error adds.
 fn tidy(value: f64) -> f64 {
-    crate::to_digits(value, 12) + 0.0
+    crate::text::to_digits(value, 12) + 0.0
 }
 
 fn ends(parameter: &Parameter, current: f64, around: f64) -> [f64; 2] {

@@ -8,7 +8,7 @@ use super::shortlist::{reconcile, rough_swings};
 use super::{Influence, Influences, Shift, Variances};
 use crate::control::Control;
 use crate::measure::{Blocks, Gauge, measure};
-use crate::run::RunError;
+use crate::RunError;
 use crate::study::Study;
 use crate::summary::{Merge, Sums, unit_for};
 use crate::varied::{Levels, Varied};

@@ -11,7 +11,7 @@ use super::moves::Move;
 use crate::control::Control;
 use crate::measure::fold;
 use crate::rare::Runs;
-use crate::run::RunError;
+use crate::RunError;
 use crate::study::{Lane, Study};
 use crate::summary::Sums;
 
@@ -72,7 +72,7 @@ pub(super) fn rough_swings(
                 sides.iter().map(|side| side ^ flip),
             );
             let Ok(model) = study.model.prepare(&values) else { return Ok((sides, Vec::new())) };
-            control.play(study, &*model, first..first + seeds_each, runs)?;
+            runs.play(study, &*model, first..first + seeds_each, false, control)?;
             for (gap, &metric) in gaps.iter_mut().zip(metrics) {
                 *gap += sign
                     * Sums::of(runs, metric, &schema.metrics[metric])?.mean().unwrap_or(f64::NAN);

@@ -12,7 +12,8 @@ use rayon::prelude::*;
 
 use crate::Estimate;
 use crate::control::Control;
-use crate::run::{RunError, RunResult};
+use crate::RunError;
+use crate::run::RunResult;
 use crate::summary::Summary;
 use zoom::Zoom;
 
@@ -137,12 +138,12 @@ fn suspects(curve: &[(f64, &Summary)]) -> Vec<Suspect> {
 }
 
 impl RunResult {
-    /// By axis, metric and place. The first call plays the few runs that bisection needs.
+    /// What [`Self::find_features`] has found; nothing before that.
     pub fn features(&self) -> &[Feature] {
-        self.find_features(&Control::default()).expect("nothing can stop this search")
+        self.features.get().map_or(&[], Vec::as_slice)
     }
 
-    /// After a stop, the next call searches anew.
+    /// By axis, metric and place. The first call that is not stopped plays the few runs that bisection needs.
     pub fn find_features(&self, control: &Control) -> Result<&[Feature], RunError> {
         if let Some(found) = self.features.get() {
             return Ok(found);
@@ -158,11 +159,6 @@ impl RunResult {
             control.go_on()?;
         }
         Ok(self.features.get_or_init(|| found))
-    }
-
-    /// For an answer that cannot wait for the search: it then names none.
-    pub fn forgo_features(&self) {
-        self.features.get_or_init(Vec::new);
     }
 
     fn suspects(&self) -> Vec<(Feature, [Option<f64>; 2])> {

@@ -62,7 +62,7 @@ impl<'a> Zoom<'a> {
         let value = from + share * (to - from);
         let is_whole =
             self.study.parameter(&self.study.axes[feature.axis]).value_type == ValueType::Whole;
-        let value = if is_whole { value.round() } else { crate::to_digits(value, 10) };
+        let value = if is_whole { value.round() } else { crate::text::to_digits(value, 10) };
         Some(value).filter(|&value| value != from && value != to)
     }
 

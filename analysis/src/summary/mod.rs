@@ -2,6 +2,7 @@
 
 mod binomial;
 mod censoring;
+mod checked;
 mod distribution;
 pub mod interval;
 mod measured;
@@ -13,13 +14,14 @@ mod tree;
 
 use std::collections::HashMap;
 
+pub(crate) use checked::checked_moments;
 pub use distribution::{Bucket, Distribution, Sample};
 use interval::{Confidence, Estimate};
 pub(crate) use measured::Accumulator;
 pub use measured::{Measured, RareEffect, Unsettled, rank};
 pub use moments::{Moments, unit_for};
 use starbalance_sim::Metric;
-pub use sums::{RareRun, Sums};
+pub use sums::Sums;
 pub use tail::{TailShape, Tails};
 pub use tally::Tally;
 pub use tree::{Merge, Tree};

@@ -5,19 +5,9 @@ use starbalance_sim::dice::rare::{Forced, Site, class_of};
 use starbalance_sim::{Batch, Metric};
 
 use super::{Merge, Moments};
-use crate::rare::Runs;
-use crate::run::{RunError, checked_moments};
-
-/// A run in which a rare outcome was made to come.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RareRun {
-    pub seed: u64,
-    /// What `replay --rare` takes to play it again.
-    pub rarity: u64,
-    pub site: Site,
-    /// Of its rarest outcome, in one roll.
-    pub chance: f64,
-}
+use crate::rare::{RareRun, Runs};
+use crate::RunError;
+use crate::summary::checked_moments;
 
 impl RareRun {
     /// Whether its outcome is rolled on another line, or with a chance of another class.

@@ -5,7 +5,7 @@ use super::goal::{CENTRED, Goal};
 use super::lab::{Lab, Setting};
 use super::search::Found;
 use super::slopes::{Slopes, with};
-use crate::run::RunError;
+use crate::RunError;
 use crate::study::Lane;
 
 /// The percent of the budget that each measurement takes at most.

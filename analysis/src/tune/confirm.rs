@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::goal::Goal;
 use super::lab::{Lab, Setting};
 use crate::Estimate;
-use crate::run::RunError;
+use crate::RunError;
 use crate::study::SEED_LIMIT;
 use crate::summary::interval::Confidence;
 use crate::summary::{Measured, RareEffect, Unsettled};

@@ -76,7 +76,7 @@ impl Knob {
         match self.levels {
             Levels::Between { low, high, is_whole, is_log } => {
                 let value = between([low, high], share, is_log);
-                let value = if is_whole { value.round() } else { crate::to_digits(value, 12) };
+                let value = if is_whole { value.round() } else { crate::text::to_digits(value, 12) };
                 value.clamp(low, high) + 0.0
             }
             Levels::Listed(ref values) => {

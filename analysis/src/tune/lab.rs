@@ -10,7 +10,7 @@ use super::knob::Knob;
 use crate::Estimate;
 use crate::control::Control;
 use crate::measure::{Blocks, Gauge, measure};
-use crate::run::RunError;
+use crate::RunError;
 use crate::study::{Lane, Study};
 use crate::summary::interval::Confidence;
 use crate::summary::{Measured, Moments};

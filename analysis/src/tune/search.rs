@@ -4,7 +4,7 @@
 use super::goal::Goal;
 use super::lab::{Lab, Readings, Setting};
 use super::slopes::Slopes;
-use crate::run::RunError;
+use crate::RunError;
 use crate::varied::sobol;
 
 const MOST_ROUNDS: usize = 30;

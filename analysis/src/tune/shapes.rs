@@ -2,7 +2,7 @@
 
 use crate::check::{Case, CheckOptions, Status, check};
 use crate::control::Control;
-use crate::run::RunError;
+use crate::RunError;
 use crate::study::Study;
 use crate::target::Target;
 

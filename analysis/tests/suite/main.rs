@@ -1,9 +1,6 @@
-mod check;
 mod compare;
 mod coverage;
 mod derived;
-mod parsers;
-mod rows;
 mod sensitivity;
 mod steps;
 mod summaries;

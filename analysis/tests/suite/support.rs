@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use starbalance_analysis::input::Entry;
+use starbalance_analysis::settings::Entry;
 use starbalance_analysis::{Scenario, Settings, Study};
 use starbalance_sim::dice::{Dice, Stream};
 use starbalance_sim::metric::higher_is_better;

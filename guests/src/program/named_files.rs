@@ -30,7 +30,9 @@ impl NamedFiles {
             let path = folder.join(name);
             last_change(&path).map(|changed| (name.to_owned(), path, changed))
         };
-        Self(words.iter().filter_map(file).collect())
+        // A word may be a whole command, as after `sh -c`.
+        let inner = words.iter().filter_map(|word| shlex::split(word).filter(|inner| inner.len() > 1));
+        Self(words.iter().cloned().chain(inner.flatten()).filter_map(|word| file(&word)).collect())
     }
 
     /// A file that has changed since the start is left out: the program writes it, as it might a log.

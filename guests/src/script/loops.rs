@@ -1,89 +1,54 @@
 //! Sending what each `for … in` loop goes over through the function that fixes its order. Luau has
 //! no hook for a loop over a plain table, so the text itself is changed, on the same lines.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use full_moon::ast::{Expression, GenericFor, Prefix};
+use full_moon::node::Node;
+use full_moon::visitors::Visitor;
 
 pub const IN_ORDER: &str = "__in_order";
+/// The parser calls itself at each level of nesting, of which Luau allows a thousand.
+const PARSER_STACK_BYTES: usize = 256 << 20;
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("it is a valid pattern")
-}
+/// What to insert into the text, each at its offset.
+#[derive(Default)]
+struct Insertions(Vec<(usize, String)>);
 
-/// The start of a long string or comment; a comment; a string; a word; a bracket or a backtick.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(?s)(?:--)?\[(?<level>=*)\[|--[^\r\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[[:word:]]+|[(){}\[\]`]"#,
-    )
-});
-/// Text in backticks, up to its end or its next expression.
-static STRETCH: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)(?:\\u\{|\\.|[^`{\\])*[`{]"));
-
-/// Each word of code, with where it starts and how many brackets are open there.
-fn words(text: &str) -> Option<Vec<(&str, usize, usize)>> {
-    // For each open bracket, whether it is one in backticks.
-    let (mut words, mut brackets, mut at) = (Vec::new(), Vec::new(), 0);
-    while let Some(found) = TOKEN.captures_at(text, at) {
-        let token = found.get(0)?;
-        at = token.end();
-        if let Some(level) = found.name("level") {
-            let end = format!("]{}]", level.as_str());
-            at += text[at..].find(&end)? + end.len();
-            continue;
-        }
-        let is_in_backticks = match token.as_str() {
-            "`" => true,
-            ")" | "}" | "]" => brackets.pop()?,
-            "(" | "{" | "[" => {
-                brackets.push(false);
-                false
-            }
-            word => {
-                words.extend((!word.starts_with(['-', '"', '\''])).then_some((
-                    word,
-                    token.start(),
-                    brackets.len(),
-                )));
-                false
-            }
-        };
-        if is_in_backticks {
-            at = STRETCH.find_at(text, at)?.end();
-            brackets.extend(text[..at].ends_with('{').then_some(true));
+impl Visitor for Insertions {
+    fn visit_generic_for(&mut self, head: &GenericFor) {
+        // Luau runs a loop over `ipairs` fast only if it sees the call.
+        let is_ipairs = matches!(head.expressions().iter().next(), Some(Expression::FunctionCall(call))
+            if call.suffixes().count() == 1
+                && matches!(call.prefix(), Prefix::Name(name) if name.token().to_string() == "ipairs"));
+        let ends = head.in_token().end_position().zip(head.do_token().start_position());
+        if let Some((after_in, before_do)) = ends.filter(|_| !is_ipairs) {
+            self.0.push((after_in.bytes(), format!(" {IN_ORDER}(")));
+            self.0.push((before_do.bytes(), ")".to_owned()));
         }
     }
-    Some(words)
+}
+
+fn insertions(text: &str) -> Result<Vec<(usize, String)>, String> {
+    let tree = full_moon::parse(text).map_err(|errors| {
+        let (line, why) = (errors[0].range().0.line(), errors[0].error_message());
+        format!("{line}: starbalance cannot read this, though it is Luau: {why}")
+    })?;
+    let mut found = Insertions::default();
+    found.visit_ast(&tree);
+    found.0.sort();
+    Ok(found.0)
 }
 
 /// `text` must compile as it is.
 pub fn in_fixed_order(text: &str) -> mlua::Result<String> {
-    let words =
-        words(text).ok_or_else(|| mlua::Error::runtime("a string or bracket is not closed."))?;
-    let (mut changed, mut copied, mut open_heads) = (String::new(), 0, Vec::new());
-    let mut insert = |at: usize, more: &str| {
-        changed.extend([&text[copied..at], more]);
-        copied = at;
-    };
-    for (word, start, depth) in words {
-        let end = start + word.len();
-        // Luau runs a loop over `ipairs` fast only if it sees the call.
-        let is_in_order = || {
-            ["ipairs(", "function("].iter().any(|head| text[end..].trim_start().starts_with(head))
-        };
-        // A loop's head may hold a function, with blocks of its own.
-        match (word, open_heads.last_mut()) {
-            ("for" | "while", _) => open_heads.push((depth, "")),
-            ("in", Some((_, closing))) if !is_in_order() => {
-                insert(end, &format!(" {IN_ORDER}("));
-                *closing = ")";
-            }
-            ("do", Some(&mut (head, closing))) if head == depth => {
-                insert(start, closing);
-                open_heads.pop();
-            }
-            _ => {}
-        }
+    let found = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES);
+        let parser = thread.spawn_scoped(scope, || insertions(text)).map_err(|error| error.to_string())?;
+        parser.join().expect("the parser reports what it cannot read")
+    });
+    let (mut changed, mut copied) = (String::new(), 0);
+    for (offset, more) in found.map_err(mlua::Error::runtime)? {
+        changed.extend([&text[copied..offset], &more]);
+        copied = offset;
     }
     Ok(changed + &text[copied..])
 }
@@ -101,8 +66,13 @@ mod tests {
             "x = \"in \\\" ( do\" .. 'in \\' \\z \r\n\n do'",
             "x = `in \\` \\{ \\u{41} {f({ `do {1} in` }, '}')} do '`",
             "inner, undo = 1.e2, x_in\u{c}",
+            "x = 'é駆' .. (if y then 0b1_0 // 2 else z :: any) x ..= 0xF",
+            "type T<A...> = { read x: (A...) -> () } @native local function f<B>(b: B?) end",
+            "const c = f<<number>>(1) while c do continue end export type U = typeof(c)",
+            &format!("x = {}1{}", "({".repeat(200), "})".repeat(200)),
         ] {
             let around = |head: &str| format!("{decoy}\nfor k in{head}do end\n{decoy}");
+            assert!(mlua::chunk::Compiler::new().compile(around(" t ")).is_ok(), "{decoy}");
             assert_eq!(in_fixed_order(&around(" t ")).unwrap(), around(" __in_order( t )"));
         }
     }

@@ -2,14 +2,15 @@
 //!
 //! Luau calls the C library for `^`, `math.log` and their like: as it compiles, as it interprets,
 //! and from machine code. Each system has its own library, and Luau has no setting for another. So
-//! these functions are defined here, on the portable `libm`, and the linker takes them first.
+//! these functions are defined here, and the linker takes them first. They round correctly, so they
+//! leave no choice of the last digit, and `10^-5` is the number that `1e-5` is.
 
 macro_rules! portable {
-    ($($name:ident($($argument:ident),+))+) => {$(
+    ($($name:ident = $own:ident($($argument:ident),+);)+) => {$(
         // SAFETY: it has the signature and the meaning of the C function that it stands in for.
         #[unsafe(no_mangle)]
         extern "C" fn $name($($argument: f64),+) -> f64 {
-            libm::$name($($argument),+)
+            pxfm::$own($($argument),+)
         }
 
         // In a shared library, as for Python, the system's would otherwise win when it is loaded.
@@ -19,6 +20,19 @@ macro_rules! portable {
 }
 
 portable! {
-    pow(base, power) exp(x) log(x) log2(x) log10(x)
-    sin(x) cos(x) tan(x) asin(x) acos(x) atan(x) atan2(y, x) sinh(x) cosh(x) tanh(x)
+    pow = f_pow(base, power);
+    exp = f_exp(x);
+    log = f_log(x);
+    log2 = f_log2(x);
+    log10 = f_log10(x);
+    sin = f_sin(x);
+    cos = f_cos(x);
+    tan = f_tan(x);
+    asin = f_asin(x);
+    acos = f_acos(x);
+    atan = f_atan(x);
+    atan2 = f_atan2(y, x);
+    sinh = f_sinh(x);
+    cosh = f_cosh(x);
+    tanh = f_tanh(x);
 }

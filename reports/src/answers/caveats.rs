@@ -1,7 +1,8 @@
 //! What a reader must know about a mean: its rare outcomes, why it has not settled, and what may be missing.
 
 use serde_json::{Value, json};
-use starbalance_analysis::summary::{RareEffect, RareRun, Unsettled};
+use starbalance_analysis::rare::RareRun;
+use starbalance_analysis::summary::{RareEffect, Unsettled};
 use starbalance_analysis::{Study, grouped};
 use starbalance_sim::{Luck, Metric, MetricKind, Value as Pin};
 

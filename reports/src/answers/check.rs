@@ -114,7 +114,7 @@ pub(crate) fn figure(lines: &[Line]) -> Figure {
     }
 }
 
-pub(crate) fn verdicts(suite: &Suite) -> Vec<Verdict> {
+pub fn verdicts(suite: &Suite) -> Vec<Verdict> {
     let verdict = |line: &Line| Verdict {
         folder: line.scenario.folder.clone(),
         target: line.wanted(),
@@ -125,6 +125,9 @@ pub(crate) fn verdicts(suite: &Suite) -> Vec<Verdict> {
 
 fn doubt(page: &mut Document, lines: &[Line], share: f64) {
     page.heading(format!("If one assumed constant is {}% off", significant(100.0 * share, 6)));
+    if lines.iter().all(|line| line.study.schema().parameters.iter().all(|own| !own.is_assumed())) {
+        return page.text("These models mark no constant as assumed, so none was moved.");
+    }
     let row = |line: &Line| {
         let doubts =
             line.judgement.doubts.as_ref().filter(|doubts| {

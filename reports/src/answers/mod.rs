@@ -1,7 +1,7 @@
 //! The answer to each command: a document for people, records for programs, and charts.
 
 pub mod caveats;
-pub(crate) mod check;
+pub mod check;
 pub(crate) mod compare;
 mod drift;
 pub(crate) mod features;
@@ -14,7 +14,7 @@ pub(crate) mod verdict;
 use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
-use starbalance_analysis::frames::as_text;
+use starbalance_analysis::text::as_text;
 use starbalance_analysis::{Estimate, Study};
 
 use crate::charts::Figure;

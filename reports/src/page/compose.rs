@@ -7,7 +7,6 @@ use super::Page;
 use crate::answers::{Answer, check, run};
 use crate::charts::Picture;
 use crate::document::{Document, Table};
-use crate::folder::REPORT;
 use crate::invocation::Invocation;
 use crate::phrases::{self, listed};
 
@@ -60,7 +59,7 @@ fn provenance<'a>(
 
 impl Page {
     /// `pictures` has one for each metric first.
-    pub(crate) fn of_run(
+    pub fn of_run(
         result: &RunResult,
         invocation: &Invocation,
         pictures: Vec<Picture>,
@@ -95,7 +94,7 @@ impl Page {
         }
     }
 
-    pub(crate) fn of_answer(
+    pub fn of_answer(
         answer: &dyn Answer,
         invocation: &Invocation,
         pictures: Vec<Picture>,
@@ -108,7 +107,7 @@ impl Page {
         Self { title, lead: answer.sentence(), opening: Document::default(), pictures, body }
     }
 
-    pub(crate) fn of_suite(suite: &Suite, invocation: &Invocation, pictures: Vec<Picture>) -> Self {
+    pub fn of_suite(suite: &Suite, invocation: &Invocation, pictures: Vec<Picture>) -> Self {
         let mut body = Document::default();
         suite.details(&mut body, invocation);
         let sound = || {
@@ -121,7 +120,7 @@ impl Page {
         body.links(sound().map(|(scenario, study)| {
             [
                 format!("{}: {}", scenario.folder, run::title(study)),
-                format!("{}/{REPORT}", scenario.folder),
+                format!("{}/report.html", scenario.folder),
             ]
         }));
         provenance(&mut body, sound().map(|(_, study)| study), true, &invocation.line);
@@ -135,7 +134,7 @@ impl Page {
     }
 
     /// Puts a scenario's verdicts at the top of the page of its run.
-    pub(crate) fn judged(
+    pub fn judged(
         mut self,
         scenario: &Checked,
         findings: &Findings,

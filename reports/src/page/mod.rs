@@ -2,7 +2,6 @@
 
 mod compose;
 pub mod live;
-mod stored;
 
 use std::io;
 
@@ -22,7 +21,7 @@ pub const STYLE: &str = include_str!("style.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Page {
+pub struct Page {
     pub title: String,
     /// The conclusion.
     pub lead: String,
@@ -59,6 +58,14 @@ pub fn of_document(body: Document) -> String {
 }
 
 impl Page {
+    /// Its title and body, without the charts.
+    pub fn into_text(self) -> Document {
+        let mut text = Document::default();
+        text.heading(self.title);
+        text.blocks.extend(self.opening.blocks.into_iter().chain(self.body.blocks));
+        text
+    }
+
     pub fn html(&self) -> String {
         let page = html! {
             (DOCTYPE)

@@ -42,8 +42,8 @@ local function read_notation(notation)
 		table.insert(terms, term)
 		return if is_sound then "" else "?"
 	end)
-	local low, high = string.match(text, "^(%d+)%-(%d+)$")
-	if low then
+	local low, high = string.match(text, "^(%d+)%-(%d+)[^d]*$")
+	if low and tonumber(low) < tonumber(high) then
 		fail("`%s` rolls no dice, and would be a subtraction. For a range, write dice.whole(%s, %s).", notation, low, high)
 	elseif rest ~= "" then
 		fail("`%s` is not dice notation. Write it as in 3d6+1 or d20-d4, with up to %d dice.", tostring(notation), MOST_DICE)

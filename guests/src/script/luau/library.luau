@@ -28,6 +28,20 @@ local function is_long_search(text, part)
 	return type(text) == "string" and type(part) == "string" and #text * #part > 1e7
 end
 
+-- Between two chances to stop, the matcher may hold each letter of the text against a whole [set].
+local function expect_short_sets(text, pattern)
+	if is_long_search(text, pattern) and #text * #pattern > 1e9 and find(pattern, "[", 1, true) then
+		fail("this pattern is too long for so long a text.")
+	end
+end
+for _, name in { "match", "gmatch", "gsub" } do
+	local native = string[name]
+	string[name] = function(text, pattern, ...)
+		expect_short_sets(text, pattern)
+		return native(text, pattern, ...)
+	end
+end
+
 -- The capture makes it a pattern even if it has no special sign.
 local function as_pattern(part)
 	return gsub(part, "%p", "%%%0") .. "()"
@@ -35,6 +49,7 @@ end
 
 function string.find(text, part, start, is_plain)
 	if not is_long_search(text, part) or (not is_plain and find(part, "[%^$*+?.(%[%%-]")) then
+		expect_short_sets(text, part)
 		return find(text, part, start, is_plain)
 	end
 	local first, last = find(text, as_pattern(part), start)

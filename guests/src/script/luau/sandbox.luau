@@ -118,6 +118,8 @@ local function log(...)
 	-- In "50% damage" the sign is only text, though string.format would take "% d" for a number.
 	local rest, places = string.gsub(string.gsub(tostring(words[1]), "%%%%", ""), "%%[-+#0]*%d*%.?%d*[a-zA-Z*]", "")
 	local is_pattern = places > 0 and places == words.n - 1 and not string.find(rest, "%", 1, true)
+	-- So it is in "+10%dmg".
+	is_pattern = is_pattern and not string.find(words[1], "%d%%%a%a")
 	local fits, text = pcall(format, if is_pattern then with_fractions(words) else "", table.unpack(words, 2))
 	return host.record(if is_pattern and fits then text else table.concat(words, " "))
 end
