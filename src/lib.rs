@@ -14,8 +14,8 @@
 //! ```
 
 pub mod cli;
+pub mod external;
 mod frames;
-pub mod guests;
 mod publish;
 pub mod scenarios;
 mod serve;

@@ -74,7 +74,12 @@ impl Publisher {
         Self { folder, lacks_letters: false.into() }
     }
 
-    fn put_chart(&self, within: &str, name: &str, chart: Result<Chart, ChartError>) -> io::Result<Picture> {
+    fn put_chart(
+        &self,
+        within: &str,
+        name: &str,
+        chart: Result<Chart, ChartError>,
+    ) -> io::Result<Picture> {
         let chart = chart.map_err(io::Error::other)?;
         self.lacks_letters.fetch_or(chart.lacks_letters, Relaxed);
         for (file, bytes) in chart_files(name).iter().zip(chart.files.into_iter().flatten()) {
@@ -89,10 +94,18 @@ impl Publisher {
     }
 
     /// Writes the tables and charts of a run, and returns its page and its manifest.
-    fn put_run(&self, within: &str, result: &RunResult, invocation: &Invocation) -> io::Result<(Page, Manifest)> {
+    fn put_run(
+        &self,
+        within: &str,
+        result: &RunResult,
+        invocation: &Invocation,
+    ) -> io::Result<(Page, Manifest)> {
         let timeline = frames::timeline(result).map(|table| (TIMELINE, table));
         for (file, table) in [(SUMMARY, frames::summary(result))].into_iter().chain(timeline) {
-            write_csv(&table.map_err(into_io_error)?, self.folder.create(&format!("{within}{file}"))?)?;
+            write_csv(
+                &table.map_err(into_io_error)?,
+                self.folder.create(&format!("{within}{file}"))?,
+            )?;
         }
         let names = charts::names(result.study.schema());
         let pictures = names.par_iter().enumerate().map(|(index, name)| {
@@ -112,8 +125,11 @@ impl Publisher {
         answer.write_csv(&mut self.folder.create(&format!("{name}.csv"))?)?;
         self.folder.put_json(&format!("{name}.json"), &answer.json())?;
         let figures = answer.figures();
-        let pictures = figures.par_iter().map(|(name, figure)| self.put_chart("", name, figure.render(Wanted::FilesToo)));
-        let mut manifest = Manifest::new(name, answer.study().map(json::of_study).unwrap_or_default());
+        let pictures = figures
+            .par_iter()
+            .map(|(name, figure)| self.put_chart("", name, figure.render(Wanted::FilesToo)));
+        let mut manifest =
+            Manifest::new(name, answer.study().map(json::of_study).unwrap_or_default());
         manifest.complete = true;
         Ok((pictures.collect::<io::Result<_>>()?, manifest))
     }
@@ -127,30 +143,43 @@ impl Publisher {
 }
 
 /// Writes all of a run's result but its rows, which are there already.
-pub fn run(folder: ResultFolder, result: &RunResult, invocation: &Invocation) -> io::Result<Published> {
+pub fn run(
+    folder: ResultFolder,
+    result: &RunResult,
+    invocation: &Invocation,
+) -> io::Result<Published> {
     let publisher = Publisher::new(folder);
     let (page, manifest) = publisher.put_run("", result, invocation)?;
     publisher.finish(&page, manifest)
 }
 
-pub fn answer(folder: ResultFolder, answer: &dyn Answer, invocation: &Invocation) -> io::Result<Published> {
+pub fn answer(
+    folder: ResultFolder,
+    answer: &dyn Answer,
+    invocation: &Invocation,
+) -> io::Result<Published> {
     let publisher = Publisher::new(folder);
     let (pictures, manifest) = publisher.put_answer(answer)?;
     publisher.finish(&Page::of_answer(answer, invocation, pictures), manifest)
 }
 
 /// Each scenario gets the result of a run, in a folder of its own.
-pub fn check(folder: ResultFolder, suite: &Suite, invocation: &Invocation) -> io::Result<Published> {
+pub fn check(
+    folder: ResultFolder,
+    suite: &Suite,
+    invocation: &Invocation,
+) -> io::Result<Published> {
     let mut publisher = Publisher::new(folder);
     for scenario in &suite.scenarios {
-        let played = scenario.findings().and_then(|findings| Some((findings, findings.result.as_ref()?)));
+        let played =
+            scenario.findings().and_then(|findings| Some((findings, findings.result.as_ref()?)));
         let Some((findings, result)) = played else {
             publisher.folder.leave_out(&scenario.folder);
             continue;
         };
         let within = format!("{}/", scenario.folder);
         let mut own = Invocation { study: scenario.path.clone(), ..invocation.clone() };
-        let first_seed = ["--first-seed".to_owned(), result.study.seeds.start.to_string()];
+        let first_seed = ["--first-seed".to_owned(), result.study.seeds().start.to_string()];
         own.line = own.command("run", std::iter::empty(), &first_seed);
         let (page, manifest) = publisher.put_run(&within, result, &own)?;
         publisher.put_page(&within, &page.judged(scenario, findings, invocation))?;
@@ -168,7 +197,8 @@ pub fn check(folder: ResultFolder, suite: &Suite, invocation: &Invocation) -> io
 
 fn stored_page(folder: &Path) -> Result<Page, BadInput> {
     let fault = |why: String| Origin::of(folder).fault(why);
-    let bytes = fs::read(folder.join(PAGE)).map_err(|error| fault(format!("cannot read {PAGE}: {}.", error.kind())))?;
+    let bytes = fs::read(folder.join(PAGE))
+        .map_err(|error| fault(format!("cannot read {PAGE}: {}.", error.kind())))?;
     serde_json::from_slice(&bytes).map_err(|error| fault(format!("{PAGE} is damaged: {error}.")))
 }
 

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-use starbalance_store::{has_ending, is_scenario};
 use starbalance_analysis::{BadInput, Scenario};
 use starbalance_sim::{Catalog, names};
+use starbalance_store::{has_ending, is_scenario};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::guests::{is_program, is_script};
+use crate::external::{is_program, is_script};
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
 

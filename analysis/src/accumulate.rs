@@ -57,7 +57,12 @@ impl Accumulation<'_> {
             }
             for (position, (column, sum)) in columns.iter().zip(&mut *sums).enumerate() {
                 let tally = &mut tallies[position.min(metrics)];
-                sum.add(&runs, column.index, column.metric, column.keeps_distribution.then_some(tally))?;
+                sum.add(
+                    &runs,
+                    column.index,
+                    column.metric,
+                    column.keeps_distribution.then_some(tally),
+                )?;
                 if position >= metrics {
                     sum.drain(&mut tallies[metrics], seeds.start);
                 }

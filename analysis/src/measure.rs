@@ -4,20 +4,20 @@ use std::ops::{ControlFlow, Range};
 
 use starbalance_sim::runner::{Job, Task};
 
-use crate::control::Control;
-use crate::accumulate::{Accumulation, Column};
 use crate::RunError;
+use crate::accumulate::{Accumulation, Column};
+use crate::control::Control;
 use crate::study::Study;
 use crate::summary::{Accumulator, Measured};
 
 /// A metric to measure. Quantiles need its distribution, which takes longer.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Gauge {
+pub struct MetricRequest {
     pub metric: usize,
     pub keeps_distribution: bool,
 }
 
-impl Gauge {
+impl MetricRequest {
     /// For metrics whose moments are enough.
     pub fn for_moments(metrics: impl IntoIterator<Item = usize>) -> Vec<Self> {
         metrics.into_iter().map(|metric| Self { metric, keeps_distribution: false }).collect()
@@ -43,13 +43,13 @@ impl Blocks {
     }
 }
 
-/// For each of `settings`, each block and each gauge, what was measured. Where a setting's values
+/// For each of `settings`, each block and each request, what was measured. Where a setting's values
 /// conflict, nothing is.
 pub fn measure(
     study: &Study,
     settings: &[Vec<f64>],
     blocks: Blocks,
-    gauges: &[Gauge],
+    requests: &[MetricRequest],
     control: &Control,
 ) -> Result<Vec<Vec<Vec<Measured>>>, RunError> {
     let job = Job {
@@ -62,19 +62,23 @@ pub fn measure(
         Ok(model) => {
             let first = blocks.first_seed + (task.point % blocks.count) as u64 * blocks.seeds_each;
             let batches = task.batches().map(|seeds| first + seeds.start..first + seeds.end);
-            let mut sums = vec![Accumulator::default(); gauges.len()];
-            let column = |gauge: &Gauge| Column {
-                index: gauge.metric,
-                metric: &study.schema().metrics[gauge.metric],
-                keeps_distribution: gauge.keeps_distribution,
+            let mut sums = vec![Accumulator::default(); requests.len()];
+            let column = |request: &MetricRequest| Column {
+                index: request.metric,
+                metric: &study.schema().metrics[request.metric],
+                keeps_distribution: request.keeps_distribution,
             };
-            let columns = gauges.iter().map(column).collect();
-            Accumulation { study, model: &*model, columns, control }.add(batches, &mut sums, |_| {})?;
+            let columns = requests.iter().map(column).collect();
+            Accumulation { study, model: &*model, columns, control }.add(
+                batches,
+                &mut sums,
+                |_| {},
+            )?;
             Ok(sums)
         }
         Err(_) => Ok(Vec::new()),
     };
-    let mut cells = vec![vec![Accumulator::default(); gauges.len()]; job.points];
+    let mut cells = vec![vec![Accumulator::default(); requests.len()]; job.points];
     fold(&job, play, |task, later| {
         cells[task.point].iter_mut().zip(later).for_each(|(sum, later)| sum.append(later));
     })?;

@@ -6,12 +6,12 @@
 use starbalance_sim::parameter::parse_number;
 use starbalance_sim::{Metric, MetricKind, Schema};
 
-use crate::control::Control;
 use crate::BadInput;
-use crate::settings::Entry;
-use crate::measure::{Blocks, Gauge, measure};
 use crate::RunError;
+use crate::control::Control;
+use crate::measure::{Blocks, MetricRequest, measure};
 use crate::run::{RunResult, run_with};
+use crate::settings::Entry;
 use crate::study::{DEFAULT_SEEDS, Lane, SEED_LIMIT, Study};
 use crate::summary::Measured;
 use crate::summary::interval::Confidence;
@@ -136,16 +136,16 @@ fn pilot(
     most: u64,
     control: &Control,
 ) -> Result<(f64, u64), RunError> {
-    let gauges = Gauge::for_moments(precisions.iter().map(|each| each.metric));
+    let requests = MetricRequest::for_moments(precisions.iter().map(|each| each.metric));
     let settings: Vec<Vec<f64>> = (0..study.points()).map(|point| study.values(point)).collect();
-    let mut seen = vec![vec![Measured::default(); gauges.len()]; settings.len()];
+    let mut seen = vec![vec![Measured::default(); requests.len()]; settings.len()];
     let (first, mut spent, mut needed) = (study.lane(Lane::Pilot), 0, f64::INFINITY);
     while spent < most && (spent as f64) < needed / 10.0 {
         let end = (2 * spent).max(FEWEST_SEEDS).min(most);
         let blocks = Blocks::whole(first + spent..first + end);
         (spent, needed) = (end, 0.0);
         for (point, measured) in
-            seen.iter_mut().zip(measure(study, &settings, blocks, &gauges, control)?)
+            seen.iter_mut().zip(measure(study, &settings, blocks, &requests, control)?)
         {
             for ((all, more), precision) in
                 point.iter_mut().zip(measured.into_iter().flatten()).zip(precisions)

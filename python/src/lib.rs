@@ -12,8 +12,8 @@ use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use starbalance::cli::{self, Call, Done, Failure, Format, Reply, Session};
 use starbalance::{Catalog, Sheet};
-use starbalance_analysis::RunResult;
 use starbalance_analysis::Control;
+use starbalance_analysis::RunResult;
 use starbalance_analysis::run::{Shard, shard};
 
 use cluster::Workers;
@@ -24,7 +24,7 @@ use waiting::interruptible;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 static CATALOG: LazyLock<Catalog> =
-    LazyLock::new(|| starbalance::guests::welcoming(&Catalog::shipped(), false));
+    LazyLock::new(|| starbalance::external::with_external_models(&Catalog::shipped(), false));
 
 pyo3::create_exception!(
     starbalance,
@@ -214,7 +214,8 @@ fn play_shard(
 /// The manifest of a whole result, as JSON.
 #[pyfunction]
 fn finished_manifest(folder: PathBuf) -> PyResult<String> {
-    let manifest = starbalance_store::manifest::Manifest::of_complete_result(&folder).map_err(raised)?;
+    let manifest =
+        starbalance_store::manifest::Manifest::of_complete_result(&folder).map_err(raised)?;
     Ok(serde_json::json!(manifest).to_string())
 }
 

@@ -71,11 +71,11 @@ pub fn axes_and_ranges(study: &Study, levels: &[Settings]) -> [Map<String, Value
             .find(|entry| names::normalise(&entry.name) == *name)?;
         Some((name.clone(), json!(entry.value.to_string())))
     };
-    let axes = study.axes.iter().filter(|axis| !axis.is_sampled);
+    let axes = study.axes().iter().filter(|axis| !axis.is_sampled);
     [
         axes.filter_map(|axis| written(axis.parameter, |level| &level.sweep)).collect(),
         study
-            .varied
+            .varied()
             .iter()
             .filter_map(|varied| written(varied.parameter, |level| &level.vary))
             .collect(),
@@ -91,22 +91,22 @@ pub fn scenario(
 ) -> std::io::Result<String> {
     let [sweep, own_ranges] = axes_and_ranges(study, levels);
     let vary = ranges.filter(|_| study.samples().is_none()).unwrap_or(own_ranges);
-    let derived = study.derived.iter().map(|derived| {
+    let derived = study.derived().iter().map(|derived| {
         let better = derived.better.as_ref().map(|entry| entry.value.to_string());
         let fields = json!({ "formula": derived.formula, "when": derived.when, "unit": derived.unit, "better": better, "doc": derived.doc });
         (derived.name.as_str(), without_blanks(fields))
     });
     let scenario = without_blanks(json!({
-        "title": study.title,
+        "title": study.title(),
         "model": model,
         "seeds": study.seed_count(),
-        "first_seed": Some(study.seeds.start).filter(|&first| first > 0),
+        "first_seed": Some(study.seeds().start).filter(|&first| first > 0),
         "samples": study.samples(),
         "set": object(study.changed()),
         "sweep": sweep,
         "vary": vary,
         "derived": object(derived),
-        "target": study.targets.iter().map(|each| target(study, each)).collect::<Vec<_>>(),
+        "target": study.targets().iter().map(|each| target(study, each)).collect::<Vec<_>>(),
     }));
     toml::to_string(&scenario).map_err(std::io::Error::other)
 }

@@ -33,18 +33,18 @@ pub(crate) fn design<'a>(study: &'a Study) -> Value {
         let values = axis.values.iter().map(|&value| parameter.value(value));
         (parameter.name.as_str(), json!(values.collect::<Vec<_>>()))
     };
-    let sweep = study.axes.iter().filter(|axis| !axis.is_sampled).map(values);
+    let sweep = study.axes().iter().filter(|axis| !axis.is_sampled).map(values);
     let listed =
-        study.axes.iter().filter(|axis| axis.is_sampled && study.has_listed_points).map(values);
-    let labels = study.labels.iter().map(|labels| (LABEL, json!(**labels)));
-    let vary = study.varied.iter().map(|varied| {
+        study.axes().iter().filter(|axis| axis.is_sampled && study.has_listed_points()).map(values);
+    let labels = study.labels().into_iter().map(|labels| (LABEL, json!(labels)));
+    let vary = study.varied().iter().map(|varied| {
         let parameter = &study.schema().parameters[varied.parameter];
         (parameter.name.as_str(), varied.levels.text(parameter))
     });
     json!({
-        "title": study.title,
+        "title": study.title(),
         "model": study.schema().name,
-        "first_seed": study.seeds.start,
+        "first_seed": study.seeds().start,
         "seeds": study.seed_count(),
         "points": study.points(),
         "set": object(study.changed()),
@@ -52,7 +52,7 @@ pub(crate) fn design<'a>(study: &'a Study) -> Value {
         "listed": object(labels.chain(listed)),
         "vary": object(vary),
         "samples": study.samples(),
-        "derived": study.derived,
+        "derived": study.derived(),
         "metrics": study.schema().metrics,
     })
 }
@@ -163,8 +163,8 @@ pub fn of_study(study: &Study) -> Map<String, Value> {
         .source_checksum()
         .map(|checksum| json!({ "source_checksum": checksum }))
         .unwrap_or_default();
-    let program = (!study.program_checksums.is_empty())
-        .then(|| json!({ "program_checksums": study.program_checksums }))
+    let program = (!study.program_checksums().is_empty())
+        .then(|| json!({ "program_checksums": study.program_checksums() }))
         .unwrap_or_default();
     joined([
         design(study),

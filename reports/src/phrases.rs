@@ -1,8 +1,8 @@
 //! Pieces of sentences that several answers share.
 
-pub use starbalance_analysis::text::listed;
 use starbalance_analysis::study::equations;
 use starbalance_analysis::target::{Band, Form, Stat, Target};
+pub use starbalance_analysis::text::listed;
 use starbalance_analysis::{Study, grouped};
 use starbalance_sim::{Metric, MetricKind, Value};
 
@@ -18,8 +18,8 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 
 pub fn seeds(study: &Study) -> String {
     match study.seed_count() {
-        1 => format!("seed {}", study.seeds.start),
-        _ => format!("seeds {} to {}", study.seeds.start, study.seeds.end - 1),
+        1 => format!("seed {}", study.seeds().start),
+        _ => format!("seeds {} to {}", study.seeds().start, study.seeds().end - 1),
     }
 }
 
@@ -42,7 +42,7 @@ pub fn assumptions(study: &Study) -> Option<String> {
     let names: Vec<&str> = study.assumed().map(|parameter| parameter.name.as_str()).collect();
     if names.is_empty() {
         return study
-            .model
+            .model()
             .source()
             .is_none()
             .then(|| "This rests on no assumed constant.".to_owned());
@@ -71,7 +71,7 @@ pub fn assumptions(study: &Study) -> Option<String> {
 
 /// ` where distance = 125`, or nothing without a sweep.
 pub fn place(study: &Study, point: usize) -> String {
-    if study.axes.is_empty() {
+    if study.axes().is_empty() {
         String::new()
     } else {
         format!(" where {}", study.short_place(point))

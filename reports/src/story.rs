@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 use starbalance_analysis::Study;
-use starbalance_analysis::text::as_text;
 use starbalance_analysis::study::equations;
+use starbalance_analysis::text::as_text;
 use starbalance_sim::{MetricKind, Replay};
 
 use crate::document::{Document, Table};

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use starbalance_analysis::study::parse_seed;
-use starbalance_analysis::settings::parse_whole;
 use starbalance_analysis::precision::parse_percentage;
 use starbalance_analysis::rare::parse_rarity;
 use starbalance_analysis::run::Shard;
+use starbalance_analysis::settings::parse_whole;
+use starbalance_analysis::study::parse_seed;
 use starbalance_analysis::study::{MAX_POINTS, SEED_LIMIT};
 
 const MAX_THREADS: u64 = 1024;

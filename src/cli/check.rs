@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
+use crate::publish::files_of_check;
 use starbalance_analysis::check::{Case, CheckOptions, check};
 use starbalance_analysis::settings::Rules;
 use starbalance_analysis::{RunError, Scenario, Settings, Study};
-use crate::publish::files_of_check;
 use starbalance_reports::invocation::Invocation;
 
 use super::args::CheckArgs;
 use super::{Done, Failure, MISSED, Reply, Session, cannot_write, status_of};
-use crate::{guests, scenarios};
+use crate::{external, scenarios};
 
 pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> {
-    let mut catalog = guests::welcoming(session.catalog, args.allow_programs);
+    let mut catalog = external::with_external_models(session.catalog, args.allow_programs);
     let open = |(path, folder): (PathBuf, String)| {
         let opened = starbalance_store::read_scenario(&path)
             .and_then(|scenario| Ok((scenario.open_model(&catalog)?, scenario)));
@@ -25,7 +25,8 @@ pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> 
         catalog = catalog.knowing(model);
     }
     let catalog = &catalog;
-    let rules = args.rules.as_deref().map(starbalance_store::read_rules).transpose()?.unwrap_or_default();
+    let rules =
+        args.rules.as_deref().map(starbalance_store::read_rules).transpose()?.unwrap_or_default();
     let overrides = args.job.settings(Settings { rules, ..Settings::default() });
     // A fault in the flags is no fault of any scenario. But a script that is broken may have had those constants.
     if let Some(model) = session.catalog.models().first() {
@@ -42,7 +43,12 @@ pub(super) fn run(session: &Session, args: &CheckArgs) -> Result<Done, Failure> 
         folder,
     };
     let cases: Vec<Case> = opened.into_iter().map(case).collect();
-    let baseline = args.baseline.as_deref().map(starbalance_store::BaselineFolder::open).transpose()?.map(|found| Box::new(found) as _);
+    let baseline = args
+        .baseline
+        .as_deref()
+        .map(starbalance_store::BaselineFolder::open)
+        .transpose()?
+        .map(|found| Box::new(found) as _);
     let options = CheckOptions {
         budget: args.budget,
         assumed: args.assumed,

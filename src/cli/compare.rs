@@ -1,18 +1,18 @@
 //! The `compare` command: before and after, or a ranking.
 
+use crate::publish::files_of_answer;
 use starbalance_analysis::compare::ranking::rank;
 use starbalance_analysis::compare::{CompareOptions, compare, planned_runs};
 use starbalance_analysis::settings::{Entry, Given};
-use starbalance_store::{is_scenario};
 use starbalance_analysis::{BadInput, Settings, Study};
-use crate::publish::files_of_answer;
 use starbalance_sim::names;
+use starbalance_store::is_scenario;
 
 use super::args::CompareArgs;
 use super::session::delivered;
 use super::study::{entries, flag_entry, metrics, names_or_entries};
 use super::{Done, Failure, Session};
-use crate::guests::is_script;
+use crate::external::is_script;
 
 pub(super) fn run(session: &Session, args: &CompareArgs) -> Result<Done, Failure> {
     let more = args
@@ -70,7 +70,7 @@ fn as_sweep(study: &Study, entry: &Entry) -> Option<Entry> {
         return Some(entry.clone());
     }
     let is_swept =
-        study.axes.iter().any(|axis| study.parameter(axis).name == names::normalise(&entry.name));
+        study.axes().iter().any(|axis| study.parameter(axis).name == names::normalise(&entry.name));
     (!is_swept).then(|| Entry { value: Given::One("all".to_owned()), ..entry.clone() })
 }
 
@@ -82,8 +82,8 @@ fn ranked_parameters(study: &Study, over: &[Entry]) -> Result<Vec<usize>, BadInp
             .filter_map(|entry| study.schema().parameter_index(&names::normalise(&entry.name)))
             .collect());
     }
-    let category = study.axes.iter().rfind(|axis| !study.parameter(axis).value_type.is_numeric());
-    let axis = category.or(study.axes.first().filter(|_| study.axes.len() == 1)).ok_or_else(|| {
+    let category = study.axes().iter().rfind(|axis| !study.parameter(axis).value_type.is_numeric());
+    let axis = category.or(study.axes().first().filter(|_| study.axes().len() == 1)).ok_or_else(|| {
         BadInput("there is nothing to compare. Give --change NAME=VALUE, a second rules file or scenario, or --over NAME to rank its options.".to_owned())
     })?;
     Ok(vec![axis.parameter])

@@ -1,13 +1,13 @@
 //! The commands that write files without simulating: `init` and `report`; and `completions`.
 
+use starbalance_store::{WriteMode, write_whole};
 use std::fs;
 use std::io;
-use starbalance_store::{WriteMode, write_whole};
 use std::path::Path;
 
+use crate::publish::rebuilt_pages;
 use clap::CommandFactory;
 use starbalance_analysis::BadInput;
-use crate::publish::rebuilt_pages;
 use starbalance_reports::invocation::shell_line;
 use starbalance_reports::starter;
 use starbalance_sim::{Catalog, names};
@@ -84,7 +84,8 @@ fn write_new(
     let mut told = String::new();
     for (file, text) in files {
         let path = folder.join(file);
-        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(|error| cannot_write(&path, error))?;
+        fs::create_dir_all(path.parent().unwrap_or(folder))
+            .map_err(|error| cannot_write(&path, error))?;
         let verb = match write_whole(&path, text.as_bytes(), WriteMode::CreateNew) {
             Ok(()) => "wrote",
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => "kept ",
@@ -99,7 +100,8 @@ fn write_new(
 pub(super) fn report(folder: &Path) -> Result<Done, Failure> {
     let pages = rebuilt_pages(folder)?;
     for (path, html) in &pages {
-        write_whole(path, html.as_bytes(), WriteMode::Replace).map_err(|error| cannot_write(path, error))?;
+        write_whole(path, html.as_bytes(), WriteMode::Replace)
+            .map_err(|error| cannot_write(path, error))?;
     }
     Ok(Reply::Text(format!("{}\n", pages[0].0.display())).into())
 }

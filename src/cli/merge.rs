@@ -1,17 +1,19 @@
 //! The `merge` command.
 
+use crate::publish::files_of_run;
 use starbalance_analysis::BadInput;
 use starbalance_store::checkpoint::merge;
 use starbalance_store::folder::{ResultFolder, Shards};
-use crate::publish::files_of_run;
 
 use super::args::MergeArgs;
 use super::run::published;
 use super::{Done, Failure, Session, cannot_write};
 
 pub(super) fn run(session: &Session, args: &MergeArgs) -> Result<Done, Failure> {
-    let Shards { study, raw, command, parts } =
-        Shards::gather(&crate::guests::welcoming(session.catalog, false), &args.shards)?;
+    let Shards { study, raw, command, parts } = Shards::gather(
+        &crate::external::with_external_models(session.catalog, false),
+        &args.shards,
+    )?;
     let out = args.out.as_ref().and_then(|out| out.canonicalize().ok());
     if let Some(shard) =
         args.shards.iter().find(|shard| out.is_some() && shard.canonicalize().ok() == out)

@@ -113,7 +113,7 @@ pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Failure> {
 fn stop_at_ctrl_c(job: Option<Arc<Control>>) -> Result<(), Failure> {
     let on_signal = move || {
         if job.as_ref().is_none_or(|control| control.stop()) {
-            starbalance_guests::exit(INTERRUPTED.into());
+            starbalance_external::exit(INTERRUPTED.into());
         }
     };
     ctrlc::set_handler(on_signal)

@@ -24,7 +24,7 @@ pub(crate) fn story(
         Some(point) if point > last => Err(format!("--point {point}: the points of this study go from 0 to {last}.")),
         None if last > 0 => {
             let pins: Vec<String> = study.swept(0).map(|(name, value)| format!("--set {name}={value}")).collect();
-            let by_values = match study.has_listed_points {
+            let by_values = match study.has_listed_points() {
                 true => String::new(),
                 false => format!(", or by its values, as in {}", pins.join(" ")),
             };

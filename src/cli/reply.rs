@@ -4,15 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use starbalance_store::frames::{into_io_error, write_csv};
-use starbalance_store::polars::frame::DataFrame;
+use crate::publish::Published;
 use starbalance_analysis::{Control, RunError, RunResult, Settings, Study};
 use starbalance_reports::answers::{self, Answer};
-use crate::publish::Published;
 use starbalance_reports::invocation::Invocation;
 use starbalance_reports::story::Story;
 use starbalance_reports::{Document, json, listing, page};
 use starbalance_sim::{Catalog, Fault, Simulator};
+use starbalance_store::frames::{into_io_error, write_csv};
+use starbalance_store::polars::frame::DataFrame;
 
 use super::args::Format;
 use crate::scenarios;

@@ -1,20 +1,22 @@
 //! The `run` command.
 
-use starbalance_store::frames::{RowFrame, check_fits_memory};
-use starbalance_store::polars::frame::DataFrame;
+use crate::publish::{files_of_run, stored_run};
 use starbalance_analysis::precision::{Precision, run_to_precision};
 use starbalance_analysis::rows::{RowSink, Rows};
-use starbalance_store::checkpoint::{Checkpoint, SavedRun};
 use starbalance_analysis::run::shard::run_on;
 use starbalance_analysis::run::{Forecast, Progress, Shard, program_checksums, run_until_fault};
 use starbalance_analysis::{BadInput, RunError, RunResult, Settings, Study, grouped, run_with};
 use starbalance_reports::answers::caveats::could_be_missed;
-use starbalance_store::folder::{ResultFolder, ResumeState, chosen_seeds, files_of_shard, has_save};
-use starbalance_store::manifest::Manifest;
-use starbalance_store::rows::RawFormat;
-use crate::publish::{files_of_run, stored_run};
 use starbalance_reports::invocation::Invocation;
 use starbalance_sim::Fault;
+use starbalance_store::checkpoint::{Checkpoint, SavedRun};
+use starbalance_store::folder::{
+    ResultFolder, ResumeState, chosen_seeds, files_of_shard, has_save,
+};
+use starbalance_store::frames::{RowFrame, check_fits_memory};
+use starbalance_store::manifest::Manifest;
+use starbalance_store::polars::frame::DataFrame;
+use starbalance_store::rows::RawFormat;
 
 use super::args::{Format, Raw, RunArgs};
 use super::forecast::announce;
@@ -63,18 +65,22 @@ pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<D
         args.job.out.as_deref().filter(|_| args.resume).and_then(|out| chosen_seeds(out, &asked));
     match chosen {
         _ if precisions.is_empty() => {}
-        Some(seeds) => study.seeds.end = study.seeds.start + seeds,
+        Some(seeds) => {
+            let first = study.seeds().start;
+            study = study.with_seeds(first..first + seeds);
+        }
         None => {
             let result = session.watched(budget, |control| {
                 run_to_precision(&study, &precisions, budget, control)
             })?;
-            study.seeds = result.study.seeds.clone();
+            study = study.with_seeds(result.study.seeds());
             found = Some(result);
         }
     }
-    study.wants_timelines = folder.is_some();
+    study = study.with_timelines(folder.is_some());
     if folder.is_some() && !session.control.is_stopped() {
-        study.program_checksums = program_checksums(&study, session.control)?;
+        let checksums = program_checksums(&study, session.control)?;
+        study = study.with_program_checksums(checksums);
     }
     let mut done = match (found, folder) {
         (Some(result), folder)
@@ -97,7 +103,7 @@ pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<D
         }
         (found, Some(folder)) => {
             let mut spec = Manifest::new("run", starbalance_reports::json::of_study(&study));
-(spec.raw, spec.shard, spec.precision) = (raw, args.shard, asked);
+            (spec.raw, spec.shard, spec.precision) = (raw, args.shard, asked);
             match if args.resume { folder.resume_state(&spec)? } else { ResumeState::Nothing } {
                 ResumeState::Nothing => in_folder(session, &study, spec, None, invocation, folder)?,
                 ResumeState::Spoilt(file) => {
@@ -156,7 +162,11 @@ impl Session<'_> {
 
 fn in_memory(session: &Session, study: &Study, invocation: Invocation) -> Result<Done, Failure> {
     if session.cluster.is_none() {
-        announce(session, &Forecast::of(study, &Progress::new(study, Shard::WHOLE), &|_| Ok(0), session.control), None)?;
+        announce(
+            session,
+            &Forecast::of(study, &Progress::new(study, Shard::WHOLE), &|_| Ok(0), session.control),
+            None,
+        )?;
     }
     let (result, rows) = match session.keeps_runs {
         true => session.rows(study).map(|(result, rows)| (result, Some(rows)))?,

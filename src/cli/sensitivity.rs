@@ -1,8 +1,8 @@
 //! The `sensitivity` command.
 
+use crate::publish::files_of_answer;
 use starbalance_analysis::Settings;
 use starbalance_analysis::sensitivity::{SensitivityOptions, sensitivity};
-use crate::publish::files_of_answer;
 
 use super::args::SensitivityArgs;
 use super::session::delivered;
@@ -13,7 +13,7 @@ pub(super) fn run(session: &Session, args: &SensitivityArgs) -> Result<Done, Fai
     let more = Settings { vary: names_or_entries("--vary", &args.vary)?, ..Settings::default() };
     let mut study = args.study.study(session, args.job.settings(more))?;
     if args.around.is_some() {
-        study.varied.clear();
+        study = study.without_ranges();
     }
     let options = SensitivityOptions {
         metrics: metrics(study.schema(), "--metric", &args.metric)?,

@@ -4,20 +4,20 @@ use std::io::Write;
 use std::sync::Arc;
 
 use clap::Parser;
-use starbalance_store::{Sheet};
 use starbalance_analysis::run::shard::Cluster;
 use starbalance_analysis::{BadInput, Control, RunError};
 use starbalance_reports::answers::Answer;
-use starbalance_store::folder::ResultFolder;
 use starbalance_reports::invocation::{Invocation, shell_line};
 use starbalance_sim::{Catalog, names};
+use starbalance_store::Sheet;
+use starbalance_store::folder::ResultFolder;
 
 use super::args::{Cli, Command, JobArgs, ServeArgs};
 use super::reply::{Done, Reply};
 use super::{
     Failure, cannot_write, check, compare, files, merge, progress, replay, run, sensitivity, tune,
 };
-use crate::{guests, serve};
+use crate::{external, serve};
 
 /// What a command has of its host.
 #[derive(Clone)]
@@ -125,7 +125,9 @@ impl<'a> Session<'a> {
             Command::Completions { shell } => Ok(files::completions(self.catalog, *shell)),
             Command::List => Ok(Reply::Models(self.catalog.clone()).into()),
             Command::Describe { model } => Ok(Reply::Model(
-                guests::welcoming(self.catalog, true).open(model, "".as_ref()).map_err(BadInput)?,
+                external::with_external_models(self.catalog, true)
+                    .open(model, "".as_ref())
+                    .map_err(BadInput)?,
             )
             .into()),
         }

@@ -4,15 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use starbalance_analysis::derived::Derivation;
-use starbalance_analysis::settings::{Entry};
-use starbalance_store::{Sheet};
+use starbalance_analysis::settings::Entry;
 use starbalance_analysis::{BadInput, Settings, Study};
 use starbalance_reports::invocation::Invocation;
 use starbalance_sim::Schema;
+use starbalance_store::Sheet;
 
 use super::Session;
 use super::args::{DesignArgs, JobArgs, StudyArgs};
-use crate::{guests, scenarios};
+use crate::{external, scenarios};
 
 const DEFAULT_SAMPLES: &str = "256";
 
@@ -64,7 +64,13 @@ impl StudyArgs {
         let scenario = scenarios::find(session.catalog, study)?;
         let read_points = || self.points.as_deref().map(|path| Sheet::read(path).map(Arc::new));
         let overrides = Settings {
-            points: session.points.clone().map(Ok).or_else(read_points).transpose()?.map(|sheet| sheet as _),
+            points: session
+                .points
+                .clone()
+                .map(Ok)
+                .or_else(read_points)
+                .transpose()?
+                .map(|sheet| sheet as _),
             rules: rules.map(starbalance_store::read_rules).transpose()?.unwrap_or_default(),
             set: entries("--set", &self.set)?,
             sweep: [entries("--sweep", &self.sweep)?, more.sweep.clone()].concat(),
@@ -74,13 +80,13 @@ impl StudyArgs {
                 .collect::<Result<_, _>>()?,
             ..more
         };
-        let allows_programs = self.allow_programs || guests::is_program(&study.to_string_lossy());
+        let allows_programs = self.allow_programs || external::is_program(&study.to_string_lossy());
         let study = Study::new(
-            &guests::welcoming(session.catalog, allows_programs),
+            &external::with_external_models(session.catalog, allows_programs),
             &scenario,
             &overrides,
         )?;
-        study.notes.iter().for_each(|note| (session.tell)(note));
+        study.notes().iter().for_each(|note| (session.tell)(note));
         Ok(study)
     }
 

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use crate::publish::files_of_answer;
 use starbalance_analysis::settings::{Entry, TargetText};
-use starbalance_store::{RulesFile, is_rules_sheet, is_scenario};
 use starbalance_analysis::tune::tune;
 use starbalance_analysis::{BadInput, Settings};
-use crate::publish::files_of_answer;
 use starbalance_reports::invocation::Invocation;
 use starbalance_sim::{Parameter, names};
+use starbalance_store::{RulesFile, is_rules_sheet, is_scenario};
 
 use super::args::TuneArgs;
 use super::session::delivered;
@@ -45,7 +45,7 @@ pub(super) fn run(session: &Session, args: &TuneArgs) -> Result<Done, Failure> {
         .filter(|(parameter, _)| parameter.is_constant() && names_it(&set, &parameter.name))
         .collect();
     let parameters = &study.schema().parameters;
-    let varied = study.varied.iter().map(|varied| &parameters[varied.parameter]);
+    let varied = study.varied().iter().map(|varied| &parameters[varied.parameter]);
     let claim = |path| {
         let written = given.iter().map(|&(parameter, _)| parameter).chain(varied);
         check_writable(session, path, written, &scenario.settings, writes_own)?;

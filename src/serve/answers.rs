@@ -4,22 +4,22 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use starbalance_analysis::Origin;
 use starbalance_analysis::check::{Case, CheckOptions, check as judge};
 use starbalance_analysis::compare::ranking::rank;
 use starbalance_analysis::compare::{self, CompareOptions, planned_runs};
-use starbalance_analysis::settings::{Entry, Settings, parse_whole};
-use starbalance_analysis::Origin;
-use starbalance_analysis::study::parse_seed;
 use starbalance_analysis::precision::parse_percentage;
 use starbalance_analysis::rare::parse_rarity;
 use starbalance_analysis::sensitivity::{self, SensitivityOptions};
+use starbalance_analysis::settings::{Entry, Settings, parse_whole};
+use starbalance_analysis::study::parse_seed;
 use starbalance_analysis::{BadInput, Control, RunError, run_with, tune};
 use starbalance_reports::answers::Answer;
 use starbalance_reports::invocation::Invocation;
 
 use super::Service;
+use super::error::ApiError;
 use super::jobs::Job;
-use super::refusal::Refusal;
 use super::requests::{
     self, CheckRequest, CompareRequest, Figure, MAX_POINTS, ReplayRequest, Resolved, RunRequest,
     SensitivityRequest, TuneRequest, entries, pairs,
@@ -51,7 +51,7 @@ impl Form {
         }
     }
 
-    fn of(self, reply: Reply, invocation: Invocation) -> Result<Response, Refusal> {
+    fn of(self, reply: Reply, invocation: Invocation) -> Result<Response, ApiError> {
         let (done, mut body) = (Done { invocation, ..reply.into() }, Vec::new());
         match self {
             Self::Json => done.write(Format::Json, None, &mut body)?,
@@ -131,7 +131,7 @@ fn answering<A: Answer + Send + 'static>(
     analysis: impl FnOnce(&starbalance_analysis::Study, &Control) -> Result<A, RunError>
     + Send
     + 'static,
-) -> Result<Job, Refusal> {
+) -> Result<Job, ApiError> {
     let study = resolved.study.clone();
     let work = move |control: &Control| {
         form.of(Reply::Answer(Box::new(analysis(&study, control)?)), invocation)
@@ -139,10 +139,10 @@ fn answering<A: Answer + Send + 'static>(
     Ok(Job::of(&resolved.study, runs, work)?)
 }
 
-pub fn run(service: &Service, request: RunRequest, form: Form) -> Result<Job, Refusal> {
+pub fn run(service: &Service, request: RunRequest, form: Form) -> Result<Job, ApiError> {
     let resolved = request.scenario.resolve(&service.library)?;
-    let (mut study, invocation) = (resolved.study.clone(), resolved.invoked("run", &[]));
-    study.wants_timelines = matches!(form, Form::Html);
+    let study = resolved.study.clone().with_timelines(matches!(form, Form::Html));
+    let invocation = resolved.invoked("run", &[]);
     let work = move |control: &Control| {
         let result = run_with(&study, control, None)?;
         if !matches!(form, Form::Csv) {
@@ -154,7 +154,7 @@ pub fn run(service: &Service, request: RunRequest, form: Form) -> Result<Job, Re
     Ok(Job::of(&resolved.study, resolved.study.runs(), work)?)
 }
 
-pub fn compare(service: &Service, request: CompareRequest, form: Form) -> Result<Job, Refusal> {
+pub fn compare(service: &Service, request: CompareRequest, form: Form) -> Result<Job, ApiError> {
     let (mut resolved, catalog) =
         (request.scenario.resolve(&service.library)?, &service.library.catalog);
     let (chosen, over) = (requests::names(&request.metric), requests::names(&request.over));
@@ -199,7 +199,7 @@ pub fn sensitivity(
     service: &Service,
     request: SensitivityRequest,
     form: Form,
-) -> Result<Job, Refusal> {
+) -> Result<Job, ApiError> {
     let mut resolved = request.scenario.resolve(&service.library)?;
     let chosen = requests::names(&request.metric);
     let options = SensitivityOptions {
@@ -211,7 +211,7 @@ pub fn sensitivity(
         if !resolved.levels[1].vary.is_empty() {
             return Err(BadInput("give `around` or `vary`, not both.".to_owned()).into());
         }
-        resolved.study.varied.clear();
+        resolved.study = resolved.study.without_ranges();
     }
     let flags = [
         ("--metric", chosen.to_vec()),
@@ -228,7 +228,7 @@ pub fn sensitivity(
     })
 }
 
-pub fn tune(service: &Service, request: TuneRequest, form: Form) -> Result<Job, Refusal> {
+pub fn tune(service: &Service, request: TuneRequest, form: Form) -> Result<Job, ApiError> {
     let (resolved, budget) =
         (request.scenario.resolve_for_tuning(&service.library)?, budget(&request.budget)?);
     let plan = (
@@ -240,7 +240,7 @@ pub fn tune(service: &Service, request: TuneRequest, form: Form) -> Result<Job, 
 }
 
 pub fn tune_invocation(resolved: &Resolved, budget: Option<u64>) -> Invocation {
-    let own = resolved.study.targets.iter().filter(|_| !resolved.levels[1].targets.is_empty());
+    let own = resolved.study.targets().iter().filter(|_| !resolved.levels[1].targets.is_empty());
     let targets =
         own.filter_map(|target| starbalance_reports::export::target_flag(&resolved.study, target));
     resolved.invoked("tune", &[("--target", targets.collect()), ("--budget", shown(&budget))])
@@ -253,7 +253,7 @@ pub fn case(resolved: &Resolved) -> Case {
     Case { path, folder, study: Ok(resolved.study.clone()) }
 }
 
-pub fn check(service: &Service, request: CheckRequest, form: Form) -> Result<Job, Refusal> {
+pub fn check(service: &Service, request: CheckRequest, form: Form) -> Result<Job, ApiError> {
     let resolved = request.scenario.resolve(&service.library)?;
     let options = CheckOptions {
         budget: budget(&request.budget)?,
@@ -266,7 +266,7 @@ pub fn check(service: &Service, request: CheckRequest, form: Form) -> Result<Job
     answering(&resolved, plan, move |_, control| judge(&[case], &options, control)?.unbroken())
 }
 
-pub fn replay(service: &Service, request: ReplayRequest, form: Form) -> Result<Job, Refusal> {
+pub fn replay(service: &Service, request: ReplayRequest, form: Form) -> Result<Job, ApiError> {
     let Resolved { study, invocation, .. } = request.scenario.resolve(&service.library)?;
     let seed = read("seed", &request.seed, parse_seed)?.unwrap_or(0);
     let point = read("point", &request.point, |typed| parse_whole(typed, 0, MAX_POINTS as u64))?;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use starbalance_analysis::{BadInput, Control, Study, grouped};
 use tokio::sync::Semaphore;
 
-use super::refusal::Refusal;
+use super::error::ApiError;
 use crate::cli::thread_pool;
 
 /// The most runs of a job, and of a short one, in default budgets: fewer for a model with slow runs.
@@ -24,7 +24,7 @@ pub fn most_runs(study: &Study) -> u64 {
     MOST_BUDGETS * study.default_budget()
 }
 
-pub type Work = Box<dyn FnOnce(&Control) -> Result<Response, Refusal> + Send>;
+pub type Work = Box<dyn FnOnce(&Control) -> Result<Response, ApiError> + Send>;
 
 /// A request that has been checked.
 pub struct Job {
@@ -34,7 +34,7 @@ pub struct Job {
 
 impl Job {
     pub fn short(
-        work: impl FnOnce(&Control) -> Result<Response, Refusal> + Send + 'static,
+        work: impl FnOnce(&Control) -> Result<Response, ApiError> + Send + 'static,
     ) -> Self {
         Self { is_long: false, work: Box::new(work) }
     }
@@ -43,7 +43,7 @@ impl Job {
     pub fn of(
         study: &Study,
         runs: u64,
-        work: impl FnOnce(&Control) -> Result<Response, Refusal> + Send + 'static,
+        work: impl FnOnce(&Control) -> Result<Response, ApiError> + Send + 'static,
     ) -> Result<Self, BadInput> {
         let (most, figures) =
             (most_runs(study), (study.points() * study.schema().metrics.len()) as u64);
@@ -116,15 +116,15 @@ impl Lane {
     async fn run<T: Send + 'static>(
         &self,
         threads: usize,
-        work: impl FnOnce(&Control) -> Result<T, Refusal> + Send + 'static,
-    ) -> Result<T, Refusal> {
-        let broken = |why: String| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, why);
+        work: impl FnOnce(&Control) -> Result<T, ApiError> + Send + 'static,
+    ) -> Result<T, ApiError> {
+        let broken = |why: String| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, why);
         let in_queue = self.waiting.try_acquire().map_err(|_| {
             let why = format!(
                 "{} {} jobs are waiting already. Try again soon.",
                 self.most_waiting, self.name
             );
-            Refusal::new(StatusCode::SERVICE_UNAVAILABLE, why)
+            ApiError::new(StatusCode::SERVICE_UNAVAILABLE, why)
         })?;
         let turn = Arc::clone(&self.running).acquire_owned().await;
         drop(in_queue);
@@ -140,13 +140,13 @@ impl Lane {
             format!("the job was stopped at the limit of {} minutes.", LONGEST.as_secs() / 60);
         let ended = tokio::time::timeout(LONGEST, job).await;
         ended
-            .map_err(|_| Refusal::new(StatusCode::SERVICE_UNAVAILABLE, too_long))?
+            .map_err(|_| ApiError::new(StatusCode::SERVICE_UNAVAILABLE, too_long))?
             .map_err(|panic| broken(panic.to_string()))?
     }
 }
 
 /// What the command line tells on standard error goes in a header, since the body is its standard output.
-fn with_notes(work: Work, control: &Control) -> Result<Response, Refusal> {
+fn with_notes(work: Work, control: &Control) -> Result<Response, ApiError> {
     let mut response = work(control)?;
     let ascii = |letter: char| match letter {
         ' '..='~' => letter,
@@ -179,8 +179,8 @@ impl Jobs {
     /// Checks a request as a short job, and goes straight on with it unless it is a long one.
     pub async fn answer(
         &self,
-        plan: impl FnOnce() -> Result<Job, Refusal> + Send + 'static,
-    ) -> Result<Response, Refusal> {
+        plan: impl FnOnce() -> Result<Job, ApiError> + Send + 'static,
+    ) -> Result<Response, ApiError> {
         enum Begun {
             Answered(Response),
             Long(Work),

@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use starbalance_analysis::Origin;
 use starbalance_analysis::settings::Rules;
-use starbalance_store::{has_ending, is_scenario};
 use starbalance_analysis::{BadInput, Scenario};
 use starbalance_sim::Catalog;
+use starbalance_store::{has_ending, is_scenario};
 
-use crate::guests::{self, is_script};
+use crate::external::{self, is_script};
 use crate::scenarios::{self, is_hidden};
 
 const LARGEST_LISTED: u64 = 1 << 20;
@@ -40,7 +40,7 @@ impl Library {
     pub fn open(catalog: &Catalog, folder: PathBuf) -> Result<Self, BadInput> {
         let root = folder.canonicalize().ok().filter(|root| root.is_dir());
         let root = root.ok_or_else(|| Origin::of(&folder).fault("there is no such folder."))?;
-        Ok(Self { catalog: guests::serving(catalog, &folder), folder, root })
+        Ok(Self { catalog: external::serving(catalog, &folder), folder, root })
     }
 
     /// None for whatever is not a file of ours inside the folder, also by way of a link.

@@ -1,11 +1,11 @@
 //! `starbalance serve`: the workbench, and the HTTP service behind it.
 
 mod answers;
-mod door;
+mod auth;
+mod error;
 mod jobs;
 mod library;
 mod openapi;
-mod refusal;
 mod requests;
 mod responses;
 mod routes;

@@ -5,7 +5,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::answers::Form;
-use super::refusal::Refusal;
+use super::error::ApiError;
 
 const REFUSALS: [(u16, &str); 9] = [
     (400, "The request is malformed."),
@@ -46,7 +46,7 @@ impl Document {
             json!({ "200": { "description": "The answer.", "content": self.content::<Answer>() } });
         for (status, description) in REFUSALS {
             responses[status.to_string()] =
-                json!({ "description": description, "content": self.content::<Refusal>() });
+                json!({ "description": description, "content": self.content::<ApiError>() });
         }
         let name = path.trim_start_matches("/api/").replace('/', "_").replace(['{', '}'], "");
         let operation = &mut self.paths.entry(path).or_insert(json!({}))[method];

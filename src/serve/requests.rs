@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Number, Value};
+use starbalance_analysis::Origin;
 use starbalance_analysis::derived::Derivation;
 use starbalance_analysis::settings::{Entry, Given, Rules, TargetText};
-use starbalance_analysis::Origin;
 use starbalance_analysis::{BadInput, Settings, Study};
 use starbalance_reports::invocation::Invocation;
 
@@ -262,7 +262,7 @@ impl ScenarioGiven {
             derive: given.derived.iter().map(Derivation::to_string).collect(),
             ..Invocation::default()
         };
-        let model = match study.model.source() {
+        let model = match study.model().source() {
             Some(_) => scenario.folder.join(scenario.model.value.to_string()).display().to_string(),
             None => study.schema().name.clone(),
         };

@@ -17,11 +17,11 @@ use starbalance_reports::{listing, page};
 
 use super::Service;
 use super::answers::{self, Form};
-use super::door::{Asked, guard};
+use super::auth::{JsonBody, guard};
+use super::error::ApiError;
 use super::jobs::{Job, Status};
 use super::library::Files;
 use super::openapi::Document;
-use super::refusal::Refusal;
 use super::responses::{
     CheckAnswer, CompareAnswer, Item, Model, ReplayAnswer, RunAnswer, SensitivityAnswer, TuneAnswer,
 };
@@ -40,7 +40,7 @@ pub fn json<T: Serialize>(value: &T) -> impl IntoResponse + use<T> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Wish {
+struct FormatQuery {
     #[serde(default)]
     format: Form,
 }
@@ -69,13 +69,13 @@ impl Routes {
         &mut self,
         name: &str,
         example: Value,
-        plan: fn(&Service, Request, Form) -> Result<Job, Refusal>,
+        plan: fn(&Service, Request, Form) -> Result<Job, ApiError>,
     ) {
         let handler = move |State(service): Shared,
-                            wish: Result<Query<Wish>, QueryRejection>,
-                            Asked(request)| async move {
+                            wish: Result<Query<FormatQuery>, QueryRejection>,
+                            JsonBody(request)| async move {
             let form = wish
-                .map_err(|fault| Refusal::new(StatusCode::BAD_REQUEST, fault.body_text()))?
+                .map_err(|fault| ApiError::new(StatusCode::BAD_REQUEST, fault.body_text()))?
                 .format;
             Arc::clone(&service).jobs.answer(move || plan(&service, request, form)).await
         };
@@ -93,9 +93,9 @@ impl Routes {
         &mut self,
         (name, summary): (&str, &str),
         example: &Value,
-        plan: fn(&Service, Request) -> Result<Job, Refusal>,
+        plan: fn(&Service, Request) -> Result<Job, ApiError>,
     ) {
-        let handler = move |State(service): Shared, Asked(request)| async move {
+        let handler = move |State(service): Shared, JsonBody(request)| async move {
             Arc::clone(&service).jobs.answer(move || plan(&service, request)).await
         };
         let path = format!("/api/workbench/{name}");
@@ -111,13 +111,13 @@ impl Routes {
         self.get::<Vec<Model>>("/api/models", "The models.", get(models));
         let model = |State(service): Shared, name: Result<Path<String>, PathRejection>| async move {
             let name =
-                name.map_err(|fault| Refusal::new(StatusCode::BAD_REQUEST, fault.body_text()))?;
+                name.map_err(|fault| ApiError::new(StatusCode::BAD_REQUEST, fault.body_text()))?;
             let model = service
                 .library
                 .catalog
                 .find(&name)
-                .map_err(|why| Refusal::new(StatusCode::NOT_FOUND, why))?;
-            Ok::<_, Refusal>(json(&listing::description_json(model.schema())))
+                .map_err(|why| ApiError::new(StatusCode::NOT_FOUND, why))?;
+            Ok::<_, ApiError>(json(&listing::description_json(model.schema())))
         };
         self.get::<Vec<Item>>(
             "/api/models/{model}",
@@ -216,13 +216,13 @@ pub fn router(service: Arc<Service>) -> Router {
         .route("/openapi.json", described.clone())
         .route("/api/openapi.json", described)
         .fallback(|| async {
-            Refusal::new(
+            ApiError::new(
                 StatusCode::NOT_FOUND,
                 "there is nothing at this path. /openapi.json lists the endpoints.",
             )
         })
         .method_not_allowed_fallback(|| async {
-            Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this path takes another method.")
+            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "this path takes another method.")
         })
         .layer(axum::middleware::from_fn_with_state(Arc::clone(&service), guard))
         .with_state(service)

@@ -8,18 +8,18 @@ use axum::response::IntoResponse;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
+use starbalance_analysis::Origin;
 use starbalance_analysis::check::{CheckOptions, check};
 use starbalance_analysis::compare::{CompareOptions, compare};
-use starbalance_analysis::Origin;
-use starbalance_store::{MAX_FILE_BYTES, is_rules_sheet, read_text};
 use starbalance_analysis::{Control, RunError, RunResult, Study, run_with, tune};
 use starbalance_reports::answers::Answer;
 use starbalance_reports::{export, listing, page};
+use starbalance_store::{MAX_FILE_BYTES, is_rules_sheet, read_text};
 
 use super::Service;
 use super::answers::{case, tune_invocation};
+use super::error::ApiError;
 use super::jobs::{Job, most_runs};
-use super::refusal::Refusal;
 use super::requests::{BenchRequest, Named, Resolved, RunRequest, entries, pairs};
 use super::routes::json;
 
@@ -53,26 +53,28 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-pub fn setup(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
+pub fn setup(service: &Service, request: RunRequest) -> Result<Job, ApiError> {
     let Resolved { study, levels, .. } = request.scenario.resolve(&service.library)?;
     let [sweep, mut vary] = export::axes_and_ranges(&study, &levels);
     // A range that is sampled stands for many situations, and is tuned only if the user asks.
     vary.retain(|_, _| study.samples().is_none());
-    let unswept = Study { axes: Vec::new(), ..study.clone() };
+    let values = study.schema().parameters.iter().zip(study.base());
     let setup = Setup {
         model: study.schema().name.clone(),
-        title: study.title.clone().unwrap_or_else(|| study.schema().doc.clone()),
+        title: study.title().unwrap_or(&study.schema().doc).to_owned(),
         items: listing::description_json(study.schema()),
-        start: unswept
-            .changed()
-            .map(|(name, value)| (name.to_owned(), serde_json::json!(value)))
+        start: values
+            .filter(|(parameter, value)| !parameter.is_default(**value))
+            .map(|(parameter, &value)| {
+                (parameter.name.clone(), serde_json::json!(parameter.value(value)))
+            })
             .collect(),
-        target: study.targets.iter().map(|target| export::target(&study, target)).collect(),
+        target: study.targets().iter().map(|target| export::target(&study, target)).collect(),
         points: study.points(),
         seeds: study.seed_count(),
         most_runs: most_runs(&study),
         sampled: study
-            .axes
+            .axes()
             .iter()
             .filter(|axis| axis.is_sampled)
             .map(|axis| study.parameter(axis).name.clone())
@@ -90,7 +92,7 @@ pub fn setup(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
 fn before_and_after(
     service: &Service,
     request: &BenchRequest,
-) -> Result<(Study, Resolved), Refusal> {
+) -> Result<(Study, Resolved), ApiError> {
     let (mut after, change) =
         (request.scenario.resolve(&service.library)?, entries("change", &request.change)?);
     let changed = after.study.changed_by(&service.library.catalog, &change)?;
@@ -142,15 +144,15 @@ struct Example {
     seed: u64,
 }
 
-pub fn view(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
-    let (mut before, Resolved { study: after, .. }) = before_and_after(service, &request)?;
+pub fn view(service: &Service, request: BenchRequest) -> Result<Job, ApiError> {
+    let (before, Resolved { study: after, .. }) = before_and_after(service, &request)?;
     let metric = request.metric.as_ref().map(|name| after.schema().metric_index(name)).transpose();
     let metric = metric
         .map_err(|why| Origin("metric".to_owned()).fault(why))?
         .unwrap_or(after.schema().headline());
-    let is_changed = before.base.iter().zip(&after.base).any(|(a, b)| a.total_cmp(b).is_ne());
+    let is_changed = before.base().iter().zip(after.base()).any(|(a, b)| a.total_cmp(b).is_ne());
     let (starts, study) = (Starts(Arc::clone(&service.starts.0)), after.clone());
-    before.has_stated_seeds = true;
+    let before = before.with_seeds(after.seeds());
     let work = move |control: &Control| {
         let start = starts.result(&before, control)?;
         let result = if is_changed {
@@ -159,7 +161,7 @@ pub fn view(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
             Arc::clone(&start)
         };
         let options = CompareOptions {
-            metrics: if after.axes.is_empty() { Vec::new() } else { vec![metric] },
+            metrics: if after.axes().is_empty() { Vec::new() } else { vec![metric] },
             ..CompareOptions::default()
         };
         let paired = is_changed.then(|| compare(&before, &after, &options, control)).transpose()?;
@@ -195,7 +197,7 @@ pub struct Verdict {
     measured: String,
 }
 
-pub fn verdicts(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
+pub fn verdicts(service: &Service, request: BenchRequest) -> Result<Job, ApiError> {
     let (_, after) = before_and_after(service, &request)?;
     let (case, options) =
         (case(&after), CheckOptions { skips_remedies: true, ..CheckOptions::default() });
@@ -218,7 +220,7 @@ pub struct Tuned {
     parameters: Value,
 }
 
-pub fn tuned(service: &Service, request: RunRequest) -> Result<Job, Refusal> {
+pub fn tuned(service: &Service, request: RunRequest) -> Result<Job, ApiError> {
     let resolved = request.scenario.resolve_for_tuning(&service.library)?;
     let (study, invocation) = (resolved.study.clone(), tune_invocation(&resolved, None));
     let work = move |control: &Control| {
@@ -242,21 +244,25 @@ pub struct Export {
     command: String,
 }
 
-pub fn export(service: &Service, request: BenchRequest) -> Result<Job, Refusal> {
+pub fn export(service: &Service, request: BenchRequest) -> Result<Job, ApiError> {
     let (before, after) = before_and_after(service, &request)?;
     let (library, [own, given]) = (&service.library, &after.levels);
     let is_own = !request.scenario.has_rules() && own.rules.file.as_deref().is_some();
     let start = if is_own { &own.rules } else { &given.rules };
     // A file that no request may name is not handed out.
-    let file = start.file.as_deref().filter(|path| !is_rules_sheet(path) && library.name_of(path).is_some());
+    let file = start
+        .file
+        .as_deref()
+        .filter(|path| !is_rules_sheet(path) && library.name_of(path).is_some());
     let text = file.map(|path| read_text(path, MAX_FILE_BYTES)).transpose()?;
     let moves = export::Moves::between(&before, &after.study, given, is_own.then_some(own));
     let text = match text {
         Some(text) => text,
-        None => moves.new_file(&start.values(&library.catalog.knowing(&before.model))?),
+        None => moves.new_file(&start.values(&library.catalog.knowing(before.model()))?),
     };
     let export = Export {
-        rules: starbalance_store::with_constants(&text, &moves.constants).map_err(std::io::Error::other)?,
+        rules: starbalance_store::with_constants(&text, &moves.constants)
+            .map_err(std::io::Error::other)?,
         rules_name: file.map_or_else(|| library.unused_rules_name(), file_name),
         rules_flags: moves.flags,
         scenario: export::scenario(&after.study, &after.levels, &after.model, request.ranges)?,

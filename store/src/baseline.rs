@@ -62,7 +62,7 @@ fn read_summary(
     let header = reader.headers()?.clone();
     let column = |name: &str| header.iter().position(|own| own == name);
     let swept: Option<Vec<usize>> =
-        study.axes.iter().map(|axis| column(&study.parameter(axis).name)).collect();
+        study.axes().iter().map(|axis| column(&study.parameter(axis).name)).collect();
     let mut found = HashMap::new();
     let labels = usize::from(column(LABEL).is_some());
     let (Some(swept), Some(metric)) = (swept, column("metric")) else { return Ok(found) };
@@ -78,7 +78,7 @@ fn read_summary(
         };
         found.extend(
             study
-                .axes
+                .axes()
                 .iter()
                 .zip(&swept)
                 .map(value)

@@ -47,9 +47,7 @@ impl Checkpoint {
         {
             match Self::read_one(folder, save, rows) {
                 Ok(found) => {
-                    return Ok(
-                        (found.0.spec == crc32fast::hash(spec.as_bytes())).then_some(found)
-                    );
+                    return Ok((found.0.spec == crc32fast::hash(spec.as_bytes())).then_some(found));
                 }
                 Err(why) => fault = fault.or(Some(why)),
             }
@@ -146,11 +144,9 @@ impl<'a> SavedRun<'a> {
                 let create = |(path, format)| {
                     let file = RowFile::new(File::create(path)?, format);
                     Ok::<_, io::Error>(match shard {
-                        Some(_) => RowBuffer::from_row(
-                            study,
-                            file.bare(),
-                            progress.next_row(study),
-                        ),
+                        Some(_) => {
+                            RowBuffer::from_row(study, file.bare(), progress.next_row(study))
+                        }
                         None => RowBuffer::new(study, file),
                     })
                 };
@@ -215,8 +211,10 @@ impl Saver {
         }
         journal.into_inner().map_err(io::IntoInnerError::into_error)?;
         self.saved_points = progress.points.len();
-        let mark =
-            rows.as_mut().map(|rows| rows.flush().and_then(|()| Ok(rows.sink.mark()?))).transpose()?;
+        let mark = rows
+            .as_mut()
+            .map(|rows| rows.flush().and_then(|()| Ok(rows.sink.mark()?)))
+            .transpose()?;
         // The fields of a `Save`, without a copy of any.
         let bytes = pack(&(
             self.spec,

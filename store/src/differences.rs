@@ -18,8 +18,10 @@ fn particulars(manifest: &Manifest) -> Vec<(String, Value)> {
     ];
     let keys = ["model", "source_checksum", "title", "first_seed", "seeds", "samples", "derived"];
     let of_study = keys.map(|key| (key, json!(manifest.study.get(key))));
-    let mut found: Vec<_> = own.into_iter().chain(of_study).map(|(name, value)| (name.to_owned(), value)).collect();
-    let table = |key: &str| manifest.study.get(key).and_then(Value::as_object).into_iter().flatten();
+    let mut found: Vec<_> =
+        own.into_iter().chain(of_study).map(|(name, value)| (name.to_owned(), value)).collect();
+    let table =
+        |key: &str| manifest.study.get(key).and_then(Value::as_object).into_iter().flatten();
     let values = ["parameters", "sweep", "listed", "vary"].into_iter().flat_map(table);
     found.extend(values.map(|(name, value)| (name.clone(), value.clone())));
     let checksums = table("program_checksums");

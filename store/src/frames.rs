@@ -60,7 +60,7 @@ pub const MAX_CELLS_IN_MEMORY: u64 = 1_000_000_000;
 
 /// Refuses a study whose rows are too many to keep in memory.
 pub fn check_fits_memory(study: &Study) -> Result<(), BadInput> {
-    let columns = 2 + study.axes.len() + study.schema().metrics.len();
+    let columns = 2 + study.axes().len() + study.schema().metrics.len();
     if study.runs().saturating_mul(columns as u64) <= MAX_CELLS_IN_MEMORY {
         return Ok(());
     }
@@ -112,12 +112,12 @@ pub(crate) fn point_columns(study: &Study, repeats: &[(usize, usize)]) -> Vec<Co
         values
     };
     let mut columns = vec![wholes("point", &expand(&|point| point as f64))];
-    if study.labels.is_some() {
+    if study.labels().is_some() {
         let rows =
             repeats.iter().flat_map(|&(point, rows)| std::iter::repeat_n(study.label(point), rows));
         columns.push(StringChunked::from_iter_options(LABEL.into(), rows).into_column());
     }
-    for (index, axis) in study.axes.iter().enumerate() {
+    for (index, axis) in study.axes().iter().enumerate() {
         let parameter = study.parameter(axis);
         let values = expand(&|point| study.coordinate(point, index));
         columns.push(match parameter.value_type {

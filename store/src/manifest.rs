@@ -86,7 +86,8 @@ impl Manifest {
     }
 
     pub(crate) fn read(file: &Path) -> Result<Self, String> {
-        let bytes = fs::read(file).map_err(|error| format!("cannot read {MANIFEST}: {}.", error.kind()))?;
+        let bytes =
+            fs::read(file).map_err(|error| format!("cannot read {MANIFEST}: {}.", error.kind()))?;
         let mut found: Self = serde_json::from_slice(&bytes)
             .map_err(|error| format!("{MANIFEST} is not that of a result: {error}."))?;
         // These files get deleted, so an edited list must not reach outside the folder.
@@ -104,8 +105,12 @@ impl Manifest {
     /// That of a result which this version can read, whole or stopped early.
     pub fn of_result(folder: &Path) -> Result<Self, BadInput> {
         let why = match Self::of_folder(folder) {
-            Err(_) if folder.join(STAGING_DIR).exists() => "the job in this folder is not finished.",
-            Err(_) => "this folder holds no result of starbalance: it has no manifest.json of ours.",
+            Err(_) if folder.join(STAGING_DIR).exists() => {
+                "the job in this folder is not finished."
+            }
+            Err(_) => {
+                "this folder holds no result of starbalance: it has no manifest.json of ours."
+            }
             Ok(found) if found.format_version > FORMAT_VERSION => {
                 "a later version of starbalance wrote this result."
             }
@@ -135,6 +140,7 @@ impl Manifest {
 
     /// Whether a file of the result is still in its folder, at the size that we wrote.
     pub(crate) fn is_intact(&self, folder: &Path, file: &str) -> bool {
-        size(&folder.join(file)).is_some_and(|found| self.bytes.get(file).is_none_or(|&own| own == found))
+        size(&folder.join(file))
+            .is_some_and(|found| self.bytes.get(file).is_none_or(|&own| own == found))
     }
 }

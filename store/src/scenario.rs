@@ -67,26 +67,17 @@ pub fn parse_scenario(path: &Path, text: &str) -> Result<Scenario, BadInput> {
     let missing_model = "a scenario must name its model, such as `model = \"towing\"`.";
     Ok(Scenario {
         title: source.entry("title", title)?.as_ref().map(Entry::text).transpose()?,
-        model: source
-            .entry("model", model)?
-            .ok_or_else(|| source.whole().fault(missing_model))?,
+        model: source.entry("model", model)?.ok_or_else(|| source.whole().fault(missing_model))?,
         folder: path.parent().unwrap_or(path).to_owned(),
         settings: Settings {
-            rules: source
-                .entry("rules", rules)?
-                .map(read_beside)
-                .transpose()?
-                .unwrap_or_default(),
+            rules: source.entry("rules", rules)?.map(read_beside).transpose()?.unwrap_or_default(),
             set: source.entries("set", set)?,
             sweep: source.entries("sweep", sweep)?,
             seeds: source.entry("seeds", seeds)?,
             first_seed: source.entry("first_seed", first_seed)?,
             vary: source.entries("vary", vary)?,
             samples: source.entry("samples", samples)?,
-            derived: derived
-                .map(|table| source.derived(table))
-                .transpose()?
-                .unwrap_or_default(),
+            derived: derived.map(|table| source.derived(table)).transpose()?.unwrap_or_default(),
             targets: targets.map(|list| source.targets(list)).transpose()?.unwrap_or_default(),
             ..Settings::default()
         },

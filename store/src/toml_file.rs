@@ -103,7 +103,11 @@ impl<'text> Source<'text> {
         Ok(Some(Entry { name: name.to_owned(), value, origin: self.at(node.span().start) }))
     }
 
-    pub fn table<'a>(&self, name: &str, node: Node<'a, 'text>) -> Result<&'a DeTable<'text>, BadInput> {
+    pub fn table<'a>(
+        &self,
+        name: &str,
+        node: Node<'a, 'text>,
+    ) -> Result<&'a DeTable<'text>, BadInput> {
         let fault = || {
             self.at(node.span().start)
                 .fault(format!("`{name}` must be a table of names and values."))
@@ -111,7 +115,11 @@ impl<'text> Source<'text> {
         node.get_ref().as_table().ok_or_else(fault)
     }
 
-    pub fn entries(&self, name: &str, node: Option<Node<'_, 'text>>) -> Result<Vec<Entry>, BadInput> {
+    pub fn entries(
+        &self,
+        name: &str,
+        node: Option<Node<'_, 'text>>,
+    ) -> Result<Vec<Entry>, BadInput> {
         node.map_or(Ok(Vec::new()), |node| self.in_order(self.table(name, node)?))
     }
 

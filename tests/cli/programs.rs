@@ -1,6 +1,6 @@
 //! Models that are other programs. These tests need `python3`.
 
-use starbalance::{Catalog, conformance, guests};
+use starbalance::{Catalog, conformance, external};
 
 use crate::support::{Desk, rows};
 
@@ -18,7 +18,8 @@ fn desk_with(program: &str) -> Desk {
 
 #[test]
 fn the_example_conforms() {
-    let (desk, catalog) = (desk_with(FISHING), guests::welcoming(&Catalog::default(), true));
+    let (desk, catalog) =
+        (desk_with(FISHING), external::with_external_models(&Catalog::default(), true));
     let model = catalog.open("program:python3 fishing.py", &desk.path("")).unwrap();
     assert_eq!(conformance::check(&*model), Ok(()));
     let run =

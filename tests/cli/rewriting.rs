@@ -69,7 +69,8 @@ fn a_link_stays_a_link_even_if_its_file_is_new() {
 fn a_scenarios_samples_stay_the_points_at_which_its_targets_must_hold() {
     let desk = desk_with("");
     // The score is `a` and 0 to 18 more, so only an `a` from about 10 to 12 will do at every sample.
-    let scenario = "samples = 16\nvary.level = '0:9'\n[[target]]\nmetric = 'score'\nmin = 10\nmax = 30";
+    let scenario =
+        "samples = 16\nvary.level = '0:9'\n[[target]]\nmetric = 'score'\nmin = 10\nmax = 30";
     desk.write("own.toml", format!("model = 'game.luau'\nrules = 'house.toml'\n{scenario}"));
     desk.run("tune own.toml --budget 200000 --write house.toml --vary game.a=0:50");
     desk.run("check own.toml --budget 20000");

@@ -50,7 +50,8 @@ fn powers_and_logarithms_are_those_of_the_portable_library() {
         ("math.atan2(x, 3)", |x| pxfm::f_atan2(x, 3.0)),
         ("math.tanh(x)", pxfm::f_tanh),
     ];
-    let exact = "assert(10^-5 == 1e-5 and math.exp(1) == 2.718281828459045 and math.log(81, 3) == 4)";
+    let exact =
+        "assert(10^-5 == 1e-5 and math.exp(1) == 2.718281828459045 and math.log(81, 3) == 4)";
     desk_with(&format!("{exact} return {{ score = 1 }}")).run("run game.luau --seeds 1");
     for (formula, function) in cases {
         let desk = Desk::new();
@@ -84,7 +85,8 @@ fn long_texts_and_lists_give_what_short_ones_do() {
     let told = desk_with(body).run("replay game.luau --seed 0");
     assert!(told.contains("2.5 gold,   7%") && told.contains("+10%dmg for 4"), "{told}");
     desk_with("table.move({}, 1, 2e9, 2)").refuses("run game.luau", &["game.luau:3: table.move"]);
-    desk_with("string.rep('a', 1e6):match('[' .. string.rep('b', 1e5) .. 'a]*c')").refuses("run game.luau", &["game.luau:3: this pattern"]);
+    desk_with("string.rep('a', 1e6):match('[' .. string.rep('b', 1e5) .. 'a]*c')")
+        .refuses("run game.luau", &["game.luau:3: this pattern"]);
     desk_with("dice.roll('1-6+2')").refuses("run game.luau", &["dice.whole(1, 6)"]);
     desk_with("return { score = dice.roll('5+' .. -1) }").assert_mean("game.luau", "score", 4.0);
 }

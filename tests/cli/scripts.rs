@@ -1,6 +1,6 @@
 //! Models in Luau.
 
-use starbalance::{Catalog, conformance, guests};
+use starbalance::{Catalog, conformance, external};
 
 use crate::duel_exact;
 use crate::support::{Desk, column, rows};
@@ -22,7 +22,7 @@ fn desk_with(top: &str, body: &str) -> Desk {
 
 #[test]
 fn the_shipped_scripts_conform() {
-    let catalog = guests::welcoming(&Catalog::default(), false);
+    let catalog = external::with_external_models(&Catalog::default(), false);
     for script in [DUEL, LOOT] {
         let model = catalog.open(script, "".as_ref()).unwrap();
         assert_eq!(conformance::check(&*model), Ok(()));

@@ -162,7 +162,11 @@ fn a_row_of_totals_is_no_point_but_a_ship_called_total_is() {
         ("a,10,\nb,20,\n,30,", 3, "row 4 may hold totals"),
     ] {
         desk.write("tows.csv", format!("label,distance,notes\n{rows}"));
-        assert_eq!(desk.summary("towing --points tows.csv --seeds 5", "cost").len(), points, "{rows}");
+        assert_eq!(
+            desk.summary("towing --points tows.csv --seeds 5", "cost").len(),
+            points,
+            "{rows}"
+        );
         assert!(desk.fails("run towing --points tows.csv --seeds 5", 0).contains(note), "{rows}");
     }
 }

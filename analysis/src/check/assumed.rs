@@ -1,10 +1,10 @@
 //! Whether a verdict survives when one assumed constant is off.
 
 use super::plan::Plan;
-use super::trial::{Allowance, Trial};
-use crate::control::Control;
-use crate::measure::{Blocks, Gauge, measure};
+use super::sequential::{Allowance, SequentialTest};
 use crate::RunError;
+use crate::control::Control;
+use crate::measure::{Blocks, MetricRequest, measure};
 use crate::sensitivity::moves::Move;
 use crate::study::spread;
 use crate::summary::Sums;
@@ -22,7 +22,7 @@ pub struct Doubts {
 
 pub(super) fn doubts(
     plan: &Plan,
-    base: &Trial,
+    base: &SequentialTest,
     around: f64,
     allowance: Allowance,
     control: &Control,
@@ -48,9 +48,9 @@ pub(super) fn doubts(
     let allowance = Allowance { budget: share, intervals: allowance.intervals * changes.len() };
     let mut doubts = vec![Doubts::default(); study.targets.len()];
     for change in changes {
-        let trial = Trial::hold(plan, Some(change), allowance, control)?;
+        let test = SequentialTest::run(plan, Some(change), allowance, control)?;
         for (target, doubts) in doubts.iter_mut().enumerate() {
-            match (base.outcome(plan, target), trial.outcome(plan, target)) {
+            match (base.outcome(plan, target), test.outcome(plan, target)) {
                 (Outcome::Undecided, _) => {}
                 (_, Outcome::Undecided) => doubts.undecided.push(change),
                 (before, after) if before != after => doubts.overturned_by.push(change),
@@ -68,13 +68,13 @@ fn fingerprint(
     control: &Control,
 ) -> Result<Vec<Sums>, RunError> {
     let (study, schema) = (plan.study, plan.study.schema());
-    let gauges = Gauge::for_moments(0..schema.metrics.len());
+    let requests = MetricRequest::for_moments(0..schema.metrics.len());
     let settings: Vec<_> = spread(plan.points.len(), 100)
         .into_iter()
         .map(|place| study.values_with(plan.points[place], change))
         .collect();
     let blocks = Blocks::whole(study.seeds.start..study.seeds.start + schema.batch_seeds);
-    Ok(measure(study, &settings, blocks, &gauges, control)?
+    Ok(measure(study, &settings, blocks, &requests, control)?
         .into_iter()
         .flatten()
         .flatten()

@@ -115,10 +115,8 @@ impl EarlierRun {
         let mut drift = Drift::default();
         for (parameter, value) in study.fixed() {
             let now = parameter.value(value);
-            if let Some(then) = self
-                .parameters
-                .get(&parameter.name)
-                .filter(|&then| *then != serde_json::json!(now))
+            if let Some(then) =
+                self.parameters.get(&parameter.name).filter(|&then| *then != serde_json::json!(now))
             {
                 let then = then
                     .as_str()

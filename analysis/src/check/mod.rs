@@ -4,12 +4,12 @@ mod assumed;
 mod baseline;
 mod plan;
 mod remedy;
-mod trial;
+mod sequential;
 
-use crate::Estimate;
-use crate::control::Control;
 use crate::BadInput;
+use crate::Estimate;
 use crate::RunError;
+use crate::control::Control;
 use crate::run::{RunResult, run_with};
 use crate::study::Study;
 use crate::summary::{Measured, RareEffect, Unsettled};
@@ -18,7 +18,7 @@ use crate::varied::Varied;
 pub use assumed::Doubts;
 pub use baseline::{Baseline, Drift, EarlierRun, Figures, Moved, Verdict};
 use plan::Plan;
-use trial::{Allowance, Trial};
+use sequential::{Allowance, SequentialTest};
 
 /// Finding a constant to tune takes runs, so only the first failures of a scenario get one.
 const MOST_REMEDIES: usize = 5;
@@ -202,11 +202,10 @@ pub fn check(cases: &[Case], options: &CheckOptions, control: &Control) -> Resul
             if let Some(result) = result.as_ref().filter(|_| options.wants_results) {
                 result.find_features(control)?;
             }
-            let drift = options
-                .baseline
-                .as_ref()
-                .zip(result.as_ref())
-                .and_then(|(baseline, result)| Some(baseline.earlier(&case.folder, &study)?.drift(result, figures)));
+            let drift =
+                options.baseline.as_ref().zip(result.as_ref()).and_then(|(baseline, result)| {
+                    Some(baseline.earlier(&case.folder, &study)?.drift(result, figures))
+                });
             Ok(Findings { drift, study, judgements, result })
         });
         control.go_on()?;
@@ -224,9 +223,9 @@ fn judge(
 ) -> Result<Vec<Judgement>, RunError> {
     let study = plan.study;
     let allowance = Allowance { budget: options.budget(study), intervals };
-    let trial = Trial::hold(plan, None, allowance, control)?;
+    let test = SequentialTest::run(plan, None, allowance, control)?;
     let mut judgements: Vec<Judgement> =
-        (0..study.targets.len()).map(|target| judgement(plan, &trial, target)).collect();
+        (0..study.targets.len()).map(|target| judgement(plan, &test, target)).collect();
     let failed =
         judgements.iter_mut().zip(&study.targets).filter(|(each, _)| each.status == Status::Fail);
     for (judgement, target) in failed.take(if options.skips_remedies { 0 } else { MOST_REMEDIES }) {
@@ -239,7 +238,7 @@ fn judge(
     }
     if let Some(around) = options.assumed.filter(|_| !plan.claims.is_empty()) {
         for (judgement, doubts) in
-            judgements.iter_mut().zip(assumed::doubts(plan, &trial, around, allowance, control)?)
+            judgements.iter_mut().zip(assumed::doubts(plan, &test, around, allowance, control)?)
         {
             judgement.doubts = Some(doubts);
         }
@@ -247,15 +246,15 @@ fn judge(
     Ok(judgements)
 }
 
-fn judgement(plan: &Plan, trial: &Trial, index: usize) -> Judgement {
+fn judgement(plan: &Plan, test: &SequentialTest, index: usize) -> Judgement {
     let (target, outcome, rulings) =
-        (&plan.study.targets[index], trial.outcome(plan, index), trial.on(plan, index));
+        (&plan.study.targets[index], test.outcome(plan, index), test.on(plan, index));
     let worst = rulings
         .clone()
         .reduce(|worst, next| if next.1.0.is_worse_than(&worst.1.0) { next } else { worst });
     let evidence = worst.into_iter().flat_map(|(claim, (ruling, _))| {
         ruling.evidence.iter().map(move |&(place, estimate)| {
-            let measured = &trial.seen[place][plan.claims[claim].gauge];
+            let measured = &test.seen[place][plan.claims[claim].request];
             let metric = &plan.study.schema().metrics[target.metric];
             let (seed, rarity) =
                 telling_run(measured, target).unwrap_or((plan.study.seeds.start, None));

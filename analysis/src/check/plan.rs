@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use starbalance_sim::{Metric, MetricKind};
 
-use crate::Estimate;
 use crate::BadInput;
-use crate::measure::Gauge;
+use crate::Estimate;
+use crate::measure::MetricRequest;
 use crate::study::{DEFAULT_SEEDS, Study};
 use crate::summary::interval::Confidence;
 use crate::summary::{Measured, Unsettled};
@@ -21,7 +21,7 @@ const FEWEST_VALUES: u64 = 30;
 /// With fewer equal values, an outcome that one run in a hundred has may not have been seen.
 const FEWEST_EQUAL_VALUES: u64 = 300;
 
-/// How far a trial has got.
+/// How far a test has got.
 #[derive(Clone, Copy)]
 pub(super) struct Look {
     pub confidence: Confidence,
@@ -33,7 +33,7 @@ pub(super) struct Look {
 /// One target at one point or, for a shape or a spread, along one curve.
 pub(super) struct Claim {
     pub target: usize,
-    pub gauge: usize,
+    pub request: usize,
     /// Places in the plan's points.
     pub places: Vec<usize>,
 }
@@ -42,7 +42,7 @@ pub(super) struct Plan<'a> {
     pub study: &'a Study,
     pub claims: Vec<Claim>,
     pub points: Vec<usize>,
-    pub gauges: Vec<Gauge>,
+    pub requests: Vec<MetricRequest>,
 }
 
 #[derive(Clone, Debug)]
@@ -89,11 +89,13 @@ impl<'a> Plan<'a> {
                 "`check` takes at most {most} points, and ten times as many points times targets."
             )));
         }
-        let (mut claims, mut places, mut gauges) = (Vec::new(), BTreeMap::new(), Vec::new());
+        let (mut claims, mut places, mut requests) = (Vec::new(), BTreeMap::new(), Vec::new());
         for (index, target) in study.targets.iter().enumerate() {
             let keeps_distribution = target.stat != Stat::Mean || study.points() <= FEW_POINTS;
-            let gauge =
-                crate::measure::place_in(&mut gauges, Gauge { metric: target.metric, keeps_distribution });
+            let request = crate::measure::place_in(
+                &mut requests,
+                MetricRequest { metric: target.metric, keeps_distribution },
+            );
             for group in groups(study, target) {
                 let place = |point| {
                     let next = places.len();
@@ -101,14 +103,14 @@ impl<'a> Plan<'a> {
                 };
                 claims.push(Claim {
                     target: index,
-                    gauge,
+                    request,
                     places: group.into_iter().map(place).collect(),
                 });
             }
         }
         let mut points = vec![0; places.len()];
         places.into_iter().for_each(|(point, place)| points[place] = point);
-        Ok(Self { study, claims, points, gauges })
+        Ok(Self { study, claims, points, requests })
     }
 
     /// At each point, for the first look.
@@ -138,7 +140,7 @@ impl<'a> Plan<'a> {
         &self.study.targets[claim.target]
     }
 
-    /// `seen` has each place's gauges. `paired` may know the change in the mean from one
+    /// `seen` has each place's requests. `paired` may know the change in the mean from one
     /// place to another better than their own intervals do.
     pub fn rule(
         &self,
@@ -153,7 +155,7 @@ impl<'a> Plan<'a> {
         // A budget that does not even buy the first look settles nothing by running out.
         let is_last = (is_last || (target.stat.is_extreme() && self.study.has_stated_seeds))
             && seeds >= self.first_seeds();
-        let measured = |at: usize| &seen[claim.places[at]][claim.gauge];
+        let measured = |at: usize| &seen[claim.places[at]][claim.request];
         let mut all = Vec::new();
         for at in 0..claim.places.len() {
             let Some(estimate) = bounds(measured(at), metric, target.stat, confidence, is_last)

@@ -2,9 +2,9 @@
 
 use starbalance_sim::ValueType;
 
-use crate::control::Control;
-use crate::measure::{Blocks, Gauge, measure};
 use crate::RunError;
+use crate::control::Control;
+use crate::measure::{Blocks, MetricRequest, measure};
 use crate::sensitivity::{SensitivityOptions, sensitivity};
 use crate::study::Study;
 use crate::target::{Stat, Target};
@@ -44,7 +44,7 @@ pub(super) fn remedy(
         .collect();
     strong.sort_by_key(|&index| parameters[index].is_default(study.base[index]));
     let blocks = Blocks::whole(study.seeds.start..study.seeds.start + study.default_budget() / 800);
-    let gauges = [Gauge {
+    let requests = [MetricRequest {
         metric: target.metric,
         keeps_distribution: matches!(target.stat, Stat::Quantile(_)),
     }];
@@ -65,7 +65,7 @@ pub(super) fn remedy(
         let values: Vec<f64> = [now].into_iter().chain(others.map(legal)).collect();
         let settings: Vec<_> =
             values.iter().map(|&value| here.values_with(0, Some((index, value)))).collect();
-        let figures: Vec<_> = measure(&here, &settings, blocks, &gauges, control)?
+        let figures: Vec<_> = measure(&here, &settings, blocks, &requests, control)?
             .iter()
             .map(|blocks| blocks[0][0].value(&study.schema().metrics[target.metric], target.stat))
             .collect();

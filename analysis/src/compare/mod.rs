@@ -8,11 +8,11 @@ use std::collections::HashMap;
 
 use starbalance_sim::{Metric, MetricKind, Value};
 
+use crate::BadInput;
 use crate::Estimate;
+use crate::RunError;
 use crate::control::Control;
 use crate::derived::Derivation;
-use crate::BadInput;
-use crate::RunError;
 use crate::study::{Axis, SEED_LIMIT, Study};
 use crate::summary::Unsettled;
 use crate::summary::interval::Confidence;

@@ -4,11 +4,11 @@ use starbalance_sim::Prepared;
 use starbalance_sim::runner::{Job, Task};
 
 use super::pair::{Pair, PairSums, Side};
-use crate::control::Control;
 use crate::BadInput;
+use crate::RunError;
+use crate::control::Control;
 use crate::measure::fold;
 use crate::rare::Runs;
-use crate::RunError;
 use crate::study::Study;
 use crate::summary::{Accumulator, Moments};
 

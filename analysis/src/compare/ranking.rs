@@ -4,10 +4,10 @@ use starbalance_sim::{Better, Metric, Value};
 
 use super::play::{Match, pair_index};
 use super::{CompareOptions, Pair, Side, Test, too_many_points};
-use crate::Estimate;
-use crate::control::Control;
 use crate::BadInput;
+use crate::Estimate;
 use crate::RunError;
+use crate::control::Control;
 use crate::study::Study;
 use crate::summary::interval::Confidence;
 

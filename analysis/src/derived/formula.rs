@@ -94,7 +94,9 @@ impl Parser<'_> {
             self.value()?;
         }
         let mut has_compared = false;
-        while let Some((own, apply)) = operators::infix(&self.peek()).filter(|(own, _)| *own > outer) {
+        while let Some((own, apply)) =
+            operators::infix(&self.peek()).filter(|(own, _)| *own > outer)
+        {
             if own == Precedence::Comparison && std::mem::replace(&mut has_compared, true) {
                 return Err("join two comparisons with `and`, as in `1 < x and x < 5`.".to_owned());
             }
@@ -124,7 +126,10 @@ impl Parser<'_> {
         if self.takes(&["("]) {
             return self.bracketed(1);
         }
-        if !self.peek().starts_with(|first: char| first.is_alphanumeric() || "._'\"".contains(first)) {
+        if !self
+            .peek()
+            .starts_with(|first: char| first.is_alphanumeric() || "._'\"".contains(first))
+        {
             return Err(self.unexpected());
         }
         let token = self.tokens[self.next];
@@ -198,7 +203,8 @@ impl Formula {
 
     fn with(&self, values: impl Fn(Input) -> Vec<f64>) -> Operand {
         let mut stack = Vec::new();
-        let pop = |stack: &mut Vec<Operand>| stack.pop().expect("each operator follows its operands");
+        let pop =
+            |stack: &mut Vec<Operand>| stack.pop().expect("each operator follows its operands");
         for step in &self.steps {
             let result = match *step {
                 Step::Push { input, is_flag } => Operand { values: values(input), is_flag },

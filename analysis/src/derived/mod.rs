@@ -12,9 +12,9 @@ use starbalance_sim::{
     Batch, Better, Conflict, Luck, Metric, MetricKind, Prepared, Replay, Schema, Simulator, names,
 };
 
-use crate::{BadInput, Origin};
 use crate::settings::Entry;
 use crate::summary::STATISTICS;
+use crate::{BadInput, Origin};
 use formula::Formula;
 
 pub const MAX_DERIVED: usize = 100;

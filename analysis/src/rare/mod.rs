@@ -15,9 +15,9 @@ use starbalance_sim::dice::{Dice, Stream};
 use starbalance_sim::{Batch, Fault, Prepared, Replay, Schema};
 
 use crate::BadInput;
-use crate::settings::parse_whole;
 use crate::RunError;
 use crate::control::Control;
+use crate::settings::parse_whole;
 use crate::study::Study;
 use crate::summary::Moments;
 pub use weighing::{RareRun, Weighing};

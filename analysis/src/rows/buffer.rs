@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::RunError;
 use super::{RowSink, Rows};
+use crate::RunError;
 use crate::study::Study;
 
 /// Frames end at multiples of this, whatever the threads and shards did, so Parquet's row groups do too.
@@ -60,8 +60,11 @@ impl<'a, Sink: RowSink> RowBuffer<'a, Sink> {
     ) -> Result<(), RunError> {
         while !seeds.is_empty() {
             let LooseRows { head, head_rows, tail } = &mut self.loose;
-            let (open, size) =
-                if head.count() < *head_rows { (head, *head_rows) } else { (&mut *tail, FRAME_ROWS) };
+            let (open, size) = if head.count() < *head_rows {
+                (head, *head_rows)
+            } else {
+                (&mut *tail, FRAME_ROWS)
+            };
             let rows = (seeds.end - seeds.start).min((size - open.count()) as u64);
             open.add(point, seeds.start..seeds.start + rows, columns, first);
             (seeds.start, first) = (seeds.start + rows, first + rows as usize);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::piece::Piece;
+use super::partial::PartialSummary;
 use super::progress::{Progress, job};
 use crate::RunError;
 use crate::control::Control;
@@ -68,9 +68,9 @@ fn cost(
     let play = |trial: u64| {
         let (task, begun) = (job.task(batch_of(trial), 1), Instant::now());
         let mut columns = vec![Vec::new(); study.schema().metrics.len()];
-        let (piece, fault) = Piece::play(study, &task, control, &mut columns)?;
+        let (partial, fault) = PartialSummary::play(study, &task, control, &mut columns)?;
         control.go_on()?;
-        fault.map_or(Ok(piece), Err)?.summarise(study);
+        fault.map_or(Ok(partial), Err)?.summarise(study);
         Ok::<_, RunError>((task, columns, begun.elapsed()))
     };
     // Starting a script, or a stall of the machine, would count thousands of times over.

@@ -1,7 +1,7 @@
 //! Playing a study, and summarising it as the runs stream by.
 
 mod forecast;
-mod piece;
+mod partial;
 mod progress;
 pub mod shard;
 mod version;
@@ -11,8 +11,8 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use starbalance_sim::{Better, Fault};
 
-use crate::control::Control;
 use crate::RunError;
+use crate::control::Control;
 use crate::packed::pack;
 use crate::rows::{RowBuffer, RowSink};
 use crate::steps::Feature;

@@ -6,11 +6,11 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use starbalance_sim::runner::{Job, Task};
 
-use super::piece::Piece;
+use super::partial::PartialSummary;
 use super::{PointResult, RunResult, Shard};
+use crate::BadInput;
 use crate::RunError;
 use crate::control::Control;
-use crate::BadInput;
 use crate::rows::{RowBuffer, RowSink};
 use crate::study::Study;
 
@@ -20,18 +20,18 @@ pub struct Progress {
     played: Range<u128>,
     end: u128,
     /// The last seeds of a point that an earlier shard began.
-    head: Option<Piece>,
+    head: Option<PartialSummary>,
     /// They are many, and are stored one by one as they come.
     #[serde(skip)]
     pub points: Vec<PointResult>,
     /// The point whose seeds are still coming in.
-    open: Option<Piece>,
+    open: Option<PartialSummary>,
 }
 
 enum Played {
     /// Summarised by the thread that played it, since a sweep of small points is mostly summaries.
     Point(PointResult),
-    Piece(Piece),
+    PartialSummary(PartialSummary),
 }
 
 pub(super) fn job(study: &Study, keeps_rows: bool) -> Job {
@@ -77,12 +77,12 @@ impl Progress {
         let play = |task: &Task| {
             let runs = (task.seeds.end - task.seeds.start) as usize;
             let mut columns: Vec<_> = (0..width).map(|_| Vec::with_capacity(runs)).collect();
-            let (piece, fault) = Piece::play(study, task, control, &mut columns)
+            let (partial, fault) = PartialSummary::play(study, task, control, &mut columns)
                 .map_err(|error| (None, Err(error)))?;
-            let seeds = piece.seeds.clone();
+            let seeds = partial.seeds.clone();
             let played = match seeds == study.seeds {
-                true => Played::Point(piece.summarise(study)),
-                false => Played::Piece(piece),
+                true => Played::Point(partial.summarise(study)),
+                false => Played::PartialSummary(partial),
             };
             let outcome = (seeds, played, columns);
             match fault {
@@ -97,7 +97,7 @@ impl Progress {
             }
             match played {
                 Played::Point(point) => self.points.push(point),
-                Played::Piece(piece) => self.add(study, piece),
+                Played::PartialSummary(partial) => self.add(study, partial),
             }
             self.played.end += u128::from((seeds.end - seeds.start).div_ceil(job.batch_seeds));
             after_each(self, rows.as_deref_mut())?;
@@ -114,10 +114,10 @@ impl Progress {
         end
     }
 
-    fn add(&mut self, study: &Study, piece: Piece) {
+    fn add(&mut self, study: &Study, partial: PartialSummary) {
         match &mut self.open {
-            Some(open) => open.append(piece),
-            None => self.open = Some(piece).filter(|piece| !piece.seeds.is_empty()),
+            Some(open) => open.append(partial),
+            None => self.open = Some(partial).filter(|partial| !partial.seeds.is_empty()),
         }
         match self.open.take_if(|open| open.seeds.end == study.seeds.end) {
             Some(whole) if whole.seeds == study.seeds => self.points.push(whole.summarise(study)),

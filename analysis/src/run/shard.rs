@@ -8,12 +8,12 @@ use starbalance_sim::Catalog;
 
 use super::progress::{Progress, job};
 use super::{PointResult, RunResult};
+use crate::BadInput;
 use crate::RunError;
 use crate::control::Control;
-use crate::BadInput;
-use crate::settings::parse_whole;
 use crate::packed::{pack, unpack};
 use crate::rows::{RowBuffer, RowSink, Rows};
+use crate::settings::parse_whole;
 use crate::study::Study;
 
 pub const MAX_SHARDS: u64 = 100_000;

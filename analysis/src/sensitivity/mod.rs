@@ -7,9 +7,9 @@ mod shortlist;
 mod sobol;
 
 use crate::Estimate;
-use crate::control::Control;
-use crate::measure::{Blocks, Gauge, measure};
 use crate::RunError;
+use crate::control::Control;
+use crate::measure::{Blocks, MetricRequest, measure};
 use crate::study::{DEFAULT_SEEDS, Study};
 use crate::summary::{Measured, RareEffect};
 use crate::varied::{Levels, Varied};
@@ -240,7 +240,7 @@ fn rare_effects(
     let blocks = Blocks::whole(
         study.seeds.start..study.seeds.start + (budget / 100).clamp(1, DEFAULT_SEEDS),
     );
-    let gauges = Gauge::for_moments(metrics.iter().copied());
-    let measured = measure(study, &[study.values(0)], blocks, &gauges, control)?;
+    let requests = MetricRequest::for_moments(metrics.iter().copied());
+    let measured = measure(study, &[study.values(0)], blocks, &requests, control)?;
     Ok(measured.iter().flatten().flatten().map(Measured::rare_effect).collect())
 }

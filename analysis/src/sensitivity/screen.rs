@@ -6,9 +6,9 @@ use super::jackknife::{BLOCKS, as_share, jackknife, without};
 use super::moves::Move;
 use super::shortlist::{reconcile, rough_swings};
 use super::{Influence, Influences, Shift, Variances};
-use crate::control::Control;
-use crate::measure::{Blocks, Gauge, measure};
 use crate::RunError;
+use crate::control::Control;
+use crate::measure::{Blocks, MetricRequest, measure};
 use crate::study::Study;
 use crate::summary::{Merge, Sums, unit_for};
 use crate::varied::{Levels, Varied};
@@ -104,7 +104,7 @@ pub(super) fn screen(
         .collect();
     let seeds_each = (left / ((1 + tried.len()) * points * BLOCKS) as u64).max(2);
     let blocks = Blocks { first_seed: study.seeds.start, count: BLOCKS, seeds_each };
-    let gauges = Gauge::for_moments(metrics.iter().copied());
+    let requests = MetricRequest::for_moments(metrics.iter().copied());
     // The current rules come first. Each has every block and metric, over all points of the sweep.
     let mut pooled = vec![vec![vec![Sums::default(); metrics.len()]; BLOCKS]; 1 + tried.len()];
     // For each metric and point, the runs that it applies to and their deviation.
@@ -113,7 +113,7 @@ pub(super) fn screen(
         let values = study.values(point);
         let moved = tried.iter().map(|&(at, side)| moves[at].applied(side, &values));
         let settings: Vec<Vec<f64>> = [values.clone()].into_iter().chain(moved).collect();
-        let measured = measure(study, &settings, blocks, &gauges, control)?;
+        let measured = measure(study, &settings, blocks, &requests, control)?;
         for (metric, luck) in luck.iter_mut().enumerate() {
             let all = pooled_sums(measured[0].iter().map(|block| &block[metric].sums));
             luck.extend(all.scores().sd().map(|sd| (all.scores().n as f64, sd)));

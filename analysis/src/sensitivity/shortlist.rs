@@ -8,10 +8,10 @@ use starbalance_sim::runner::{Job, Task};
 
 use super::jackknife::BLOCKS;
 use super::moves::Move;
+use crate::RunError;
 use crate::control::Control;
 use crate::measure::fold;
 use crate::rare::Runs;
-use crate::RunError;
 use crate::study::{Lane, Study};
 use crate::summary::Sums;
 

@@ -11,13 +11,13 @@ use starbalance_sim::runner::{Job, Task};
 
 use super::jackknife::{BLOCKS, as_share, jackknife, without};
 use super::{Influence, Influences, MOST_LOST, Method, Variances};
-use crate::control::Control;
 use crate::BadInput;
+use crate::RunError;
+use crate::control::Control;
 use crate::measure::fold;
 use crate::rare::Runs;
-use crate::RunError;
-use crate::summary::checked_moments;
 use crate::study::{Lane, Study, equations};
+use crate::summary::checked_moments;
 use crate::summary::{Merge, Moments, unit_for};
 use crate::varied::{MAX_VARIED, SEQUENCE_LENGTH, Varied, sobol};
 
@@ -242,7 +242,13 @@ impl Design<'_> {
                 // Each batch is even in length, and gives a half of itself to each half.
                 let most = schema.batch_seeds.next_multiple_of(2);
                 for first in seeds.clone().step_by(most as usize) {
-                    runs.play(self.study, &*model, first..seeds.end.min(first + most), false, control)?;
+                    runs.play(
+                        self.study,
+                        &*model,
+                        first..seeds.end.min(first + most),
+                        false,
+                        control,
+                    )?;
                     for (cells, &metric) in cells.iter_mut().zip(self.metrics) {
                         let (cell, scores) = (&mut cells[mixture], runs.scores(metric));
                         for (side, part) in scores.chunks(scores.len() / 2).enumerate() {

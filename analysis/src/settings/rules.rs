@@ -38,7 +38,8 @@ impl Rules {
         let mut catalog = catalog.clone();
         for name in self.entries.iter().chain(&self.described).map(named) {
             if name.contains('.') && catalog.readers(&name).is_empty() {
-                let fault = catalog.add_neighbours(&name, self.file.as_deref().and_then(Path::parent));
+                let fault =
+                    catalog.add_neighbours(&name, self.file.as_deref().and_then(Path::parent));
                 // This one is an error, so the rest need no search.
                 if catalog.readers(&name).is_empty() {
                     return (catalog, fault);

@@ -3,10 +3,10 @@
 use starbalance_sim::parameter::parse_number;
 use starbalance_sim::{Catalog, Metric, MetricKind, Schema};
 
+use super::Entry;
 use super::find_parameter;
-use super::{Entry, };
-use crate::{BadInput, Origin};
 use crate::target::{Band, Form, Stat, Target};
+use crate::{BadInput, Origin};
 
 #[derive(Clone, Debug, Default)]
 pub struct TargetText {

@@ -11,8 +11,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use crate::Estimate;
-use crate::control::Control;
 use crate::RunError;
+use crate::control::Control;
 use crate::run::RunResult;
 use crate::summary::Summary;
 use zoom::Zoom;

@@ -7,7 +7,7 @@ use starbalance_sim::ValueType;
 
 use super::{Feature, STEEPNESS};
 use crate::control::Control;
-use crate::measure::{Blocks, Gauge, measure};
+use crate::measure::{Blocks, MetricRequest, measure};
 use crate::study::{DEFAULT_SEEDS, Study};
 use crate::summary::Sums;
 
@@ -39,12 +39,12 @@ impl<'a> Zoom<'a> {
         if !self.seen.contains_key(&key) && self.seen.len() < SPARE_SETTINGS + study.points() / 4 {
             let values =
                 study.values_with(feature.point, Some((study.axes[feature.axis].parameter, value)));
-            let gauges = Gauge::for_moments(0..study.schema().metrics.len());
+            let requests = MetricRequest::for_moments(0..study.schema().metrics.len());
             let blocks = Blocks::whole(
                 study.seeds.start..study.seeds.end.min(study.seeds.start + 2 * DEFAULT_SEEDS),
             );
             let study = self.piloted.get_or_init(|| study.piloted(study.runs(), self.control));
-            let measured = measure(study, &[values], blocks, &gauges, self.control).ok()?;
+            let measured = measure(study, &[values], blocks, &requests, self.control).ok()?;
             self.seen.insert(
                 key,
                 measured.into_iter().flatten().flatten().map(|each| each.sums).collect(),

@@ -1,5 +1,6 @@
 //! A study: one model, a grid of points, and the seeds to play at each. It is valid once built.
 
+mod fields;
 mod recipe;
 mod resolve;
 mod targets;
@@ -10,9 +11,9 @@ use std::sync::Arc;
 
 use starbalance_sim::{Luck, MetricKind, Parameter, Prepared, Schema, Simulator, Value};
 
+use crate::BadInput;
 use crate::derived::Derivation;
 use crate::grouped;
-use crate::BadInput;
 use crate::rare::Weighing;
 use crate::target::Target;
 use crate::varied::Varied;
@@ -27,34 +28,26 @@ pub const DEFAULT_SEEDS: u64 = 10_000;
 /// The column that names the rows of a sheet of points.
 pub const LABEL: &str = "label";
 
+/// A model, its points and its seeds. It is checked as it is built, and each field is described at its method.
 #[derive(Clone)]
 pub struct Study {
-    pub title: Option<String>,
-    pub model: Arc<dyn Simulator>,
-    /// A value for each parameter of the model, before the axes apply.
-    pub base: Vec<f64>,
-    /// The last axis changes fastest.
-    pub axes: Vec<Axis>,
-    /// Whether the sampled axes are the columns of a user's sheet.
-    pub has_listed_points: bool,
-    /// One for each row of that sheet.
-    pub labels: Option<Arc<Vec<String>>>,
-    /// What `sensitivity` and `tune` move, and what a sampled design covers.
-    pub varied: Vec<Varied>,
-    pub seeds: Range<u64>,
+    pub(crate) title: Option<String>,
+    pub(crate) model: Arc<dyn Simulator>,
+    pub(crate) base: Vec<f64>,
+    pub(crate) axes: Vec<Axis>,
+    pub(crate) has_listed_points: bool,
+    pub(crate) labels: Option<Arc<Vec<String>>>,
+    pub(crate) varied: Vec<Varied>,
+    pub(crate) seeds: Range<u64>,
     /// Whether the user gave the number of seeds, so that no command may choose it.
-    pub has_stated_seeds: bool,
-    /// The last of the model's metrics.
-    pub derived: Vec<Derivation>,
-    pub targets: Vec<Target>,
-    /// Whether to summarise the model's timeline too, which takes longer.
-    pub wants_timelines: bool,
-    /// What the user should be told of how their files were read.
-    pub notes: Vec<String>,
+    pub(crate) has_stated_seeds: bool,
+    pub(crate) derived: Vec<Derivation>,
+    pub(crate) targets: Vec<Target>,
+    pub(crate) wants_timelines: bool,
+    pub(crate) notes: Vec<String>,
     /// Which outcomes count as rare. Each analysis chooses that as it starts.
-    pub weighing: Option<Weighing>,
-    /// Those of [`program_checksums`](crate::run::program_checksums), for a run that goes to a folder.
-    pub program_checksums: BTreeMap<String, String>,
+    pub(crate) weighing: Option<Weighing>,
+    pub(crate) program_checksums: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -71,7 +64,7 @@ pub struct Axis {
 pub(crate) enum Lane {
     Pilot = 1,
     Search = 2,
-    Aim = 3,
+    Refinement = 3,
 }
 
 impl Study {

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use starbalance_sim::Catalog;
 
-use crate::derived::{self, Derivation};
 use crate::BadInput;
-use crate::settings::Entry;
+use crate::derived::{self, Derivation};
 use crate::packed::{pack, unpack};
+use crate::settings::Entry;
 use crate::study::{Axis, Study};
 use crate::target::Target;
 use crate::varied::Varied;

@@ -7,7 +7,9 @@ use starbalance_sim::{Catalog, Simulator, names};
 
 use super::{Axis, DEFAULT_SEEDS, LABEL, LANE_SEED_LIMIT, MAX_POINTS, SEED_LIMIT, Study};
 use crate::settings::sweep::{axis_values, levels, too_many};
-use crate::settings::{Entry, PointSource, Points, Rules, Scenario, Seen, Settings, find_parameter, parse_whole};
+use crate::settings::{
+    Entry, PointSource, Points, Rules, Scenario, Seen, Settings, find_parameter, parse_whole,
+};
 use crate::text::one_line;
 use crate::varied::{MAX_VARIED, Varied, sobol};
 use crate::{BadInput, Origin, derived, grouped};
@@ -153,7 +155,12 @@ impl Study {
     }
 
     /// Adds an axis for each column. They move together.
-    fn list(&mut self, catalog: &Catalog, level: &Settings, sheet: &dyn PointSource) -> Result<(), BadInput> {
+    fn list(
+        &mut self,
+        catalog: &Catalog,
+        level: &Settings,
+        sheet: &dyn PointSource,
+    ) -> Result<(), BadInput> {
         let Points { columns, labels, notes } = sheet.read(catalog, self.schema())?;
         self.notes.extend(notes);
         let (mut seen, origin) = (Seen::default(), Origin(sheet.name().to_owned()));

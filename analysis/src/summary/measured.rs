@@ -5,11 +5,11 @@ use starbalance_sim::{Metric, MetricKind};
 
 use super::censoring::Censoring;
 use super::interval::{Confidence, Estimate};
-use super::sums::{Sums};
+use super::sums::Sums;
 use super::tail::{TailShape, Tails};
 use super::{Distribution, Merge, Moments, Tally, Tree};
-use crate::rare::{RareRun, Runs};
 use crate::RunError;
+use crate::rare::{RareRun, Runs};
 use crate::target::Stat;
 
 /// With fewer runs, the true mean may well lie beyond all of them.

@@ -5,8 +5,8 @@ use starbalance_sim::dice::rare::{Forced, Site, class_of};
 use starbalance_sim::{Batch, Metric};
 
 use super::{Merge, Moments};
-use crate::rare::{RareRun, Runs};
 use crate::RunError;
+use crate::rare::{RareRun, Runs};
 use crate::summary::checked_moments;
 
 impl RareRun {

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
+use super::evaluator::{Evaluator, Setting};
 use super::goal::Goal;
-use super::lab::{Lab, Setting};
 use crate::Estimate;
 use crate::RunError;
 use crate::study::SEED_LIMIT;
@@ -41,31 +41,35 @@ pub(super) struct Seeds {
     pub budget: u64,
 }
 
-fn outcome(lab: &Lab, goal: &Goal, measured: &Measured, tail: f64) -> Outcome {
-    let judged = lab.estimate(goal, measured, Confidence::with_tail(tail).exact());
+fn outcome(evaluator: &Evaluator, goal: &Goal, measured: &Measured, tail: f64) -> Outcome {
+    let judged = evaluator.estimate(goal, measured, Confidence::with_tail(tail).exact());
     judged.map_or(Outcome::Fail, |estimate| goal.band.judge(estimate.interval()))
 }
 
 /// Returns a result for each goal, and the seeds of the tuned setting. The old one plays them all too,
 /// unless the budget is so tight that only its share of the runs can decide a target.
 pub(super) fn confirm(
-    lab: &mut Lab,
+    evaluator: &mut Evaluator,
     [old, tuned]: [&Setting; 2],
     Seeds { left, ample, budget }: Seeds,
 ) -> Result<(Vec<Confirmed>, Range<u64>), RunError> {
-    let study = lab.study;
+    let study = evaluator.study;
     let means = study.targets.iter().filter(|target| target.stat == Stat::Mean);
-    let trusted = means.map(|target| study.seeds_to_trust(target.metric, budget, lab.points.len()));
+    let trusted =
+        means.map(|target| study.seeds_to_trust(target.metric, budget, evaluator.points.len()));
     let wanted = trusted.fold(ample, u64::max);
     let first = |count: u64| study.seeds.start..(study.seeds.start + count).min(SEED_LIMIT);
     let mut seeds = first(wanted.min(if old == tuned { left } else { left / 2 }));
     let longest = first(wanted.min(left - left / 16));
     let mut tail = if longest.end > seeds.end { TWO_LOOKS[0] } else { ONLY_LOOK };
-    let mut after = lab.measure(tuned, seeds.clone())?;
-    let outcomes =
-        lab.goals.iter().zip(&after).map(|(goal, after)| outcome(lab, goal, after, tail));
+    let mut after = evaluator.measure(tuned, seeds.clone())?;
+    let outcomes = evaluator
+        .goals
+        .iter()
+        .zip(&after)
+        .map(|(goal, after)| outcome(evaluator, goal, after, tail));
     if longest.end > seeds.end && outcomes.max() == Some(Outcome::Undecided) {
-        let more = lab.measure(tuned, seeds.end..longest.end)?;
+        let more = evaluator.measure(tuned, seeds.end..longest.end)?;
         after.iter_mut().zip(more).for_each(|(all, more)| all.append(more));
         (seeds, tail) = (longest, TWO_LOOKS[1]);
     }
@@ -73,17 +77,17 @@ pub(super) fn confirm(
     let before = if old == tuned {
         after.clone()
     } else {
-        lab.measure(old, first(played.min(left - played)))?
+        evaluator.measure(old, first(played.min(left - played)))?
     };
     let result = |(goal, (before, after)): (&Goal, (&Measured, &Measured))| Confirmed {
         target: goal.target,
-        point: lab.points[goal.place],
-        before: lab.estimate(goal, before, Confidence::PLAIN),
-        after: lab.estimate(goal, after, Confidence::PLAIN),
-        outcome: outcome(lab, goal, after, tail),
+        point: evaluator.points[goal.place],
+        before: evaluator.estimate(goal, before, Confidence::PLAIN),
+        after: evaluator.estimate(goal, after, Confidence::PLAIN),
+        outcome: outcome(evaluator, goal, after, tail),
         n: after.sums.runs.n,
-        unsettled: after.unsettled(lab.metric(goal)).filter(|_| goal.stat == Stat::Mean),
+        unsettled: after.unsettled(evaluator.metric(goal)).filter(|_| goal.stat == Stat::Mean),
         rare_effect: after.rare_effect().filter(|_| goal.stat == Stat::Mean),
     };
-    Ok((lab.goals.iter().zip(before.iter().zip(&after)).map(result).collect(), seeds))
+    Ok((evaluator.goals.iter().zip(before.iter().zip(&after)).map(result).collect(), seeds))
 }

@@ -21,9 +21,9 @@ const HOPELESS: f64 = 1e12;
 #[derive(Clone, Debug)]
 pub(super) struct Goal {
     pub target: usize,
-    /// Its place among the points that are played, and among the gauges.
+    /// Its place among the points that are played, and among the requests.
     pub place: usize,
-    pub gauge: usize,
+    pub request: usize,
     pub stat: Stat,
     pub band: Band,
     pub aim: f64,

@@ -1,37 +1,37 @@
 //! Finding values that meet targets: search, aim, tidy, and confirm on seeds that none of those saw.
 
-mod aim;
 mod confirm;
+mod evaluator;
 mod goal;
-mod knob;
-mod lab;
+mod jacobian;
+mod refinement;
 mod search;
 mod shapes;
-mod slopes;
+mod variable;
 
 use std::collections::HashMap;
 
 use starbalance_sim::{MetricKind, Value};
 
+use crate::BadInput;
 use crate::Estimate;
+use crate::RunError;
 use crate::compare::{CompareOptions, Comparison, compare};
 use crate::control::Control;
-use crate::BadInput;
-use crate::measure::Gauge;
+use crate::measure::MetricRequest;
 use crate::measure::place_in;
-use crate::RunError;
 use crate::study::{DEFAULT_SEEDS, Lane, Study};
 use crate::summary::Measured;
 use crate::summary::interval::Confidence;
 use crate::target::{Outcome, Stat};
-pub use aim::Leeway;
-use aim::{Aim, SHARP};
 pub use confirm::Confirmed;
 use confirm::{Seeds, confirm};
+use evaluator::{BLOCKS, Evaluator};
 use goal::Goal;
-use knob::Knob;
-use lab::{BLOCKS, Lab};
+pub use refinement::FeasibleRange;
+use refinement::{Refinement, SHARP};
 pub use shapes::Shape;
+use variable::Variable;
 
 pub const MAX_GOALS: usize = 500;
 /// Even where no run differs from another, a rare outcome may not have been seen yet.
@@ -61,7 +61,7 @@ pub struct Tuned {
     pub before: f64,
     pub after: f64,
     /// None unless the targets are met.
-    pub leeway: Option<Leeway>,
+    pub feasible_range: Option<FeasibleRange>,
     /// Whether it stands at an end of its range.
     pub is_at_end: bool,
 }
@@ -94,7 +94,7 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
     let mut shaped = Study { targets: others, ..study.clone() };
     let study = Study { targets: bands, ..study };
     // A study that cannot be tuned is refused before the shapes take any runs.
-    open_lab(&study, control)?;
+    evaluator_for(&study, control)?;
     let for_shapes = if shaped.targets.is_empty() { 0 } else { budget / SHAPES_PART };
     let (before, spent) = shapes::judge(shaped.clone(), for_shapes, control)?;
     let mut tuning = meet_bands(study, budget.saturating_sub(spent + for_shapes), budget, control)?;
@@ -105,7 +105,7 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
         shaped.targets.into_iter().zip(before.into_iter().zip(after)).map(shape).collect();
     tuning.runs += spent + spent_after;
     for tuned in tuning.values.iter_mut().filter(|_| tuning.shapes.iter().any(Shape::is_broken)) {
-        tuned.leeway = None;
+        tuned.feasible_range = None;
     }
     Ok(tuning)
 }
@@ -117,94 +117,100 @@ fn meet_bands(
     whole_budget: u64,
     control: &Control,
 ) -> Result<Tuning, RunError> {
-    let mut lab = open_lab(&study, control)?;
-    let (points, knobs) = (lab.points.len() as u64, lab.knobs.len() as u64);
+    let mut evaluator = evaluator_for(&study, control)?;
+    let (points, variables) = (evaluator.points.len() as u64, evaluator.variables.len() as u64);
     // A sixth of the budget buys about this many trials.
-    let trials = 10 + 30 * knobs;
-    let each = study.seeds_within(budget, lab.points.len(), 6 * trials * BLOCKS as u64)?;
+    let trials = 10 + 30 * variables;
+    let each = study.seeds_within(budget, evaluator.points.len(), 6 * trials * BLOCKS as u64)?;
     let percent = |percent: u64| each * percent / 100 * points;
     let brief = (each / 100).clamp(2, DEFAULT_SEEDS);
 
-    let current: Vec<f64> = lab.knobs.iter().map(|knob| study.base[knob.parameter]).collect();
+    let current: Vec<f64> =
+        evaluator.variables.iter().map(|variable| study.base[variable.parameter]).collect();
     let first = study.lane(Lane::Pilot);
-    let before = lab.measure(&current, first..first + brief)?;
-    set_aims(&mut lab, &before, brief as f64 / (0.4 * each as f64));
+    let before = evaluator.measure(&current, first..first + brief)?;
+    set_aims(&mut evaluator, &before, brief as f64 / (0.4 * each as f64));
     // A flag that never comes under the current rules may come half the time under the tuned ones.
-    let seeds_for = |lab: &Lab, noises: &mut dyn Iterator<Item = f64>, seeds: u64, wanted: f64| {
-        let of_goal = |(goal, noise): (&Goal, f64)| {
-            let is_flag =
-                study.schema().metrics[lab.gauges[goal.gauge].metric].kind == MetricKind::Flag;
-            let at_aim = if is_flag {
-                (goal.aim * (1.0 - goal.aim)).abs() / goal.half_width.powi(2)
-            } else {
-                0.0
+    let seeds_for =
+        |evaluator: &Evaluator, noises: &mut dyn Iterator<Item = f64>, seeds: u64, wanted: f64| {
+            let of_goal = |(goal, noise): (&Goal, f64)| {
+                let is_flag = study.schema().metrics[evaluator.requests[goal.request].metric].kind
+                    == MetricKind::Flag;
+                let at_aim = if is_flag {
+                    (goal.aim * (1.0 - goal.aim)).abs() / goal.half_width.powi(2)
+                } else {
+                    0.0
+                };
+                // An extreme grows with the seeds, so it is tried on as many as will confirm it.
+                if goal.stat.is_extreme() {
+                    DEFAULT_SEEDS as f64
+                } else {
+                    at_aim.max(noise * noise * seeds as f64) / (wanted * wanted)
+                }
             };
-            // An extreme grows with the seeds, so it is tried on as many as will confirm it.
-            if goal.stat.is_extreme() {
-                DEFAULT_SEEDS as f64
-            } else {
-                at_aim.max(noise * noise * seeds as f64) / (wanted * wanted)
-            }
+            evaluator.goals.iter().zip(noises).map(of_goal).fold(0.0, f64::max) as u64
         };
-        lab.goals.iter().zip(noises).map(of_goal).fold(0.0, f64::max) as u64
-    };
     let trial_seeds = |needed: u64, most: u64| {
         (needed.max(FEWEST_TRIAL_SEEDS).min(most) / BLOCKS as u64).max(1) * BLOCKS as u64
     };
     let most_trial_seeds = each / 6 / trials;
 
-    let noises =
-        &mut lab.goals.iter().zip(&before).map(|(goal, measured)| lab.offset(goal, measured).1);
-    lab.set_trial_seeds(trial_seeds(
-        seeds_for(&lab, noises, brief, 0.2),
+    let noises = &mut evaluator
+        .goals
+        .iter()
+        .zip(&before)
+        .map(|(goal, measured)| evaluator.offset(goal, measured).1);
+    evaluator.set_trial_seeds(trial_seeds(
+        seeds_for(&evaluator, noises, brief, 0.2),
         (most_trial_seeds / 4).max(most_trial_seeds.min(128)),
     ));
-    lab.limit = lab.spent + percent(14);
+    evaluator.limit = evaluator.spent + percent(14);
     let too_small = || BadInput("the budget is too small for one trial.".to_owned());
-    let found = search::explore(&mut lab)?.ok_or_else(too_small)?;
-    lab.limit += percent(4);
-    let mut found = search::give_up_the_hopeless(&mut lab, found)?;
+    let found = search::explore(&mut evaluator)?.ok_or_else(too_small)?;
+    evaluator.limit += percent(4);
+    let mut found = search::give_up_the_hopeless(&mut evaluator, found)?;
 
-    let noises = || found.readings.iter().map(|reading| reading.noise);
-    let ample = seeds_for(&lab, &mut noises(), lab.trial_seeds, SHARP).max(DEFAULT_SEEDS);
-    lab.set_trial_seeds(trial_seeds(
-        seeds_for(&lab, &mut noises(), lab.trial_seeds, 0.1),
+    let noises = || found.residuals.iter().map(|residual| residual.noise);
+    let ample =
+        seeds_for(&evaluator, &mut noises(), evaluator.trial_seeds, SHARP).max(DEFAULT_SEEDS);
+    evaluator.set_trial_seeds(trial_seeds(
+        seeds_for(&evaluator, &mut noises(), evaluator.trial_seeds, 0.1),
         most_trial_seeds,
     ));
-    lab.limit = lab.spent + percent(8);
-    found.readings = lab.read(&found.setting)?.ok_or_else(too_small)?;
-    let found = found.descend(&mut lab)?;
+    evaluator.limit = evaluator.spent + percent(8);
+    found.residuals = evaluator.read(&found.setting)?.ok_or_else(too_small)?;
+    let found = found.descend(&mut evaluator)?;
 
-    let mut aim = Aim::take(&mut lab, found, each, ample)?;
-    aim.lab.limit = aim.lab.spent + percent(6);
+    let mut aim = Refinement::take(&mut evaluator, found, each, ample)?;
+    aim.evaluator.limit = aim.evaluator.spent + percent(6);
     aim.tidy()?;
-    aim.lab.limit += percent(7);
-    let leeway = aim.leeway()?;
+    aim.evaluator.limit += percent(7);
+    let feasible_range = aim.feasible_range()?;
     let setting = aim.belief.setting;
 
     // All that leaves at least a fifth of the budget.
-    let left = (budget - lab.spent - 2 * brief) / points;
+    let left = (budget - evaluator.spent - 2 * brief) / points;
     let (results, seeds) =
-        confirm(&mut lab, [&current, &setting], Seeds { left, ample, budget: whole_budget })?;
+        confirm(&mut evaluator, [&current, &setting], Seeds { left, ample, budget: whole_budget })?;
     let is_met = results.iter().all(|result| result.outcome == Outcome::Pass);
-    let tuned = |((knob, &after), leeway): ((&Knob, &f64), Leeway)| Tuned {
-        parameter: knob.parameter,
-        before: study.base[knob.parameter],
+    let tuned = |((variable, &after), feasible_range): ((&Variable, &f64), FeasibleRange)| Tuned {
+        parameter: variable.parameter,
+        before: study.base[variable.parameter],
         after,
-        leeway: is_met.then_some(leeway),
-        is_at_end: knob.is_ordered && [0.0, 1.0].contains(&knob.position(after)),
+        feasible_range: is_met.then_some(feasible_range),
+        is_at_end: variable.is_ordered && [0.0, 1.0].contains(&variable.position(after)),
     };
-    let values = lab.knobs.iter().zip(&setting).zip(leeway).map(tuned).collect();
+    let values = evaluator.variables.iter().zip(&setting).zip(feasible_range).map(tuned).collect();
 
-    let point = lab.points[lab.points.len() / 2];
+    let point = evaluator.points[evaluator.points.len() / 2];
     let unchanged = Study {
         seeds: seeds.start..seeds.end.min(seeds.start + brief),
         has_stated_seeds: true,
         ..study.at(point)
     };
-    let changed = Study { base: lab.values(point, &setting), ..unchanged.clone() };
+    let changed = Study { base: evaluator.values(point, &setting), ..unchanged.clone() };
     let side_effects = compare(&unchanged, &changed, &CompareOptions::default(), control)?;
-    let runs = lab.spent + side_effects.runs();
+    let runs = evaluator.spent + side_effects.runs();
     study.seeds = seeds;
     Ok(Tuning {
         study,
@@ -217,7 +223,7 @@ fn meet_bands(
     })
 }
 
-fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadInput> {
+fn evaluator_for<'a>(study: &'a Study, control: &'a Control) -> Result<Evaluator<'a>, BadInput> {
     if study.varied.is_empty() {
         return Err(BadInput(
             "there is nothing to tune. Name a parameter with --vary NAME=LOW:HIGH.".to_owned(),
@@ -227,7 +233,7 @@ fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadIn
         return Err(BadInput("there is no target with a band. Give --target METRIC.STAT=LOW:HIGH, or a scenario with a [[target]].".to_owned()));
     }
     let schema = study.schema();
-    let (mut goals, mut points, mut gauges) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut goals, mut points, mut requests) = (Vec::new(), Vec::new(), Vec::new());
     let bands = study.targets.iter().filter_map(|target| Some((target, target.band()?)));
     for (index, (target, band)) in bands.enumerate() {
         let name = &schema.metrics[target.metric].name;
@@ -250,15 +256,15 @@ fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadIn
                 "`tune` takes at most {MAX_GOALS} targets, with each point of a sweep counted."
             )));
         }
-        let gauge = Gauge {
+        let request = MetricRequest {
             metric: target.metric,
             keeps_distribution: matches!(target.stat, Stat::Quantile(_)),
         };
-        let gauge = place_in(&mut gauges, gauge);
+        let request = place_in(&mut requests, request);
         let goal = |point| Goal {
             target: index,
             place: place_in(&mut points, point),
-            gauge,
+            request,
             stat: target.stat,
             band,
             aim: 0.0,
@@ -268,16 +274,16 @@ fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadIn
         };
         goals.extend(places.into_iter().map(goal));
     }
-    let knob = |varied: &crate::varied::Varied| {
-        Knob::new(varied, &schema.parameters[varied.parameter], study.base[varied.parameter])
+    let variable = |varied: &crate::varied::Varied| {
+        Variable::new(varied, &schema.parameters[varied.parameter], study.base[varied.parameter])
     };
-    let knobs = study.varied.iter().map(knob).collect();
-    Ok(Lab {
+    let variables = study.varied.iter().map(variable).collect();
+    Ok(Evaluator {
         study,
-        knobs,
+        variables,
         goals,
         points,
-        gauges,
+        requests,
         control,
         spent: 0,
         limit: 0,
@@ -287,11 +293,11 @@ fn open_lab<'a>(study: &'a Study, control: &'a Control) -> Result<Lab<'a>, BadIn
 }
 
 /// `share` is the size of the measurement `before` over that of the confirmation.
-fn set_aims(lab: &mut Lab, before: &[Measured], share: f64) {
+fn set_aims(evaluator: &mut Evaluator, before: &[Measured], share: f64) {
     for (index, measured) in before.iter().enumerate() {
-        let goal = &lab.goals[index];
-        let metric = &lab.study.schema().metrics[lab.gauges[goal.gauge].metric];
-        let now = lab.estimate(goal, measured, Confidence::PLAIN);
+        let goal = &evaluator.goals[index];
+        let metric = &evaluator.study.schema().metrics[evaluator.requests[goal.request].metric];
+        let now = evaluator.estimate(goal, measured, Confidence::PLAIN);
         let value = now.map_or(f64::NAN, |now| now.value);
         let noise = now.and_then(Estimate::margin).unwrap_or(0.0) / Confidence::PLAIN.z;
         let noise = match goal.band.min.or(goal.band.max) {
@@ -302,7 +308,7 @@ fn set_aims(lab: &mut Lab, before: &[Measured], share: f64) {
         };
         let holds = now
             .filter(|now| goal.is_one_sided() && goal.band.judge(now.interval()) == Outcome::Pass);
-        let goal = &mut lab.goals[index];
+        let goal = &mut evaluator.goals[index];
         goal.set_aim(metric, value.abs(), noise * share.sqrt());
         goal.slack = holds.map_or(0.0, |now| {
             goal.miss(goal.offset(now.low)).max(goal.miss(goal.offset(now.high)))

@@ -1,8 +1,8 @@
 //! Targets on a shape or a spread. The search cannot aim at them, but its answer must not break them.
 
+use crate::RunError;
 use crate::check::{Case, CheckOptions, Status, check};
 use crate::control::Control;
-use crate::RunError;
 use crate::study::Study;
 use crate::target::Target;
 

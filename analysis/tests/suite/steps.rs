@@ -6,7 +6,8 @@ use crate::support::{Toy, repeat, study, with};
 fn features(study: &Study, metric: usize) -> Vec<(Shape, f64, f64)> {
     run(study)
         .unwrap()
-        .find_features(&Default::default()).unwrap()
+        .find_features(&Default::default())
+        .unwrap()
         .iter()
         .filter(|each| each.metric == metric)
         .map(|each| (each.shape, each.from, each.to))
@@ -35,7 +36,10 @@ fn a_coarse_sweep_finds_the_exact_stair_and_no_cliff_on_a_steep_curve() {
         ("towing", "credits", "0:2000000:250000"),
     ] {
         assert_eq!(
-            run(&study(model, with().sweep(name, values))).unwrap().find_features(&Default::default()).unwrap(),
+            run(&study(model, with().sweep(name, values)))
+                .unwrap()
+                .find_features(&Default::default())
+                .unwrap(),
             [],
             "{model}"
         );

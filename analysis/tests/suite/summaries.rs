@@ -58,7 +58,7 @@ fn try_play(
         batch_seeds,
     };
     let model = Arc::new(Listed(schema, Arc::new(values.to_vec())));
-    let study = Study { seeds: 0..values.len() as u64, ..Study::of(model) };
+    let study = Study::of(model).with_seeds(0..values.len() as u64);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     Ok(pool.install(|| run(&study))?.points.remove(0))
 }

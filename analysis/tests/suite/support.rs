@@ -101,7 +101,7 @@ pub fn changed(study: &Study, name: &str, value: f64) -> Study {
 /// The study on seeds that no other repeat plays.
 pub fn repeat(study: &Study, index: u64) -> Study {
     let first = index * 1_000_000_000;
-    Study { seeds: first..first + study.seed_count(), ..study.clone() }
+    study.clone().with_first_seed(first)
 }
 
 /// With an empty hold, a repair is completed only if none of its points needs a mineral.

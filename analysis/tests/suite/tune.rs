@@ -1,5 +1,5 @@
 use starbalance_analysis::target::Outcome;
-use starbalance_analysis::tune::{Leeway, Tuning, tune};
+use starbalance_analysis::tune::{FeasibleRange, Tuning, tune};
 use starbalance_analysis::{Control, Settings, Study};
 
 use crate::support::{Toy, empty_hold, repeat, study, with};
@@ -36,7 +36,7 @@ fn finds_the_towing_factor_from_any_start_and_range() {
             tuned(&study("towing", wanting(settings, &[&format!("cost={target}")])), 500_000);
         assert_eq!((tuning.is_met(), values(&tuning)), (true, vec![5.0]), "{start}, {range}");
         if start == 1 {
-            assert_eq!(tuning.values[0].leeway, Some(Leeway::Between(4.75, 5.25)));
+            assert_eq!(tuning.values[0].feasible_range, Some(FeasibleRange::Between(4.75, 5.25)));
         }
     }
 }
@@ -57,8 +57,8 @@ fn takes_the_near_edge_of_a_stair_and_tells_its_width() {
     let settings = with().set("mineral_stock", 1000).vary("engineer_skill", "0:250");
     let tuning = tuned(&study("repair", wanting(settings, &["hours=11:13"])), 500_000);
     assert_eq!(
-        (values(&tuning), &tuning.values[0].leeway),
-        (vec![200.0], &Some(Leeway::Between(200.0, 249.0)))
+        (values(&tuning), &tuning.values[0].feasible_range),
+        (vec![200.0], &Some(FeasibleRange::Between(200.0, 249.0)))
     );
 }
 
@@ -154,7 +154,7 @@ fn the_range_for_an_extreme_does_not_stop_where_more_cannot_hurt() {
     let tuning =
         tuned(&study("repair", wanting(settings, &["percent_repaired.min=60:"])), 4_000_000);
     assert!(
-        matches!(tuning.values[0].leeway, Some(Leeway::Between(34.0..=50.0, 100.0))),
+        matches!(tuning.values[0].feasible_range, Some(FeasibleRange::Between(34.0..=50.0, 100.0))),
         "{:?}",
         tuning.values
     );

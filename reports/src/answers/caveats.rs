@@ -120,7 +120,7 @@ pub(crate) fn all_unsettled<'a>(
 
 /// By the rule of three: `seeds` runs miss a likelier outcome than this less than once in twenty.
 pub fn could_be_missed(study: &Study, seeds: u64) -> String {
-    let unless = match study.model.luck() {
+    let unless = match study.model().luck() {
         Luck::Unknown => "",
         _ => ", unless it is one roll of `chance` or `weighted`",
     };

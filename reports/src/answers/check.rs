@@ -20,7 +20,7 @@ pub(crate) fn lines_of<'a>(
     scenario: &'a Checked,
     findings: &'a Findings,
 ) -> impl Iterator<Item = Line<'a>> + Clone {
-    findings.study.targets.iter().zip(&findings.judgements).map(move |(target, judgement)| Line {
+    findings.study.targets().iter().zip(&findings.judgements).map(move |(target, judgement)| Line {
         scenario,
         study: &findings.study,
         target,

@@ -29,7 +29,7 @@ fn told(result: &RunResult, features: &[Feature]) -> String {
     const MOST_NAMED: usize = 6;
     let study = &result.study;
     let (axis, metric) =
-        (&study.axes[features[0].axis], &study.schema().metrics[features[0].metric]);
+        (&study.axes()[features[0].axis], &study.schema().metrics[features[0].metric]);
     let (parameter, all) = (study.parameter(axis), study.points() / axis.values.len());
     let share = |feature: &Feature| {
         if feature.curves < all {
@@ -77,7 +77,7 @@ pub(crate) fn features_json(result: &RunResult) -> Value {
     let study = &result.study;
     let features = result.features();
     let record = |feature: &Feature| {
-        let parameter = study.parameter(&study.axes[feature.axis]);
+        let parameter = study.parameter(&study.axes()[feature.axis]);
         let [before, after] = feature.means;
         json!({
             "metric": study.schema().metrics[feature.metric].name,

@@ -86,7 +86,7 @@ pub trait Answer: Sync {
         let about = |study: &Study| {
             let assumed: Vec<&str> =
                 study.assumed().map(|parameter| parameter.name.as_str()).collect();
-            json!({ "model": study.schema().name, "first_seed": study.seeds.start, "set": object(study.changed()), "assumed": assumed })
+            json!({ "model": study.schema().name, "first_seed": study.seeds().start, "set": object(study.changed()), "assumed": assumed })
         };
         joined([
             json!({ "answer": self.sentence() }),
@@ -111,5 +111,5 @@ pub(crate) fn spelt_out([value, low, high]: [&str; 3], estimate: Option<Estimate
 
 /// `point` and the swept parameters; nothing without a sweep.
 pub(crate) fn point_fields(study: &Study, point: usize) -> Value {
-    if study.axes.is_empty() { Value::Null } else { crate::json::place(study, point).into() }
+    if study.axes().is_empty() { Value::Null } else { crate::json::place(study, point).into() }
 }

@@ -29,7 +29,7 @@ pub fn answer(result: &RunResult, invocation: &Invocation) -> Document {
 pub(crate) fn figures(page: &mut Document, result: &RunResult, invocation: &Invocation) {
     match &result.points[..] {
         [] => return,
-        [point] if result.study.axes.is_empty() => page.table(one_point(&result.study, point)),
+        [point] if result.study.axes().is_empty() => page.table(one_point(&result.study, point)),
         _ => sweep(page, result),
     }
     qualify(page, result, Some(invocation), |_| true);
@@ -140,9 +140,8 @@ pub(crate) fn sentence(result: &RunResult, index: usize) -> String {
 
 pub(crate) fn title(study: &Study) -> String {
     study
-        .title
-        .clone()
-        .unwrap_or_else(|| format!("{}: {}", study.schema().name, study.schema().doc))
+        .title()
+        .map_or_else(|| format!("{}: {}", study.schema().name, study.schema().doc), str::to_owned)
 }
 
 pub(crate) fn introduce(page: &mut Document, result: &RunResult) {
@@ -166,7 +165,7 @@ pub(crate) fn introduce(page: &mut Document, result: &RunResult) {
         ));
     }
     phrases::changes(study).into_iter().for_each(|changes| page.text(changes));
-    for target in study.targets.iter().filter(|target| target.applies_to(study)) {
+    for target in study.targets().iter().filter(|target| target.applies_to(study)) {
         page.text(format!("Wanted (`check` judges it): {}.", phrases::wish(study, target)));
     }
 }
@@ -206,11 +205,11 @@ fn one_point(study: &Study, point: &PointResult) -> Table {
 pub(crate) fn table_of(page: &mut Document, result: &RunResult, metric: usize) {
     page.heading("With these rules");
     let table = match &result.points[..] {
-        [point] if result.study.axes.is_empty() => one_point(&result.study, point),
+        [point] if result.study.axes().is_empty() => one_point(&result.study, point),
         _ => metric_by_point(&result.study, metric, &shown_points(page, result)),
     };
     page.table(table);
-    qualify(page, result, None, |own| own == metric || result.study.axes.is_empty());
+    qualify(page, result, None, |own| own == metric || result.study.axes().is_empty());
 }
 
 fn shown_points<'a>(page: &mut Document, result: &'a RunResult) -> Vec<(usize, &'a PointResult)> {
@@ -299,9 +298,9 @@ fn metric_by_point(study: &Study, index: usize, shown: &[(usize, &PointResult)])
         parameter => table.words(&[&parameter.name]),
     };
     let table = study
-        .axes
+        .axes()
         .iter()
-        .fold(Table::default().words(study.labels.as_ref().map_or(&[], |_| &[LABEL])), add_axis)
+        .fold(Table::default().words(study.labels().map_or(&[], |_| &[LABEL])), add_axis)
         .numbers(&["mean"])
         .words(&["95% interval"])
         .numbers(&["n"]);
@@ -419,7 +418,7 @@ fn offer_replays(page: &mut Document, result: &RunResult, invocation: &Invocatio
     let name = &study.schema().metrics[study.schema().headline()].name;
     let Some(width) = examples.iter().map(|run| run.value.chars().count()).max() else {
         page.heading(format!("No run has a {name} to rank it by. To see why:"));
-        page.verbatim([invocation.replay(study.swept(0), study.seeds.start)]);
+        page.verbatim([invocation.replay(study.swept(0), study.seeds().start)]);
         return;
     };
     let ranks = examples.iter().map(|run| run.rank.len()).max().unwrap_or(0);

@@ -274,7 +274,8 @@ impl Answer for Sensitivity {
             }));
         }
         let runs = format!("{} of {}", counted(self.runs, "run"), self.study.schema().name);
-        let sweep = listed(self.study.axes.iter().map(|axis| &self.study.parameter(axis).name), 5);
+        let sweep =
+            listed(self.study.axes().iter().map(|axis| &self.study.parameter(axis).name), 5);
         page.text(match self.method {
             Method::Sobol { settings } => format!(
                 "{runs} at {}. A share is of the variance in the expected value, with luck taken out: by the parameter alone (first order), and with its interactions (total).",

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use starbalance_analysis::check::Status;
 use starbalance_analysis::study::equations;
 use starbalance_analysis::target::{Band, Outcome, Target};
-use starbalance_analysis::tune::{Confirmed, Leeway, Shape, Tuned, Tuning};
+use starbalance_analysis::tune::{Confirmed, FeasibleRange, Shape, Tuned, Tuning};
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, Parameter};
 
@@ -32,7 +32,7 @@ struct Line<'a> {
 fn lines(tuning: &Tuning) -> impl Iterator<Item = Line<'_>> {
     let study = &tuning.study;
     tuning.results.iter().filter_map(move |result| {
-        let target = &study.targets[result.target];
+        let target = &study.targets()[result.target];
         Some(Line {
             study,
             target,
@@ -72,15 +72,15 @@ impl Line<'_> {
     }
 }
 
-fn leeway_text(parameter: &Parameter, tuned: &Tuned) -> String {
-    match &tuned.leeway {
-        Some(Leeway::Between(low, high)) if low == high => {
+fn feasible_range_text(parameter: &Parameter, tuned: &Tuned) -> String {
+    match &tuned.feasible_range {
+        Some(FeasibleRange::Between(low, high)) if low == high => {
             format!("only {}", parameter.value(*low))
         }
-        Some(Leeway::Between(low, high)) => {
+        Some(FeasibleRange::Between(low, high)) => {
             format!("{} to {}", parameter.value(*low), parameter.value(*high))
         }
-        Some(Leeway::Options(options)) => {
+        Some(FeasibleRange::Options(options)) => {
             listed(options.iter().map(|&option| parameter.value(option)), 8)
         }
         None if tuned.is_at_end => "at the end of its range: try a wider one".to_owned(),
@@ -108,7 +108,7 @@ impl Answer for Tuning {
         let do_shapes_hold = self.outcome() == Outcome::Pass
             && self.shapes.iter().all(|shape| shape.after == Status::Pass);
         let counted_shapes = if do_shapes_hold { self.shapes.len() } else { 0 };
-        let targets = match self.study.targets.len() + counted_shapes {
+        let targets = match self.study.targets().len() + counted_shapes {
             1 => "the target".to_owned(),
             2 => "both targets".to_owned(),
             count => format!("all {count} targets"),
@@ -154,7 +154,7 @@ impl Answer for Tuning {
                 [tuned.before, tuned.after].map(|value| parameter.value(value).to_string());
             let range = self
                 .study
-                .varied
+                .varied()
                 .iter()
                 .filter(|varied| varied.parameter == tuned.parameter)
                 .map(|varied| varied.levels.text(parameter));
@@ -163,7 +163,7 @@ impl Answer for Tuning {
                 range.collect(),
                 before,
                 after,
-                leeway_text(parameter, tuned),
+                feasible_range_text(parameter, tuned),
             ]
         };
         let last = if self.is_met() { "also meets the targets, if moved alone" } else { "note" };
@@ -226,14 +226,14 @@ impl Answer for Tuning {
                     .line(invocation, self.setting()),
             )
         }));
-        if self.study.targets.iter().any(|target| self.study.may_hide_outcomes(target.metric)) {
+        if self.study.targets().iter().any(|target| self.study.may_hide_outcomes(target.metric)) {
             page.text(caveats::could_be_missed(&self.study, self.study.seed_count()));
         }
         if self.outcome() == Outcome::Undecided && causes.iter().all(|(_, cause)| cause.is_none()) {
             page.text("A larger --budget, or a wider band, may settle it.");
         }
         let is_aimed_at =
-            |metric: usize| self.study.targets.iter().any(|target| target.metric == metric);
+            |metric: usize| self.study.targets().iter().any(|target| target.metric == metric);
         let moved = compare::lines(&self.side_effects)
             .filter(|line| line.row.verdict.is_a_move() && !is_aimed_at(line.row.metric));
         let place = phrases::place(&self.study, self.side_effects_point);
@@ -261,11 +261,11 @@ impl Answer for Tuning {
     }
 
     fn fields(&self) -> Value {
-        let leeway = |parameter: &Parameter, tuned: &Tuned| match &tuned.leeway {
-            Some(Leeway::Between(low, high)) => {
+        let feasible_range = |parameter: &Parameter, tuned: &Tuned| match &tuned.feasible_range {
+            Some(FeasibleRange::Between(low, high)) => {
                 json!({ "low": parameter.value(*low), "high": parameter.value(*high) })
             }
-            Some(Leeway::Options(options)) => {
+            Some(FeasibleRange::Options(options)) => {
                 json!({ "options": options.iter().map(|&option| parameter.value(option)).collect::<Vec<_>>() })
             }
             None => Value::Null,
@@ -277,7 +277,7 @@ impl Answer for Tuning {
             "runs": self.runs,
             "targets": lines(self).map(Line::record).collect::<Vec<_>>(),
             "before": object(values(self).map(|(parameter, tuned)| (parameter.name.as_str(), parameter.value(tuned.before)))),
-            "ranges": object(values(self).map(|(parameter, tuned)| (parameter.name.as_str(), leeway(parameter, tuned)))),
+            "ranges": object(values(self).map(|(parameter, tuned)| (parameter.name.as_str(), feasible_range(parameter, tuned)))),
             "side_effects": self.side_effects.records().collect::<Vec<_>>(),
             "seeds": self.study.seed_count(),
             "shapes": self.shapes.iter().map(shape).collect::<Vec<_>>(),

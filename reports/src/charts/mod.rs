@@ -93,7 +93,7 @@ impl Subject<'_> {
     fn wanted(&self) -> HashMap<usize, [f64; 2]> {
         let (study, mut wanted) = (&self.result.study, HashMap::new());
         for target in study
-            .targets
+            .targets()
             .iter()
             .filter(|target| target.metric == self.index && target.stat == Stat::Mean)
         {
@@ -157,8 +157,11 @@ impl<'a> Sweep<'a> {
         let study = &result.study;
         let labelled = Self::of_labels(result);
         let is_own = |axis: &starbalance_analysis::Axis| !axis.is_sampled || labelled.is_none();
-        let varying =
-            study.axes.iter().enumerate().filter(|(_, axis)| axis.values.len() > 1 && is_own(axis));
+        let varying = study
+            .axes()
+            .iter()
+            .enumerate()
+            .filter(|(_, axis)| axis.values.len() > 1 && is_own(axis));
         let lay_out = |(index, axis): (usize, &starbalance_analysis::Axis)| {
             let (parameter, stride) = (study.parameter(axis), study.stride(index));
             let mut stops: Vec<_> =
@@ -176,7 +179,7 @@ impl<'a> Sweep<'a> {
     /// The rows of a sheet of points as one category, if they have labels and are few enough to name.
     fn of_labels(result: &RunResult) -> Option<Self> {
         let study = &result.study;
-        let labels = study.labels.as_ref().filter(|labels| labels.len() <= bars::MOST_BARS)?;
+        let labels = study.labels().filter(|labels| labels.len() <= bars::MOST_BARS)?;
         let name = |(row, label): (usize, &String)| {
             if label.is_empty() { format!("point {row}") } else { label.clone() }
         };
@@ -184,7 +187,7 @@ impl<'a> Sweep<'a> {
             name: LABEL.to_owned(),
             unit: String::new(),
             value_type: ValueType::Choice(labels.iter().enumerate().map(name).collect()),
-            ..study.parameter(study.axes.last()?).clone()
+            ..study.parameter(study.axes().last()?).clone()
         };
         let stops = (0..labels.len()).map(|row| (row as f64, row)).collect();
         Some(Self { parameter: Cow::Owned(parameter), stops, is_numeric: false })
@@ -304,12 +307,12 @@ fn of_metric(
 /// Whether the points make no grid, as those of a sheet do if it has labels, or one column of distinct values.
 fn is_scattered(study: &Study, sweeps: &[Sweep]) -> bool {
     let together: Vec<_> =
-        study.axes.iter().filter(|axis| axis.is_sampled && axis.values.len() > 1).collect();
+        study.axes().iter().filter(|axis| axis.is_sampled && axis.values.len() > 1).collect();
     let is_distinct = |values: &[f64]| {
         values.iter().map(|value| value.to_bits()).collect::<HashSet<_>>().len() == values.len()
     };
     match together[..] {
-        _ if !study.has_listed_points => study.samples().is_some(),
+        _ if !study.has_listed_points() => study.samples().is_some(),
         _ if sweeps.iter().any(|sweep| sweep.parameter.name == LABEL) => false,
         [] => false,
         [only] => !is_distinct(&only.values),
@@ -320,7 +323,7 @@ fn is_scattered(study: &Study, sweeps: &[Sweep]) -> bool {
 /// The study's title, its size and what was changed.
 fn setting(result: &RunResult) -> String {
     let study = &result.study;
-    let is_pinned = |&(axis, _): &(usize, _)| study.axes[axis].values.len() == 1;
+    let is_pinned = |&(axis, _): &(usize, _)| study.axes()[axis].values.len() == 1;
     let pinned = study.swept(0).enumerate().filter(is_pinned).map(|(_, pair)| pair);
     let changes = equations(study.changed().chain(pinned));
     let size = match study.points() {
@@ -332,7 +335,7 @@ fn setting(result: &RunResult) -> String {
         1 => format!("Runs: {}", grouped(study.runs())),
         _ => format!("Runs at each point: {}", grouped(study.seed_count())),
     };
-    let parts = [size, changes, study.title.clone().unwrap_or_default()];
+    let parts = [size, changes, study.title().unwrap_or_default().to_owned()];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ·  ")
 }
 

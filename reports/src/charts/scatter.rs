@@ -20,7 +20,7 @@ impl Scatter<'_> {
         self.0
             .result
             .study
-            .axes
+            .axes()
             .iter()
             .enumerate()
             .filter(|(_, axis)| axis.is_sampled || axis.values.len() > 1)

@@ -59,16 +59,13 @@ fn provenance<'a>(
 
 impl Page {
     /// `pictures` has one for each metric first.
-    pub fn of_run(
-        result: &RunResult,
-        invocation: &Invocation,
-        pictures: Vec<Picture>,
-    ) -> Self {
+    pub fn of_run(result: &RunResult, invocation: &Invocation, pictures: Vec<Picture>) -> Self {
         let study = &result.study;
-        let first = study.targets.first().map_or(study.schema().headline(), |target| target.metric);
+        let first =
+            study.targets().first().map_or(study.schema().headline(), |target| target.metric);
         // What is aimed at comes first. A metric that never moves needs no chart; the tables give it.
         let is_aimed_at = |index: usize| {
-            index == first || study.targets.iter().any(|target| target.metric == index)
+            index == first || study.targets().iter().any(|target| target.metric == index)
         };
         let is_idle =
             |index: usize| index < study.schema().metrics.len() && run::is_constant(result, index);
@@ -94,11 +91,7 @@ impl Page {
         }
     }
 
-    pub fn of_answer(
-        answer: &dyn Answer,
-        invocation: &Invocation,
-        pictures: Vec<Picture>,
-    ) -> Self {
+    pub fn of_answer(answer: &dyn Answer, invocation: &Invocation, pictures: Vec<Picture>) -> Self {
         let mut body = Document::default();
         answer.details(&mut body, invocation);
         body.texts(answer.study().and_then(phrases::assumptions));

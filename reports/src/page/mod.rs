@@ -34,7 +34,7 @@ pub struct Page {
 /// The report of a run, without a folder.
 pub fn of_run(result: &RunResult, invocation: &Invocation) -> io::Result<String> {
     let schema = result.study.schema();
-    let count = if result.study.wants_timelines {
+    let count = if result.study.wants_timelines() {
         charts::names(schema).len()
     } else {
         schema.metrics.len()

@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 
 /** What the service refused, in its words. */
-export class Refusal extends Error {
+export class ApiError extends Error {
   /**
    * @param {string} message
    * @param {number} status
@@ -31,7 +31,7 @@ export async function request(path, body, signal) {
     body: body && JSON.stringify(body),
     signal,
   });
-  if (!response.ok) throw new Refusal((await response.json()).error, response.status);
+  if (!response.ok) throw new ApiError((await response.json()).error, response.status);
   const notes = response.headers.get("Starbalance-Notes");
   if (notes) byId("notes").textContent = notes;
   return response;

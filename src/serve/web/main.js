@@ -1,7 +1,7 @@
 // The workbench: whatever changes, the job at hand is cancelled and the view is asked for anew.
 
 import { Aims } from "./aims.js";
-import { Refusal, ask, keepToken } from "./api.js";
+import { ApiError, ask, keepToken } from "./api.js";
 import { Controls } from "./controls.js";
 import { byId, field, optionGroups } from "./dom.js";
 import { take } from "./downloads.js";
@@ -28,8 +28,8 @@ function fail(state, error) {
   tell(byId("answer").hasChildNodes() ? "What shows below is from before the error." : "");
   byId("answer").className = "stale";
   byId("examples").replaceChildren();
-  if (error instanceof Refusal && error.status === 401) byId("token").hidden = false;
-  showError(state, error instanceof Refusal ? error.message : `Is the service still running? ${error}`);
+  if (error instanceof ApiError && error.status === 401) byId("token").hidden = false;
+  showError(state, error instanceof ApiError ? error.message : `Is the service still running? ${error}`);
 }
 
 /** @param {string} selector */

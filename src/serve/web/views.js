@@ -1,6 +1,6 @@
 // What each view asks of the service, and shows.
 
-import { Refusal, ask, contentOf, request } from "./api.js";
+import { ApiError, ask, contentOf, request } from "./api.js";
 import { byId, make } from "./dom.js";
 
 /** @import { Aims } from "./aims.js" */
@@ -68,7 +68,7 @@ async function result(turn) {
   const { points, seeds: all } = await sizeOf(turn);
   // A view plays each seed up to four times: with both rules, alone and paired.
   const most = Math.floor(state.setup.most_runs / points / 4);
-  if (all > most) throw new Refusal(`seeds: at most ${most.toLocaleString("en")} here. The command line has no such limit.`, 422);
+  if (all > most) throw new ApiError(`seeds: at most ${most.toLocaleString("en")} here. The command line has no such limit.`, 422);
   const total = all.toLocaleString("en");
   let judged;
   for (let seeds = Math.max(FEWEST_SEEDS, Math.floor(state.setup.quick_runs / points)); ; seeds *= GROWTH) {

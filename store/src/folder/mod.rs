@@ -114,7 +114,10 @@ impl ResultFolder {
             return Err(origin.fault(in_the_way(&staging)));
         }
         if let Some(outer) = outer_result(path) {
-            let why = format!("this folder is part of the result in {}. Choose another.", outer.display());
+            let why = format!(
+                "this folder is part of the result in {}. Choose another.",
+                outer.display()
+            );
             return Err(origin.fault(why));
         }
         let is_new = |folder: &&Path| !folder.exists();
@@ -138,13 +141,7 @@ impl ResultFolder {
         if !is_free {
             return Err(origin.fault("another job is writing to this folder."));
         }
-        Ok(Self {
-            path: path.to_owned(),
-            files,
-            _lock: lock,
-            new_folders,
-            holds_backups: false,
-        })
+        Ok(Self { path: path.to_owned(), files, _lock: lock, new_folders, holds_backups: false })
     }
 
     /// As the user named it.
@@ -182,7 +179,12 @@ impl ResultFolder {
     }
 
     /// Writes the manifest of a result inside this one, whose `files` have been written to the folder `inner`.
-    pub fn put_inner_manifest(&self, inner: &str, manifest: Manifest, files: &[String]) -> io::Result<()> {
+    pub fn put_inner_manifest(
+        &self,
+        inner: &str,
+        manifest: Manifest,
+        files: &[String],
+    ) -> io::Result<()> {
         self.put_json(&format!("{inner}/{MANIFEST}"), &manifest.listing(files, &self.aside(inner)))
     }
 

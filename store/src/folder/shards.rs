@@ -45,7 +45,9 @@ impl<Command: DeserializeOwned> Shards<Command> {
             let (model, model_folder, count) =
                 first.get_or_insert_with(|| (stored.clone(), folder, shard.count));
             let changes = match differences(model, &stored) {
-                none if none.is_empty() && *count != shard.count => format!("--shard from {count} to {}", shard.count),
+                none if none.is_empty() && *count != shard.count => {
+                    format!("--shard from {count} to {}", shard.count)
+                }
                 changes => changes,
             };
             if !changes.is_empty() {

@@ -64,8 +64,8 @@ impl ResultFolder {
         }
         let same = finished.filter(|stored| differences(stored, spec).is_empty());
         let spoilt_file = |stored: Manifest| {
- stored.files.iter().find(|file| !stored.is_intact(&self.path, file)).cloned()
-};
+            stored.files.iter().find(|file| !stored.is_intact(&self.path, file)).cloned()
+        };
         match (same.map(spoilt_file), begun) {
             (Some(None), _) => {
                 self.forget_work().map_err(|error| self.cannot_write(error))?;
@@ -79,9 +79,11 @@ impl ResultFolder {
 
     /// A job that was stopped, or killed while it moved its files in, has left some of them outside the staging folder.
     fn find_work(&self, file: &str) -> PathBuf {
-        let is_open = |folder: &PathBuf| Manifest::of_folder(folder).is_ok_and(|found| !found.is_whole());
+        let is_open =
+            |folder: &PathBuf| Manifest::of_folder(folder).is_ok_and(|found| !found.is_whole());
         let others = [self.path.join(UNFINISHED), self.path.clone()].into_iter().filter(is_open);
-        let mut paths = [self.aside(file)].into_iter().chain(others.map(|folder| folder.join(file)));
+        let mut paths =
+            [self.aside(file)].into_iter().chain(others.map(|folder| folder.join(file)));
         paths.find(|path| path.exists()).unwrap_or_else(|| self.aside(file))
     }
 
@@ -93,10 +95,11 @@ impl ResultFolder {
         [PROGRESS, POINTS].into_iter().try_for_each(move_back)?;
         let (staging, rows) = (self.path.join(STAGING_DIR), rows_file(spec));
         let rows_path = rows.map(|file| self.find_work(file));
-        let checkpoint = Checkpoint::read(&staging, rows_path.as_deref(), &spec_text(spec)).map_err(|why| {
-            let advice = format!("To start anew, delete {}.", staging.display());
-            origin(&self.path).fault(format!("cannot resume: {why} {advice}"))
-        })?;
+        let checkpoint = Checkpoint::read(&staging, rows_path.as_deref(), &spec_text(spec))
+            .map_err(|why| {
+                let advice = format!("To start anew, delete {}.", staging.display());
+                origin(&self.path).fault(format!("cannot resume: {why} {advice}"))
+            })?;
         let Some(checkpoint) = checkpoint else { return Ok(ResumeState::Nothing) };
         rows.map(move_back).transpose()?;
         clear_result(&self.path.join(UNFINISHED)).map_err(|error| self.cannot_write(error))?;
@@ -120,7 +123,12 @@ impl ResultFolder {
     }
 
     /// Leaves a finished shard, with the `command` that the merged report will name.
-    pub fn publish_shard(self, spec: Manifest, study: &Study, command: &impl Serialize) -> io::Result<PathBuf> {
+    pub fn publish_shard(
+        self,
+        spec: Manifest,
+        study: &Study,
+        command: &impl Serialize,
+    ) -> io::Result<PathBuf> {
         self.put(STUDY, study.recipe())?;
         self.put_json(COMMAND, command)?;
         self.publish(spec)

@@ -5,7 +5,7 @@ use starbalance_analysis::Study;
 use starbalance_analysis::rows::Rows;
 use starbalance_sim::{Metric, MetricKind};
 
-use super::dictionary::Palette;
+use super::dictionary::Dictionary;
 use crate::frames::{of_rows, point_columns, with_labels_as_text, write_csv};
 
 /// A comma and a number. Copying all of it and then cutting is faster than copying a part.
@@ -50,21 +50,21 @@ pub(super) fn encode(study: &Study, rows: &Rows) -> PolarsResult<Vec<u8>> {
     let mut openings = Vec::new();
     CsvWriter::new(&mut openings).include_header(false).n_threads(1).finish(&mut points)?;
 
-    let painted = |(metric, values): (&Metric, &Vec<f64>)| {
-        let Palette { values, places } = Palette::of(values)?;
-        Some((values.iter().map(|&value| Cell::of(metric, value)).collect::<Vec<_>>(), places))
+    let encoded = |(metric, values): (&Metric, &Vec<f64>)| {
+        let Dictionary { values, indices } = Dictionary::of(values)?;
+        Some((values.iter().map(|&value| Cell::of(metric, value)).collect::<Vec<_>>(), indices))
     };
     let columns = || study.schema().metrics.iter().zip(&rows.metrics);
-    let columns: Vec<_> = columns().zip(columns().map(painted)).collect();
+    let columns: Vec<_> = columns().zip(columns().map(encoded)).collect();
     let (mut out, mut row) = (Vec::with_capacity(8 * rows.count() * (2 + columns.len())), 0);
     for (opening, (_, seeds)) in openings.split(|&byte| byte == b'\n').zip(&rows.stretches) {
         for seed in seeds.clone() {
             out.extend_from_slice(opening);
             out.push(b',');
             out.extend_from_slice(itoa::Buffer::new().format(seed).as_bytes());
-            for ((metric, values), painted) in &columns {
-                match painted {
-                    Some((cells, places)) => cells[places[row] as usize].write(&mut out),
+            for ((metric, values), encoded) in &columns {
+                match encoded {
+                    Some((cells, indices)) => cells[indices[row] as usize].write(&mut out),
                     None => Cell::of(metric, values[row]).write(&mut out),
                 }
             }

@@ -4,25 +4,25 @@ const MOST_VALUES: usize = 2048;
 const SLOT_BITS: u32 = 14;
 
 /// A column as its distinct values, and for each row the place of its own among them.
-pub(super) struct Palette {
+pub(super) struct Dictionary {
     pub values: Vec<f64>,
-    pub places: Vec<u32>,
+    pub indices: Vec<u32>,
 }
 
-impl Palette {
+impl Dictionary {
     /// None if the values are too many to gain by it.
     pub fn of(column: &[f64]) -> Option<Self> {
         if column
             .first()
             .is_some_and(|first| column.iter().all(|value| value.to_bits() == first.to_bits()))
         {
-            return Some(Self { values: vec![column[0]], places: vec![0; column.len()] });
+            return Some(Self { values: vec![column[0]], indices: vec![0; column.len()] });
         }
         const VACANT: u16 = u16::MAX;
         // A general hash map takes three times as long as these slots.
         let mut slots = [VACANT; 1 << SLOT_BITS];
-        let (mut values, mut places) = (Vec::<f64>::new(), vec![0; column.len()]);
-        for (place, &value) in places.iter_mut().zip(column) {
+        let (mut values, mut indices) = (Vec::<f64>::new(), vec![0; column.len()]);
+        for (place, &value) in indices.iter_mut().zip(column) {
             let bits = value.to_bits();
             let mut slot = ((bits ^ bits >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15)
                 >> (64 - SLOT_BITS)) as usize;
@@ -39,6 +39,6 @@ impl Palette {
             }
             *place = slots[slot].into();
         }
-        Some(Self { values, places })
+        Some(Self { values, indices })
     }
 }

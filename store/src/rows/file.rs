@@ -5,13 +5,13 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use polars::prelude::*;
-use starbalance_analysis::Study;
-use starbalance_analysis::rows::{RowSink, Rows};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use starbalance_analysis::Study;
+use starbalance_analysis::rows::{RowSink, Rows};
 
-use super::parquet::{self, Footer};
 use super::csv;
+use super::parquet::{self, Footer};
 use crate::appended::{Appended, Extent};
 use crate::frames::into_io_error;
 
@@ -94,12 +94,7 @@ impl RowFile {
     }
 
     /// Adds the frames of a bare file. Tells whether they were as its mark has them.
-    pub(crate) fn append(
-        &mut self,
-        study: &Study,
-        path: &Path,
-        mark: RowMark,
-    ) -> io::Result<bool> {
+    pub(crate) fn append(&mut self, study: &Study, path: &Path, mark: RowMark) -> io::Result<bool> {
         self.put_header(study)?;
         self.put_waiting()?;
         self.late_columns = self.late_columns.take().or(mark.late_columns);

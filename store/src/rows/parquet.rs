@@ -4,8 +4,6 @@
 use std::io;
 
 use polars::prelude::*;
-use starbalance_analysis::Study;
-use starbalance_analysis::rows::Rows;
 use polars_arrow::array::{DictionaryArray, PrimitiveArray};
 use polars_arrow::record_batch::RecordBatchT;
 use polars_parquet::write::{
@@ -13,10 +11,12 @@ use polars_parquet::write::{
 };
 use polars_parquet_format::FileMetaData;
 use polars_parquet_format::thrift::protocol::{TCompactInputProtocol, TCompactOutputProtocol};
+use starbalance_analysis::Study;
+use starbalance_analysis::rows::Rows;
 
 use starbalance_sim::Metric;
 
-use super::dictionary::Palette;
+use super::dictionary::Dictionary;
 use crate::frames::{leading_columns, metric_column, of_rows};
 
 pub(super) const MAGIC: &[u8; 4] = b"PAR1";
@@ -36,7 +36,7 @@ fn array_of(column: &Column) -> ArrayRef {
 /// Polars would spend longer on finding out whether a dictionary pays than on writing one.
 fn stored(metric: &Metric, column: &[f64]) -> PolarsResult<ArrayRef> {
     let any = column.iter().find(|value| !value.is_nan());
-    let Some((Palette { mut values, places }, &any)) = Palette::of(column).zip(any) else {
+    let Some((Dictionary { mut values, indices }, &any)) = Dictionary::of(column).zip(any) else {
         return Ok(array_of(&metric_column(metric, column)));
     };
     let mut validity = None;
@@ -44,8 +44,8 @@ fn stored(metric: &Metric, column: &[f64]) -> PolarsResult<ArrayRef> {
         *null = any;
         validity = Some(column.iter().map(|value| !value.is_nan()).collect());
     }
-    let places = PrimitiveArray::from_vec(places).with_validity(validity);
-    Ok(DictionaryArray::try_from_keys(places, array_of(&metric_column(metric, &values)), false)?
+    let indices = PrimitiveArray::from_vec(indices).with_validity(validity);
+    Ok(DictionaryArray::try_from_keys(indices, array_of(&metric_column(metric, &values)), false)?
         .boxed())
 }
 

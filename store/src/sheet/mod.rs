@@ -8,8 +8,8 @@ mod workbook;
 use std::path::{Path, PathBuf};
 
 use crate::text::{decode, has_ending, read_bytes};
-use starbalance_analysis::{BadInput, Origin, grouped};
 use numbers::Marks;
+use starbalance_analysis::{BadInput, Origin, grouped};
 pub(crate) use totals::without_totals;
 
 pub const MAX_SHEET_BYTES: u64 = 128 << 20;

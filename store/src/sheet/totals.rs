@@ -4,8 +4,26 @@ use super::{Row, Table};
 
 /// What people and spreadsheets call such a row.
 const WORDS: [&str; 20] = [
-    "total", "totals", "subtotal", "sum", "totale", "totaal", "summe", "gesamt", "ergebnis",
-    "suma", "summa", "razem", "итог", "итого", "合計", "集計", "合计", "总计", "汇总", "합계",
+    "total",
+    "totals",
+    "subtotal",
+    "sum",
+    "totale",
+    "totaal",
+    "summe",
+    "gesamt",
+    "ergebnis",
+    "suma",
+    "summa",
+    "razem",
+    "итог",
+    "итого",
+    "合計",
+    "集計",
+    "合计",
+    "总计",
+    "汇总",
+    "합계",
 ];
 
 fn is_word(text: &str) -> bool {
@@ -13,7 +31,10 @@ fn is_word(text: &str) -> bool {
 }
 
 fn has_word(row: &Row) -> bool {
-    row.cells.iter().flat_map(|cell| cell.text.split(|letter: char| !letter.is_alphabetic())).any(is_word)
+    row.cells
+        .iter()
+        .flat_map(|cell| cell.text.split(|letter: char| !letter.is_alphabetic()))
+        .any(is_word)
 }
 
 /// Whether a number is a sum, give or take this share of it.
@@ -33,11 +54,15 @@ pub(crate) fn without_totals<'a>(table: &'a Table, columns: &[u32]) -> (Vec<&'a 
     let rows: Vec<&Row> = table.rows[1..].iter().collect();
     let (mut kept, mut notes) = (Vec::new(), Vec::new());
     // For each column, the sum of the rows that are kept, up to the last one that was called a total.
-    let (mut above, mut at_last_total, mut counted) = (vec![0.0; columns.len()], vec![0.0; columns.len()], 0);
+    let (mut above, mut at_last_total, mut counted) =
+        (vec![0.0; columns.len()], vec![0.0; columns.len()], 0);
     for (index, &row) in rows.iter().enumerate() {
         let is_called_total = has_word(row);
         if is_called_total || index + 1 == rows.len() {
-            above.iter_mut().zip(columns).for_each(|(total, &column)| *total += sum(&kept[counted..], column));
+            above
+                .iter_mut()
+                .zip(columns)
+                .for_each(|(total, &column)| *total += sum(&kept[counted..], column));
             counted = kept.len();
         }
         // The figures shown may have been rounded, which matters only if the row has no other name.
@@ -45,16 +70,22 @@ pub(crate) fn without_totals<'a>(table: &'a Table, columns: &[u32]) -> (Vec<&'a 
         let adds_up = |(position, &column): (usize, &u32)| {
             let below = if index == 0 { sum(&rows[1..], column) } else { f64::NAN };
             let sums = [above[position], above[position] - at_last_total[position], below];
-            sums.into_iter().any(|sum| is_near(number(row, column), sum, if is_only_total { 0.01 } else { 1e-6 }))
+            sums.into_iter().any(|sum| {
+                is_near(number(row, column), sum, if is_only_total { 0.01 } else { 1e-6 })
+            })
         };
         if is_called_total && columns.iter().enumerate().any(adds_up) {
             notes.push(note(row, "holds totals, and is passed over."));
             at_last_total.clone_from(&above);
             continue;
         }
-        let is_last_sum = || index + 1 == rows.len() && index > 1 && columns.iter().enumerate().all(adds_up);
+        let is_last_sum =
+            || index + 1 == rows.len() && index > 1 && columns.iter().enumerate().all(adds_up);
         if is_only_total || is_last_sum() {
-            notes.push(note(row, "may hold totals, but is played as a point. If it does, delete it."));
+            notes.push(note(
+                row,
+                "may hold totals, but is played as a point. If it does, delete it.",
+            ));
         }
         kept.push(row);
     }

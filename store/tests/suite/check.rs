@@ -8,7 +8,9 @@ use starbalance_sim::Simulator;
 use crate::support::{CATALOG, Toy, repeat};
 
 fn scenario(toy: &Toy, text: &str) -> Study {
-    let scenario = starbalance_store::parse_scenario("toy.toml".as_ref(), &format!("model = 'toy'\n{text}")).unwrap();
+    let scenario =
+        starbalance_store::parse_scenario("toy.toml".as_ref(), &format!("model = 'toy'\n{text}"))
+            .unwrap();
     Study::on(
         Arc::new(toy.clone()) as Arc<dyn Simulator>,
         &CATALOG,

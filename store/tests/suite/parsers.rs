@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use starbalance_store::{Sheet};
 use starbalance_analysis::{BadInput, Scenario, Settings, Study};
 use starbalance_sim::Catalog;
+use starbalance_store::Sheet;
 
 static CATALOG: std::sync::LazyLock<Catalog> = std::sync::LazyLock::new(Catalog::shipped);
 

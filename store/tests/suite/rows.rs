@@ -2,11 +2,11 @@
 
 use std::fs::File;
 
+use starbalance_analysis::{Control, Scenario, Settings, Study, run_with};
+use starbalance_sim::Catalog;
 use starbalance_store::frames::RowFrame;
 use starbalance_store::polars::prelude::*;
 use starbalance_store::rows::{RawFormat, RowFile};
-use starbalance_analysis::{Control, Scenario, Settings, Study, run_with};
-use starbalance_sim::Catalog;
 
 /// Between them: whole frames and a part of one; few values, many, and none; words and tiny numbers.
 fn studies() -> Vec<Study> {

@@ -6,23 +6,23 @@ use std::rc::Rc;
 use starbalance_sim::Metric;
 
 use super::goal::{CENTRED, CHANGE_COST, Goal};
-use super::knob::Knob;
+use super::variable::Variable;
 use crate::Estimate;
-use crate::control::Control;
-use crate::measure::{Blocks, Gauge, measure};
 use crate::RunError;
+use crate::control::Control;
+use crate::measure::{Blocks, MetricRequest, measure};
 use crate::study::{Lane, Study};
 use crate::summary::interval::Confidence;
 use crate::summary::{Measured, Moments};
 
 pub(super) const BLOCKS: usize = 8;
 
-/// A value for each knob.
+/// A value for each variable.
 pub(super) type Setting = Vec<f64>;
 
 /// One goal at one setting. NaN where there is no data.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reading {
+pub(super) struct Residual {
     pub offset: f64,
     /// Its standard error.
     pub noise: f64,
@@ -31,10 +31,10 @@ pub(super) struct Reading {
     grain: f64,
 }
 
-pub(super) type Readings = Rc<[Reading]>;
+pub(super) type Readings = Rc<[Residual]>;
 
-impl Reading {
-    /// The standard error of the difference from a reading on the same seeds.
+impl Residual {
+    /// The standard error of the difference from a residual on the same seeds.
     pub fn noise_against(&self, other: &Self) -> f64 {
         let gaps = Moments::of(&std::array::from_fn::<_, BLOCKS, _>(|block| {
             self.blocks[block] - other.blocks[block]
@@ -48,13 +48,13 @@ impl Reading {
     }
 }
 
-pub(super) struct Lab<'a> {
+pub(super) struct Evaluator<'a> {
     pub study: &'a Study,
-    pub knobs: Vec<Knob>,
+    pub variables: Vec<Variable>,
     pub goals: Vec<Goal>,
     /// The points of the study that have a goal.
     pub points: Vec<usize>,
-    pub gauges: Vec<Gauge>,
+    pub requests: Vec<MetricRequest>,
     pub control: &'a Control,
     pub spent: u64,
     /// No trial may take `spent` past this.
@@ -63,14 +63,17 @@ pub(super) struct Lab<'a> {
     pub tried: HashMap<Vec<u64>, Readings>,
 }
 
-impl Lab<'_> {
+impl Evaluator<'_> {
     pub fn home(&self) -> Setting {
-        self.knobs.iter().map(|knob| knob.home).collect()
+        self.variables.iter().map(|variable| variable.home).collect()
     }
 
     pub fn values(&self, point: usize, setting: &[f64]) -> Vec<f64> {
         let mut values = self.study.values(point);
-        self.knobs.iter().zip(setting).for_each(|(knob, &value)| values[knob.parameter] = value);
+        self.variables
+            .iter()
+            .zip(setting)
+            .for_each(|(variable, &value)| values[variable.parameter] = value);
         values
     }
 
@@ -97,10 +100,10 @@ impl Lab<'_> {
             .map(|(point, setting)| self.values(point, setting))
             .collect();
         let before = self.control.runs_played();
-        let measured = measure(self.study, &all, blocks, &self.gauges, self.control)?;
+        let measured = measure(self.study, &all, blocks, &self.requests, self.control)?;
         self.spent += self.control.runs_played() - before;
         let of_goal = |places: &[Vec<Vec<Measured>>], goal: &Goal| {
-            places[goal.place].iter().map(|block| block[goal.gauge].clone()).collect()
+            places[goal.place].iter().map(|block| block[goal.request].clone()).collect()
         };
         Ok(measured
             .chunks(self.points.len())
@@ -127,7 +130,7 @@ impl Lab<'_> {
     }
 
     pub fn metric(&self, goal: &Goal) -> &Metric {
-        &self.study.schema().metrics[self.gauges[goal.gauge].metric]
+        &self.study.schema().metrics[self.requests[goal.request].metric]
     }
 
     /// The offset and its standard error.
@@ -155,13 +158,13 @@ impl Lab<'_> {
             return Ok(None);
         }
         for (setting, goals) in fresh.iter().zip(self.play(&fresh, blocks)?) {
-            let readings = self
+            let residuals = self
                 .goals
                 .iter()
                 .zip(goals)
-                .map(|(goal, blocks)| self.reading(goal, blocks))
+                .map(|(goal, blocks)| self.residual(goal, blocks))
                 .collect();
-            self.tried.insert(key(setting), readings);
+            self.tried.insert(key(setting), residuals);
         }
         Ok(Some(settings.iter().map(|setting| Rc::clone(&self.tried[&key(setting)])).collect()))
     }
@@ -170,7 +173,7 @@ impl Lab<'_> {
         Ok(self.read_all(std::slice::from_ref(setting))?.and_then(|mut all| all.pop()))
     }
 
-    fn reading(&self, goal: &Goal, measured: Vec<Measured>) -> Reading {
+    fn residual(&self, goal: &Goal, measured: Vec<Measured>) -> Residual {
         let blocks = std::array::from_fn(|block| {
             goal.offset(measured[block].value(self.metric(goal), goal.stat).unwrap_or(f64::NAN))
         });
@@ -179,7 +182,7 @@ impl Lab<'_> {
         let (offset, noise) = self.offset(goal, &all);
         // The extremes of small blocks say nothing of the noise in that of them all.
         let blocks = if goal.stat.is_extreme() { [offset; BLOCKS] } else { blocks };
-        Reading {
+        Residual {
             offset,
             noise,
             blocks,
@@ -193,18 +196,18 @@ impl Lab<'_> {
             goal.loss((goal.miss(offset) - slack).max(0.0))
         };
         let change: f64 = self
-            .knobs
+            .variables
             .iter()
             .zip(setting)
-            .map(|(knob, &value)| knob.distance(value, knob.home))
+            .map(|(variable, &value)| variable.distance(value, variable.home))
             .sum();
         self.goals.iter().zip(offsets).map(loss).sum::<f64>() + CHANGE_COST * change
     }
 
-    pub fn is_centred(&self, readings: &[Reading]) -> bool {
-        let is_near = |(goal, reading): (&Goal, &Reading)| {
-            goal.miss(reading.offset) <= CENTRED + reading.noise / 2.0
+    pub fn is_centred(&self, residuals: &[Residual]) -> bool {
+        let is_near = |(goal, residual): (&Goal, &Residual)| {
+            goal.miss(residual.offset) <= CENTRED + residual.noise / 2.0
         };
-        self.goals.iter().zip(readings).filter(|(goal, _)| goal.weight == 1.0).all(is_near)
+        self.goals.iter().zip(residuals).filter(|(goal, _)| goal.weight == 1.0).all(is_near)
     }
 }

@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 use starbalance_sim::runner::Task;
 use starbalance_sim::{Batch, Fault, Metric};
 
-use super::{Examples, Instant, PointResult, };
+use super::{Examples, Instant, PointResult};
 use crate::RunError;
-use crate::control::Control;
 use crate::accumulate::{Accumulation, Column};
+use crate::control::Control;
 use crate::study::Study;
 use crate::summary::{Accumulator, Measured, Summariser, Summary};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Piece {
+pub(super) struct PartialSummary {
     pub point: usize,
     pub seeds: Range<u64>,
     times: Vec<u32>,
@@ -27,7 +27,7 @@ thread_local! {
     static SUMMARISER: RefCell<Summariser> = RefCell::default();
 }
 
-impl Piece {
+impl PartialSummary {
     /// Plays a task as far as `control` and a fault allow, and adds each metric's values to its column if it has one.
     pub fn play(
         study: &Study,
@@ -44,7 +44,10 @@ impl Piece {
         let mut sums = vec![Accumulator::from_batch(first_batch); measured.len()];
         let mut played = task.seeds.start..task.seeds.start;
         let keep = |batch: &Batch| {
-            columns.iter_mut().zip(batch.columns()).for_each(|(kept, values)| kept.extend_from_slice(values));
+            columns
+                .iter_mut()
+                .zip(batch.columns())
+                .for_each(|(kept, values)| kept.extend_from_slice(values));
             played.end = batch.seeds().end;
         };
         let accumulation = Accumulation { study, model, columns: measured, control };

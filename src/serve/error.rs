@@ -9,26 +9,26 @@ use starbalance_analysis::{BadInput, RunError};
 use super::routes::json;
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Refusal {
+pub struct ApiError {
     #[serde(skip)]
     status: StatusCode,
     /// What is wrong, in the words of the command line.
     error: String,
 }
 
-impl Refusal {
+impl ApiError {
     pub fn new(status: StatusCode, why: impl ToString) -> Self {
         Self { status, error: why.to_string() }
     }
 }
 
-impl From<BadInput> for Refusal {
+impl From<BadInput> for ApiError {
     fn from(fault: BadInput) -> Self {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, fault)
     }
 }
 
-impl From<RunError> for Refusal {
+impl From<RunError> for ApiError {
     fn from(error: RunError) -> Self {
         match error {
             RunError::BadInput(fault) => fault.into(),
@@ -38,13 +38,13 @@ impl From<RunError> for Refusal {
     }
 }
 
-impl From<std::io::Error> for Refusal {
+impl From<std::io::Error> for ApiError {
     fn from(error: std::io::Error) -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let mut response = (self.status, json(&self)).into_response();
         let advice = match self.status {

@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use starbalance_store::{has_ending, read_text};
-use starbalance_guests::{MAX_SCRIPT_BYTES, PREFIX, Program, Script};
+use starbalance_external::{MAX_SCRIPT_BYTES, PREFIX, Program, Script};
 use starbalance_sim::Catalog;
 use starbalance_sim::catalog::{Loader, Opened};
+use starbalance_store::{has_ending, read_text};
 
 use crate::scenarios;
 
 const SCRIPT_ENDINGS: [&str; 2] = ["luau", "lua"];
 
-struct Guests {
+struct ExternalModels {
     allows_programs: bool,
     /// The folder that the user works in.
     home: PathBuf,
@@ -28,15 +28,15 @@ pub fn is_program(name: &str) -> bool {
 }
 
 /// The catalog, with scripts as models too. Programs run with all the user's rights, so only the user may allow them.
-pub fn welcoming(catalog: &Catalog, allows_programs: bool) -> Catalog {
-    catalog.clone().with_loader(Arc::new(Guests { allows_programs, home: ".".into() }))
+pub fn with_external_models(catalog: &Catalog, allows_programs: bool) -> Catalog {
+    catalog.clone().with_loader(Arc::new(ExternalModels { allows_programs, home: ".".into() }))
 }
 
-/// As [`welcoming`], for the service: with no programs, and no look outside its folder.
+/// As [`with_external_models`], for the service: with no programs, and no look outside its folder.
 pub fn serving(catalog: &Catalog, folder: &Path) -> Catalog {
     catalog
         .clone()
-        .with_loader(Arc::new(Guests { allows_programs: false, home: folder.to_owned() }))
+        .with_loader(Arc::new(ExternalModels { allows_programs: false, home: folder.to_owned() }))
 }
 
 fn script(path: &Path) -> Result<Script, String> {
@@ -46,7 +46,7 @@ fn script(path: &Path) -> Result<Script, String> {
     }
 }
 
-impl Loader for Guests {
+impl Loader for ExternalModels {
     fn open(&self, name: &str, folder: &Path) -> Option<Opened> {
         match name.strip_prefix(PREFIX) {
             Some(command) if self.allows_programs => {
@@ -85,6 +85,6 @@ impl Loader for Guests {
     }
 
     fn restore(&self, source: &str) -> Opened {
-        starbalance_guests::restore(source)
+        starbalance_external::restore(source)
     }
 }

@@ -8,7 +8,7 @@ use crate::varied::{Levels, Varied, between};
 const WIDE: f64 = 50.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct Knob {
+pub(super) struct Variable {
     pub parameter: usize,
     /// The value in the designer's rules, or the nearest that the range allows.
     pub home: f64,
@@ -18,7 +18,7 @@ pub(super) struct Knob {
     pub is_ordered: bool,
 }
 
-impl Knob {
+impl Variable {
     pub fn new(varied: &Varied, parameter: &Parameter, current: f64) -> Self {
         let (mut levels, mut is_ordered) =
             (varied.levels.clone(), parameter.value_type.is_numeric());
@@ -31,11 +31,12 @@ impl Knob {
                 *is_log |= *low > 0.0 && *high > WIDE * *low
             }
         }
-        let mut knob = Self { parameter: varied.parameter, home: current, levels, is_ordered };
-        if !knob.allows(current) {
-            knob.home = knob.value(if current.is_nan() { 0.5 } else { knob.position(current) });
+        let mut variable = Self { parameter: varied.parameter, home: current, levels, is_ordered };
+        if !variable.allows(current) {
+            variable.home =
+                variable.value(if current.is_nan() { 0.5 } else { variable.position(current) });
         }
-        knob
+        variable
     }
 
     fn allows(&self, value: f64) -> bool {
@@ -76,7 +77,8 @@ impl Knob {
         match self.levels {
             Levels::Between { low, high, is_whole, is_log } => {
                 let value = between([low, high], share, is_log);
-                let value = if is_whole { value.round() } else { crate::text::to_digits(value, 12) };
+                let value =
+                    if is_whole { value.round() } else { crate::text::to_digits(value, 12) };
                 value.clamp(low, high) + 0.0
             }
             Levels::Listed(ref values) => {

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::plan::{Claim, Look, Plan, Ruling};
+use crate::RunError;
 use crate::compare::{CompareOptions, compare};
 use crate::control::Control;
 use crate::measure::{Blocks, measure};
-use crate::RunError;
 use crate::study::{SEED_LIMIT, Study};
 use crate::summary::Measured;
 use crate::summary::interval::Confidence;
@@ -22,16 +22,16 @@ pub(super) struct Allowance {
     pub intervals: usize,
 }
 
-pub(super) struct Trial {
-    /// For each place and gauge.
+pub(super) struct SequentialTest {
+    /// For each place and request.
     pub seen: Vec<Vec<Measured>>,
     /// For each claim, with the seeds that it rests on.
     pub rulings: Vec<(Ruling, u64)>,
 }
 
-impl Trial {
+impl SequentialTest {
     /// With one parameter at another value, if `change` says so.
-    pub fn hold(
+    pub fn run(
         plan: &Plan,
         change: Option<(usize, f64)>,
         allowance: Allowance,
@@ -46,7 +46,7 @@ impl Trial {
         let first = first.min(allowance.budget / places.max(1) as u64).max(2);
         let looks = 3 + (allowance.budget / first).max(1).ilog(GROWTH);
         let confidence = Confidence::shared_by(allowance.intervals * looks as usize).exact();
-        let mut seen = vec![vec![Measured::default(); plan.gauges.len()]; places];
+        let mut seen = vec![vec![Measured::default(); plan.requests.len()]; places];
         let mut rulings: Vec<Option<(Ruling, u64)>> = vec![None; plan.claims.len()];
         let (mut open, mut seeds, mut left): (Vec<usize>, _, _) =
             ((0..plan.claims.len()).collect(), 0, allowance.budget - for_pairs);
@@ -65,7 +65,7 @@ impl Trial {
             for needed in needed.chunks(1024) {
                 let settings: Vec<_> = needed.iter().map(setting).collect();
                 for (&place, more) in
-                    needed.iter().zip(measure(study, &settings, blocks, &plan.gauges, control)?)
+                    needed.iter().zip(measure(study, &settings, blocks, &plan.requests, control)?)
                 {
                     seen[place]
                         .iter_mut()
@@ -86,12 +86,12 @@ impl Trial {
             });
             open.retain(|&index| !has_failed[plan.claims[index].target]);
         }
-        let mut trial = Self { seen, rulings: rulings.into_iter().flatten().collect() };
+        let mut test = Self { seen, rulings: rulings.into_iter().flatten().collect() };
         // Seeds that were added for another target may have brought a further extreme.
         for (claim, ruling) in plan
             .claims
             .iter()
-            .zip(&mut trial.rulings)
+            .zip(&mut test.rulings)
             .filter(|(claim, _)| plan.target(claim).stat.is_extreme())
         {
             if ruling.0.outcome == Outcome::Pass && claim.places.len() == 1 {
@@ -99,7 +99,7 @@ impl Trial {
                 *ruling = (
                     plan.rule(
                         claim,
-                        &trial.seen,
+                        &test.seen,
                         Look { confidence, seeds, is_last: true },
                         &|_| None,
                     ),
@@ -110,12 +110,12 @@ impl Trial {
         let is_open = |&index: &usize| {
             let claim = &plan.claims[index];
             can_pair(claim)
-                && trial.rulings[index].0.outcome == Outcome::Undecided
-                && trial.outcome(plan, claim.target) == Outcome::Undecided
+                && test.rulings[index].0.outcome == Outcome::Undecided
+                && test.outcome(plan, claim.target) == Outcome::Undecided
         };
         let open: Vec<usize> = (0..plan.claims.len()).filter(is_open).collect();
-        trial.pair_up(plan, &open, change, (for_pairs, confidence), control)?;
-        Ok(trial)
+        test.pair_up(plan, &open, change, (for_pairs, confidence), control)?;
+        Ok(test)
     }
 
     /// A small step of a trend is lost in the intervals of its two ends, but shows seed by seed.

@@ -42,7 +42,8 @@ fn insertions(text: &str) -> Result<Vec<(usize, String)>, String> {
 pub fn in_fixed_order(text: &str) -> mlua::Result<String> {
     let found = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES);
-        let parser = thread.spawn_scoped(scope, || insertions(text)).map_err(|error| error.to_string())?;
+        let parser =
+            thread.spawn_scoped(scope, || insertions(text)).map_err(|error| error.to_string())?;
         parser.join().expect("the parser reports what it cannot read")
     });
     let (mut changed, mut copied) = (String::new(), 0);

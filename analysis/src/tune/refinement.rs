@@ -1,10 +1,10 @@
 //! Closing in on the middle. A few long measurements on fresh seeds say where we are, and the slopes
 //! and the cheap trials say what a small step from there would do.
 
+use super::evaluator::{Evaluator, Setting};
 use super::goal::{CENTRED, Goal};
-use super::lab::{Lab, Setting};
+use super::jacobian::{Jacobian, with};
 use super::search::Found;
-use super::slopes::{Slopes, with};
 use crate::RunError;
 use crate::study::Lane;
 
@@ -13,7 +13,7 @@ const MEASUREMENTS: [u64; 5] = [1, 2, 4, 8, 18];
 /// The percent of the budget, the search's included, past which there is no more hopping, and no more aiming.
 const HOPPED_BY: u64 = 52;
 const AIMED_BY: u64 = 64;
-/// Distances along a knob's scale.
+/// Distances along a variable's scale.
 const HOPS: [f64; 7] = [0.0, -0.2, 0.2, -0.4, 0.4, -0.08, 0.08];
 const MOST_HOPS_MEASURED: usize = 4;
 /// A standard error, in half-widths of the band, past which more runs decide nothing.
@@ -29,15 +29,15 @@ pub(super) struct Belief {
 
 impl Belief {
     /// Each goal gets the benefit of `doubt` standard errors.
-    fn cost(&self, lab: &Lab, doubt: f64) -> f64 {
+    fn cost(&self, evaluator: &Evaluator, doubt: f64) -> f64 {
         let slacks = self.variances.iter().map(|variance| SHARP.max(doubt * variance.sqrt()));
-        lab.cost(&self.setting, self.offsets.iter().copied().zip(slacks))
+        evaluator.cost(&self.setting, self.offsets.iter().copied().zip(slacks))
     }
 }
 
-/// The values of one knob that do as well as the one that it has.
+/// The values of one variable that do as well as the one that it has.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Leeway {
+pub enum FeasibleRange {
     Between(f64, f64),
     Options(Vec<f64>),
 }
@@ -54,37 +54,45 @@ fn blend((guess, doubt): (f64, f64), (seen, noise): (f64, f64)) -> (f64, f64) {
     }
 }
 
-pub(super) struct Aim<'a, 'study> {
-    pub lab: &'a mut Lab<'study>,
-    slopes: Slopes,
+pub(super) struct Refinement<'a, 'study> {
+    pub evaluator: &'a mut Evaluator<'study>,
+    slopes: Jacobian,
     pub belief: Belief,
     next_seed: u64,
 }
 
-impl<'a, 'study> Aim<'a, 'study> {
+impl<'a, 'study> Refinement<'a, 'study> {
     /// `budget` and `most_seeds` are for each point.
     pub fn take(
-        lab: &'a mut Lab<'study>,
+        evaluator: &'a mut Evaluator<'study>,
         found: Found,
         budget: u64,
         most_seeds: u64,
     ) -> Result<Self, RunError> {
-        let unknown = vec![f64::INFINITY; lab.goals.len()];
+        let unknown = vec![f64::INFINITY; evaluator.goals.len()];
         let belief =
             Belief { setting: found.setting, offsets: unknown.clone(), variances: unknown };
-        let mut aim =
-            Self { next_seed: lab.study.lane(Lane::Aim), lab, slopes: found.slopes, belief };
-        let points = aim.lab.points.len() as u64;
-        let left_of =
-            |percent: u64, lab: &Lab| (budget * percent / 100).saturating_sub(lab.spent / points);
+        let mut aim = Self {
+            next_seed: evaluator.study.lane(Lane::Refinement),
+            evaluator,
+            slopes: found.slopes,
+            belief,
+        };
+        let points = aim.evaluator.points.len() as u64;
+        let left_of = |percent: u64, evaluator: &Evaluator| {
+            (budget * percent / 100).saturating_sub(evaluator.spent / points)
+        };
         for (round, percent) in MEASUREMENTS.into_iter().enumerate() {
             aim.measure(
-                (budget * percent / 100).min(left_of(AIMED_BY, aim.lab)).clamp(2, most_seeds),
+                (budget * percent / 100).min(left_of(AIMED_BY, aim.evaluator)).clamp(2, most_seeds),
             )?;
             // Later steps stay short, because less is left to check them with.
             let mut has_moved = aim.step(round < 2, None)?;
-            while (1..=2).contains(&round) && aim.is_stuck() && left_of(HOPPED_BY, aim.lab) > 0 {
-                let limit = aim.lab.spent + left_of(HOPPED_BY, aim.lab) * points;
+            while (1..=2).contains(&round)
+                && aim.is_stuck()
+                && left_of(HOPPED_BY, aim.evaluator) > 0
+            {
+                let limit = aim.evaluator.spent + left_of(HOPPED_BY, aim.evaluator) * points;
                 if !aim.hop((budget / 60).clamp(2, most_seeds), limit)? {
                     break;
                 }
@@ -103,22 +111,22 @@ impl<'a, 'study> Aim<'a, 'study> {
         let is_off = |(index, goal): (usize, &Goal)| {
             goal.miss(offsets[index]) > 0.5 + variances[index].sqrt()
         };
-        self.lab.knobs.len() > 1 && self.lab.goals.iter().enumerate().any(is_off)
+        self.evaluator.variables.len() > 1 && self.evaluator.goals.iter().enumerate().any(is_off)
     }
 
-    /// No small step leaves a stair. So each knob in turn is put elsewhere and held there while the
+    /// No small step leaves a stair. So each variable in turn is put elsewhere and held there while the
     /// others make up for it, and the most promising of those settings are measured.
     fn hop(&mut self, seeds: u64, limit: u64) -> Result<bool, RunError> {
-        self.lab.limit = self.lab.spent.midpoint(limit);
+        self.evaluator.limit = self.evaluator.spent.midpoint(limit);
         let mut hops: Vec<(usize, Belief)> = Vec::new();
         for distance in HOPS {
-            for (at, knob) in self.lab.knobs.clone().iter().enumerate() {
-                let value = knob.value(knob.position(self.belief.setting[at]) + distance);
+            for (at, variable) in self.evaluator.variables.clone().iter().enumerate() {
+                let value = variable.value(variable.position(self.belief.setting[at]) + distance);
                 let mut hop = self.expect(&with(&self.belief.setting, at, value))?;
                 for _ in 0..2 {
                     let Some(from) = &hop else { break };
                     hop = self.expect(&self.slopes.propose(
-                        self.lab,
+                        self.evaluator,
                         (&from.setting, &from.offsets),
                         &from.setting,
                         0.5,
@@ -132,11 +140,13 @@ impl<'a, 'study> Aim<'a, 'study> {
                 hops.extend(hop.filter(is_new).map(|hop| (at, hop)));
             }
         }
-        hops.sort_by(|(_, a), (_, b)| a.cost(self.lab, 1.0).total_cmp(&b.cost(self.lab, 1.0)));
-        let (start, mut best) = (self.belief.cost(self.lab, 0.5), self.belief.clone());
+        hops.sort_by(|(_, a), (_, b)| {
+            a.cost(self.evaluator, 1.0).total_cmp(&b.cost(self.evaluator, 1.0))
+        });
+        let (start, mut best) = (self.belief.cost(self.evaluator, 0.5), self.belief.clone());
         for (held, hop) in hops.into_iter().take(MOST_HOPS_MEASURED) {
-            if self.lab.spent + 2 * seeds * self.lab.points.len() as u64 > limit
-                || hop.cost(self.lab, 2.0) > start
+            if self.evaluator.spent + 2 * seeds * self.evaluator.points.len() as u64 > limit
+                || hop.cost(self.evaluator, 2.0) > start
             {
                 break;
             }
@@ -146,7 +156,7 @@ impl<'a, 'study> Aim<'a, 'study> {
                 self.measure(seeds)?;
                 self.step(false, Some(held))?;
             }
-            if self.belief.cost(self.lab, 0.5) < best.cost(self.lab, 0.5) {
+            if self.belief.cost(self.evaluator, 0.5) < best.cost(self.evaluator, 0.5) {
                 best = self.belief.clone();
                 if !self.is_stuck() {
                     break;
@@ -154,22 +164,22 @@ impl<'a, 'study> Aim<'a, 'study> {
             }
         }
         self.belief = best;
-        Ok(self.belief.cost(self.lab, 0.5) < 0.9 * start)
+        Ok(self.belief.cost(self.evaluator, 0.5) < 0.9 * start)
     }
 
     fn measure(&mut self, seeds: u64) -> Result<(), RunError> {
         self.next_seed += seeds;
         let seeds = self.next_seed - seeds..self.next_seed;
-        let measured = self.lab.measure(&self.belief.setting, seeds)?;
+        let measured = self.evaluator.measure(&self.belief.setting, seeds)?;
         let Belief { offsets, variances, .. } = &mut self.belief;
-        for (index, (goal, measured)) in self.lab.goals.iter().zip(&measured).enumerate() {
-            let (offset, noise) = self.lab.offset(goal, measured);
+        for (index, (goal, measured)) in self.evaluator.goals.iter().zip(&measured).enumerate() {
+            let (offset, noise) = self.evaluator.offset(goal, measured);
             (offsets[index], variances[index]) =
                 blend((offsets[index], variances[index]), (offset, noise * noise));
         }
         // A target that was given up counts in full again once it is near.
         for goals in self
-            .lab
+            .evaluator
             .goals
             .iter_mut()
             .zip(offsets.iter())
@@ -186,16 +196,20 @@ impl<'a, 'study> Aim<'a, 'study> {
     /// None if the budget allows no more trials.
     fn expect(&mut self, setting: &Setting) -> Result<Option<Belief>, RunError> {
         let from = &self.belief;
-        let Some(trials) = self.lab.read_all(&[from.setting.clone(), setting.clone()])? else {
+        let Some(trials) = self.evaluator.read_all(&[from.setting.clone(), setting.clone()])?
+        else {
             return Ok(None);
         };
-        let is_switch = |(at, knob): (usize, &super::knob::Knob)| {
-            !knob.is_ordered && knob.distance(from.setting[at], setting[at]) > 0.0
+        let is_switch = |(at, variable): (usize, &super::variable::Variable)| {
+            !variable.is_ordered && variable.distance(from.setting[at], setting[at]) > 0.0
         };
-        let unknown =
-            if self.lab.knobs.iter().enumerate().any(is_switch) { f64::INFINITY } else { 0.0 };
+        let unknown = if self.evaluator.variables.iter().enumerate().any(is_switch) {
+            f64::INFINITY
+        } else {
+            0.0
+        };
         let expect = |goal: usize| {
-            let (change, doubt) = self.slopes.effect(self.lab, goal, &from.setting, setting);
+            let (change, doubt) = self.slopes.effect(self.evaluator, goal, &from.setting, setting);
             let by_slopes = (change, unknown + doubt);
             let (before, after) = (&trials[0][goal], &trials[1][goal]);
             let (change, variance) = blend(
@@ -209,27 +223,32 @@ impl<'a, 'study> Aim<'a, 'study> {
     }
 
     fn step(&mut self, may_go_home: bool, held: Option<usize>) -> Result<bool, RunError> {
-        self.lab.limit = self.lab.spent + 3 * self.lab.trial_runs();
+        self.evaluator.limit = self.evaluator.spent + 3 * self.evaluator.trial_runs();
         let mut reach = if may_go_home { 0.5 } else { 0.15 };
         for attempt in 0..3 {
             let from = &self.belief.setting;
-            let origin = if may_go_home && attempt == 0 { self.lab.home() } else { from.clone() };
-            let to =
-                self.slopes.propose(self.lab, (from, &self.belief.offsets), &origin, reach, held);
+            let origin =
+                if may_go_home && attempt == 0 { self.evaluator.home() } else { from.clone() };
+            let to = self.slopes.propose(
+                self.evaluator,
+                (from, &self.belief.offsets),
+                &origin,
+                reach,
+                held,
+            );
             if attempt > 0 || !may_go_home {
                 reach = self
-                    .lab
-                    .knobs
+                    .evaluator
+                    .variables
                     .iter()
                     .enumerate()
-                    .map(|(at, knob)| knob.distance(from[at], to[at]))
+                    .map(|(at, variable)| variable.distance(from[at], to[at]))
                     .fold(0.0, f64::max)
                     / 2.0;
             }
-            if let Some(next) = self
-                .expect(&to)?
-                .filter(|next| next.cost(self.lab, 0.0) < self.belief.cost(self.lab, 0.0) - 1e-6)
-            {
+            if let Some(next) = self.expect(&to)?.filter(|next| {
+                next.cost(self.evaluator, 0.0) < self.belief.cost(self.evaluator, 0.0) - 1e-6
+            }) {
                 self.belief = next;
                 return Ok(true);
             }
@@ -244,44 +263,48 @@ impl<'a, 'study> Aim<'a, 'study> {
             miss => (miss + 0.01).max(CENTRED).min(1.0 - goal.slack + 1e-9).max(miss),
         };
         let allowed: Vec<f64> =
-            self.lab.goals.iter().zip(&self.belief.offsets).map(allow).collect();
-        for at in 0..self.lab.knobs.len() {
-            let home = self.lab.knobs[at].home;
+            self.evaluator.goals.iter().zip(&self.belief.offsets).map(allow).collect();
+        for at in 0..self.evaluator.variables.len() {
+            let home = self.evaluator.variables[at].home;
             self.adopt(at, home, &allowed)?;
         }
-        for at in 0..self.lab.knobs.len() {
-            let (knob, value) = (self.lab.knobs[at].clone(), self.belief.setting[at]);
-            if knob.is_ordered && value != knob.home {
-                let homeward = (knob.home - value).signum();
+        for at in 0..self.evaluator.variables.len() {
+            let (variable, value) = (self.evaluator.variables[at].clone(), self.belief.setting[at]);
+            if variable.is_ordered && value != variable.home {
+                let homeward = (variable.home - value).signum();
                 let (near, far) =
                     (self.edge(at, homeward, &allowed)?, self.edge(at, -homeward, &allowed)?);
                 // On a wide plateau, the far side would be more change than is needed.
-                let is_wide = (far - near).abs() > (near - knob.home).abs();
+                let is_wide = (far - near).abs() > (near - variable.home).abs();
                 let far = if is_wide {
-                    knob.value(knob.position(near).midpoint(knob.position(far)))
+                    variable.value(variable.position(near).midpoint(variable.position(far)))
                 } else {
                     far
                 };
                 // Past a band's only end, everything does as well.
-                let is_open = self.lab.goals.iter().any(Goal::is_one_sided);
+                let is_open = self.evaluator.goals.iter().any(Goal::is_one_sided);
                 let furthest =
-                    near - homeward * (0.1 * (near - knob.home).abs()).max(0.02 * near.abs());
+                    near - homeward * (0.1 * (near - variable.home).abs()).max(0.02 * near.abs());
                 let far = if is_open && homeward * (furthest - far) > 0.0 {
-                    knob.value(knob.position(furthest))
+                    variable.value(variable.position(furthest))
                 } else {
                     far
                 };
                 // The edges are estimates, so the roundest value between them may yet fail.
                 let inward = |end: f64, part: f64| {
-                    knob.value(
-                        knob.position(value) + part * (knob.position(end) - knob.position(value)),
+                    variable.value(
+                        variable.position(value)
+                            + part * (variable.position(end) - variable.position(value)),
                     )
                 };
                 for part in [1.0, 0.5, 0.1, 0.01] {
-                    self.lab.limit = self.lab.limit.max(self.lab.spent + self.lab.trial_runs());
+                    self.evaluator.limit = self
+                        .evaluator
+                        .limit
+                        .max(self.evaluator.spent + self.evaluator.trial_runs());
                     if self.adopt(
                         at,
-                        knob.roundest(inward(near, part), inward(far, part)),
+                        variable.roundest(inward(near, part), inward(far, part)),
                         &allowed,
                     )? {
                         break;
@@ -292,47 +315,50 @@ impl<'a, 'study> Aim<'a, 'study> {
         Ok(())
     }
 
-    fn adopt(&mut self, knob: usize, value: f64, allowed: &[f64]) -> Result<bool, RunError> {
-        Ok(self.within(knob, value, allowed)?.map(|belief| self.belief = belief).is_some())
+    fn adopt(&mut self, variable: usize, value: f64, allowed: &[f64]) -> Result<bool, RunError> {
+        Ok(self.within(variable, value, allowed)?.map(|belief| self.belief = belief).is_some())
     }
 
     /// What a value would give, if every goal's miss stays within what is allowed.
     fn within(
         &mut self,
-        knob: usize,
+        variable: usize,
         value: f64,
         allowed: &[f64],
     ) -> Result<Option<Belief>, RunError> {
-        let belief = self.expect(&with(&self.belief.setting, knob, value))?;
+        let belief = self.expect(&with(&self.belief.setting, variable, value))?;
         Ok(belief.filter(|belief| {
             (0..allowed.len())
-                .all(|goal| self.lab.goals[goal].miss(belief.offsets[goal]) <= allowed[goal])
+                .all(|goal| self.evaluator.goals[goal].miss(belief.offsets[goal]) <= allowed[goal])
         }))
     }
 
-    /// How far one knob can go one way: the slopes give the first guess, and bisection the rest.
+    /// How far one variable can go one way: the slopes give the first guess, and bisection the rest.
     fn edge(&mut self, at: usize, way: f64, allowed: &[f64]) -> Result<f64, RunError> {
-        let (knob, start) = (self.lab.knobs[at].clone(), self.belief.setting[at]);
+        let (variable, start) = (self.evaluator.variables[at].clone(), self.belief.setting[at]);
         let room = |(index, goal): (usize, &Goal)| {
-            let slope = way * self.slopes.per_knob[at][index];
+            let slope = way * self.slopes.per_variable[at][index];
             let side = goal.sides().find(|side| side * slope > 0.0)?;
             Some((allowed[index] + goal.slack - side * self.belief.offsets[index]) / slope.abs())
         };
         let guess =
-            self.lab.goals.iter().enumerate().filter_map(room).fold(1.0, f64::min).max(1e-12);
+            self.evaluator.goals.iter().enumerate().filter_map(room).fold(1.0, f64::min).max(1e-12);
         let is_exact = self.belief.variances.iter().all(|&variance| variance < 1e-12);
         let (tolerance, tries) = if is_exact { (1e-4, 40) } else { (0.15, 12) };
         let (mut inside, mut outside, mut distance) = (start, None, 0.94 * guess);
         for attempt in 0..tries {
             let value = match outside {
-                None => Some(knob.step(start, way * distance))
+                None => Some(variable.step(start, way * distance))
                     .filter(|value| way * (value - inside) > 0.0)
-                    .unwrap_or(knob.step(inside, way * 1e-12)),
-                Some(outside) => knob.step(inside, way * knob.distance(inside, outside) / 2.0),
+                    .unwrap_or(variable.step(inside, way * 1e-12)),
+                Some(outside) => {
+                    variable.step(inside, way * variable.distance(inside, outside) / 2.0)
+                }
             };
             let is_close = |outside| {
-                knob.is_continuous()
-                    && knob.distance(inside, outside) <= tolerance * knob.distance(start, inside)
+                variable.is_continuous()
+                    && variable.distance(inside, outside)
+                        <= tolerance * variable.distance(start, inside)
             };
             if value == inside
                 || outside.is_some_and(|outside| value == outside || is_close(outside))
@@ -345,32 +371,33 @@ impl<'a, 'study> Aim<'a, 'study> {
             }
             distance *= if attempt == 0 { 1.13 } else { 3.0 };
         }
-        let Some(outside) = outside.filter(|_| knob.is_continuous()) else { return Ok(inside) };
+        let Some(outside) = outside.filter(|_| variable.is_continuous()) else { return Ok(inside) };
         let short = inside - (inside - start) * tolerance / 2.0;
-        let round = knob.roundest(short, outside);
+        let round = variable.roundest(short, outside);
         Ok(if is_exact && self.within(at, round, allowed)?.is_some() {
             round
         } else {
-            knob.roundest(inside, short)
+            variable.roundest(inside, short)
         })
     }
 
-    /// For each knob, the values that still meet the targets while the others stay.
-    pub fn leeway(&mut self) -> Result<Vec<Leeway>, RunError> {
-        let band: Vec<f64> = self.lab.goals.iter().map(|goal| 1.0 + 1e-9 - goal.slack).collect();
+    /// For each variable, the values that still meet the targets while the others stay.
+    pub fn feasible_range(&mut self) -> Result<Vec<FeasibleRange>, RunError> {
+        let band: Vec<f64> =
+            self.evaluator.goals.iter().map(|goal| 1.0 + 1e-9 - goal.slack).collect();
         let mut all = Vec::new();
-        for (at, knob) in self.lab.knobs.clone().into_iter().enumerate() {
-            all.push(if knob.is_ordered {
-                Leeway::Between(self.edge(at, -1.0, &band)?, self.edge(at, 1.0, &band)?)
+        for (at, variable) in self.evaluator.variables.clone().into_iter().enumerate() {
+            all.push(if variable.is_ordered {
+                FeasibleRange::Between(self.edge(at, -1.0, &band)?, self.edge(at, 1.0, &band)?)
             } else {
                 let mut options = Vec::new();
-                for &option in knob.options() {
-                    let is_chosen = knob.distance(option, self.belief.setting[at]) == 0.0;
+                for &option in variable.options() {
+                    let is_chosen = variable.distance(option, self.belief.setting[at]) == 0.0;
                     options.extend(
                         (is_chosen || self.within(at, option, &band)?.is_some()).then_some(option),
                     );
                 }
-                Leeway::Options(options)
+                FeasibleRange::Options(options)
             });
         }
         Ok(all)

@@ -10,7 +10,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 
-use super::refusal::Refusal;
+use super::error::ApiError;
 use super::{PATIENCE, Service};
 
 pub const MAX_BODY_BYTES: usize = 1 << 20;
@@ -30,11 +30,11 @@ fn is_loopback(host: &str) -> bool {
     })
 }
 
-fn admit(service: &Service, request: &Request) -> Result<(), Refusal> {
+fn admit(service: &Service, request: &Request) -> Result<(), ApiError> {
     let host = text(request, header::HOST).unwrap_or_default();
     // Another site can point a name of its own at this machine, but cannot send ours as the Host.
     if service.token.is_none() && !is_loopback(host) {
-        return Err(Refusal::new(
+        return Err(ApiError::new(
             StatusCode::FORBIDDEN,
             "without a token, the Host must be localhost or a loopback address. Behind a proxy, start the service with a token in STARBALANCE_TOKEN.",
         ));
@@ -44,7 +44,7 @@ fn admit(service: &Service, request: &Request) -> Result<(), Refusal> {
     };
     // A browser adds no token by itself, so with one no other site gets in. A proxy may then change the Host.
     if service.token.is_none() && !text(request, header::ORIGIN).is_none_or(is_own) {
-        return Err(Refusal::new(
+        return Err(ApiError::new(
             StatusCode::FORBIDDEN,
             "the Origin is another site. Behind a proxy, start the service with a token in STARBALANCE_TOKEN.",
         ));
@@ -59,7 +59,7 @@ fn admit(service: &Service, request: &Request) -> Result<(), Refusal> {
             && constant_time_eq::constant_time_eq(shown.as_bytes(), token.as_bytes())
     };
     let refusal = || {
-        Refusal::new(
+        ApiError::new(
             StatusCode::UNAUTHORIZED,
             "send the service's token, as `Authorization: Bearer TOKEN`.",
         )
@@ -84,14 +84,14 @@ pub async fn guard(State(service): State<Arc<Service>>, request: Request, next: 
 }
 
 /// A body of JSON.
-pub struct Asked<T>(pub T);
+pub struct JsonBody<T>(pub T);
 
-impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Asked<T> {
-    type Rejection = Refusal;
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for JsonBody<T> {
+    type Rejection = ApiError;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
+    async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
         let too_large = || {
-            Refusal::new(
+            ApiError::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
                 format!("the body is over the limit of {} MiB.", MAX_BODY_BYTES >> 20),
             )
@@ -103,7 +103,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Asked<T> {
         }
         let kind = text(&request, header::CONTENT_TYPE).and_then(|kind| kind.split(';').next());
         if !kind.is_some_and(|kind| kind.trim().eq_ignore_ascii_case("application/json")) {
-            return Err(Refusal::new(
+            return Err(ApiError::new(
                 StatusCode::UNSUPPORTED_MEDIA_TYPE,
                 "send JSON, with `Content-Type: application/json`.",
             ));
@@ -114,10 +114,10 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Asked<T> {
         )
         .await;
         let body = body.map_err(|_| {
-            Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time.")
+            ApiError::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time.")
         })?;
         let unreadable = |error| {
-            Refusal::new(StatusCode::BAD_REQUEST, format!("cannot read the body: {error}."))
+            ApiError::new(StatusCode::BAD_REQUEST, format!("cannot read the body: {error}."))
         };
         serde_json::from_slice(&body.map_err(|_| too_large())?).map(Self).map_err(unreadable)
     }

@@ -2,9 +2,9 @@
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
+use super::evaluator::{Evaluator, Readings, Setting};
 use super::goal::{CHANGE_COST, HINGES};
-use super::knob::Knob;
-use super::lab::{Lab, Readings, Setting};
+use super::variable::Variable;
 
 /// How far off a slope is taken to be, apart from noise, as a share of itself.
 const CURVATURE: f64 = 0.25;
@@ -13,61 +13,65 @@ const WIDEST_PROBE: f64 = 0.25;
 const CLEAR: f64 = 10.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct Slopes {
-    /// For each knob and goal, the change in offset over the whole scale.
-    pub per_knob: Vec<Vec<f64>>,
+pub(super) struct Jacobian {
+    /// For each variable and goal, the change in offset over the whole scale.
+    pub per_variable: Vec<Vec<f64>>,
     /// The standard errors of those.
     errors: Vec<Vec<f64>>,
-    /// How far to either side each knob is probed next.
+    /// How far to either side each variable is probed next.
     probes: Vec<f64>,
-    /// The width of the probe that gave each knob's slopes.
+    /// The width of the probe that gave each variable's slopes.
     widths: Vec<f64>,
 }
 
-impl Slopes {
-    pub fn unknown(lab: &Lab) -> Self {
-        let knobs = lab.knobs.len();
+impl Jacobian {
+    pub fn unknown(evaluator: &Evaluator) -> Self {
+        let variables = evaluator.variables.len();
         Self {
-            per_knob: vec![vec![0.0; lab.goals.len()]; knobs],
-            errors: vec![vec![0.0; lab.goals.len()]; knobs],
-            probes: vec![WIDEST_PROBE; knobs],
-            widths: vec![0.0; knobs],
+            per_variable: vec![vec![0.0; evaluator.goals.len()]; variables],
+            errors: vec![vec![0.0; evaluator.goals.len()]; variables],
+            probes: vec![WIDEST_PROBE; variables],
+            widths: vec![0.0; variables],
         }
     }
 
-    /// Two settings for each ordered knob, and after those one for each option of the others.
-    pub fn neighbours(&self, lab: &Lab, setting: &Setting) -> Vec<Setting> {
-        let knobs = || lab.knobs.iter().enumerate();
-        let probed = knobs().filter(|(_, knob)| knob.is_ordered).flat_map(|(at, knob)| {
-            [-1.0, 1.0].map(|way| with(setting, at, knob.step(setting[at], way * self.probes[at])))
-        });
-        let switched = knobs().filter(|(_, knob)| !knob.is_ordered).flat_map(|(at, knob)| {
-            knob.options().iter().map(move |&option| with(setting, at, option))
-        });
+    /// Two settings for each ordered variable, and after those one for each option of the others.
+    pub fn neighbours(&self, evaluator: &Evaluator, setting: &Setting) -> Vec<Setting> {
+        let variables = || evaluator.variables.iter().enumerate();
+        let probed =
+            variables().filter(|(_, variable)| variable.is_ordered).flat_map(|(at, variable)| {
+                [-1.0, 1.0]
+                    .map(|way| with(setting, at, variable.step(setting[at], way * self.probes[at])))
+            });
+        let switched =
+            variables().filter(|(_, variable)| !variable.is_ordered).flat_map(|(at, variable)| {
+                variable.options().iter().map(move |&option| with(setting, at, option))
+            });
         probed.chain(switched).collect()
     }
 
-    /// Learns from the readings of [`Self::neighbours`]. Tells whether the probes were about as narrow
+    /// Learns from the residuals of [`Self::neighbours`]. Tells whether the probes were about as narrow
     /// as the noise allows.
     pub fn learn(
         &mut self,
-        lab: &Lab,
+        evaluator: &Evaluator,
         centre: (&Setting, &Readings),
         neighbours: &[Setting],
-        readings: &[Readings],
+        residuals: &[Readings],
     ) -> bool {
         let mut is_local = true;
-        let ordered = lab.knobs.iter().enumerate().filter(|(_, knob)| knob.is_ordered);
-        for (pair, (at, knob)) in ordered.enumerate() {
+        let ordered =
+            evaluator.variables.iter().enumerate().filter(|(_, variable)| variable.is_ordered);
+        for (pair, (at, variable)) in ordered.enumerate() {
             let [below, above] = [0, 1]
-                .map(|side| (&neighbours[2 * pair + side], &readings[2 * pair + side]))
+                .map(|side| (&neighbours[2 * pair + side], &residuals[2 * pair + side]))
                 .map(|end| {
-                    if end.1.iter().any(|reading| reading.offset.is_nan()) { centre } else { end }
+                    if end.1.iter().any(|residual| residual.offset.is_nan()) { centre } else { end }
                 });
-            let width = knob.distance(above.0[at], below.0[at]);
+            let width = variable.distance(above.0[at], below.0[at]);
             let (mut rises, mut errors, mut excess) = (Vec::new(), Vec::new(), 0.0_f64);
             for ((goal, here), (low, high)) in
-                lab.goals.iter().zip(centre.1.iter()).zip(below.1.iter().zip(above.1.iter()))
+                evaluator.goals.iter().zip(centre.1.iter()).zip(below.1.iter().zip(above.1.iter()))
             {
                 let (rise, noise) = (high.offset - low.offset, high.noise_against(low));
                 rises.push(if rise.abs() > 1.5 * noise { rise } else { 0.0 });
@@ -77,7 +81,7 @@ impl Slopes {
             }
             // A narrow probe that shows nothing may lie on one tread of a staircase.
             if width > 0.0 && (excess > 0.4 || width >= self.widths[at]) {
-                self.per_knob[at] = rises.iter().map(|rise| rise / width).collect();
+                self.per_variable[at] = rises.iter().map(|rise| rise / width).collect();
                 (self.errors[at], self.widths[at]) = (errors, width);
             }
             is_local &= excess < 3.0 || width > 3.0 * self.probes[at];
@@ -88,10 +92,18 @@ impl Slopes {
 
     /// The change in one goal's offset that a move would make, and its variance. A slope that noise hid
     /// counts as 0, but is not known to be.
-    pub fn effect(&self, lab: &Lab, goal: usize, from: &[f64], to: &[f64]) -> (f64, f64) {
-        let add = |(change, variance): (f64, f64), (at, knob): (usize, &Knob)| {
-            let (slope, step) =
-                (self.per_knob[at][goal], knob.position(to[at]) - knob.position(from[at]));
+    pub fn effect(
+        &self,
+        evaluator: &Evaluator,
+        goal: usize,
+        from: &[f64],
+        to: &[f64],
+    ) -> (f64, f64) {
+        let add = |(change, variance): (f64, f64), (at, variable): (usize, &Variable)| {
+            let (slope, step) = (
+                self.per_variable[at][goal],
+                variable.position(to[at]) - variable.position(from[at]),
+            );
             (
                 change + slope * step,
                 variance
@@ -99,54 +111,56 @@ impl Slopes {
                     + (self.errors[at][goal] * step).powi(2),
             )
         };
-        lab.knobs.iter().enumerate().fold((0.0, 0.0), add)
+        evaluator.variables.iter().enumerate().fold((0.0, 0.0), add)
     }
 
     /// The setting within `reach` that centres the goals with the least change from `origin`, if the
-    /// lines hold. Whole numbers are rounded one by one, the coarsest first, and the other knobs make up
+    /// lines hold. Whole numbers are rounded one by one, the coarsest first, and the other variables make up
     /// for it.
     pub fn propose(
         &self,
-        lab: &Lab,
+        evaluator: &Evaluator,
         (from, offsets): (&Setting, &[f64]),
         origin: &Setting,
         reach: f64,
         held: Option<usize>,
     ) -> Setting {
-        let mut is_free: Vec<bool> = lab
-            .knobs
+        let mut is_free: Vec<bool> = evaluator
+            .variables
             .iter()
             .enumerate()
-            .map(|(at, knob)| knob.is_ordered && held != Some(at))
+            .map(|(at, variable)| variable.is_ordered && held != Some(at))
             .collect();
         let mut setting = from.clone();
         loop {
-            let moved = |goal: usize| offsets[goal] + self.effect(lab, goal, from, &setting).0;
+            let moved =
+                |goal: usize| offsets[goal] + self.effect(evaluator, goal, from, &setting).0;
             let offsets: Vec<f64> = (0..offsets.len()).map(moved).collect();
-            let Some(steps) = self.solve(lab, (&setting, &offsets), origin, &is_free, reach) else {
+            let Some(steps) = self.solve(evaluator, (&setting, &offsets), origin, &is_free, reach)
+            else {
                 return setting;
             };
             let landing = |at: usize| {
-                let knob = &lab.knobs[at];
-                let position = knob.position(setting[at]) + steps[at];
-                let known = [knob.home, setting[at]]
+                let variable = &evaluator.variables[at];
+                let position = variable.position(setting[at]) + steps[at];
+                let known = [variable.home, setting[at]]
                     .into_iter()
-                    .find(|&value| (knob.position(value) - position).abs() < 1e-10);
+                    .find(|&value| (variable.position(value) - position).abs() < 1e-10);
                 if is_free[at] {
-                    known.unwrap_or_else(|| knob.value(position))
+                    known.unwrap_or_else(|| variable.value(position))
                 } else {
                     setting[at]
                 }
             };
             let coarseness = |&at: &usize| {
-                let knob = &lab.knobs[at];
+                let variable = &evaluator.variables[at];
                 let gap = [-1e-12, 1e-12]
-                    .map(|way| knob.distance(setting[at], knob.step(setting[at], way)));
-                self.per_knob[at].iter().map(|slope| slope.abs()).fold(0.0, f64::max)
+                    .map(|way| variable.distance(setting[at], variable.step(setting[at], way)));
+                self.per_variable[at].iter().map(|slope| slope.abs()).fold(0.0, f64::max)
                     * gap[0].max(gap[1])
             };
-            let whole =
-                (0..steps.len()).filter(|&at| is_free[at] && !lab.knobs[at].is_continuous());
+            let whole = (0..steps.len())
+                .filter(|&at| is_free[at] && !evaluator.variables[at].is_continuous());
             match whole.max_by(|a, b| coarseness(a).total_cmp(&coarseness(b))) {
                 Some(at) => (setting[at], is_free[at]) = (landing(at), false),
                 None => return (0..steps.len()).map(landing).collect(),
@@ -157,7 +171,7 @@ impl Slopes {
     /// The search's cost is made of straight pieces, so under these lines it is a linear program.
     fn solve(
         &self,
-        lab: &Lab,
+        evaluator: &Evaluator,
         (from, offsets): (&Setting, &[f64]),
         origin: &Setting,
         is_free: &[bool],
@@ -165,14 +179,14 @@ impl Slopes {
     ) -> Option<Vec<f64>> {
         let mut problem = Problem::new(OptimizationDirection::Minimize);
         let mut steps = Vec::new();
-        for (at, knob) in lab.knobs.iter().enumerate() {
+        for (at, variable) in evaluator.variables.iter().enumerate() {
             let (position, reach) =
-                (knob.position(from[at]), if is_free[at] { reach } else { 0.0 });
+                (variable.position(from[at]), if is_free[at] { reach } else { 0.0 });
             let step = problem.add_var(0.0, (-reach.min(position), reach.min(1.0 - position)));
             // A constant that need not be touched at all is the least change.
-            let price = CHANGE_COST * if origin[at] == knob.home { 2.0 } else { 1.0 };
+            let price = CHANGE_COST * if origin[at] == variable.home { 2.0 } else { 1.0 };
             let change = problem.add_var(price, (0.0, f64::INFINITY));
-            let away = position - knob.position(origin[at]);
+            let away = position - variable.position(origin[at]);
             for side in [-1.0, 1.0] {
                 problem.add_constraint(
                     [(step, side), (change, -1.0)],
@@ -183,9 +197,10 @@ impl Slopes {
             steps.push(step);
         }
         for (index, goal) in
-            lab.goals.iter().enumerate().filter(|&(index, _)| offsets[index].is_finite())
+            evaluator.goals.iter().enumerate().filter(|&(index, _)| offsets[index].is_finite())
         {
-            let scale = self.per_knob.iter().map(|slopes| slopes[index].abs()).fold(1.0, f64::max);
+            let scale =
+                self.per_variable.iter().map(|slopes| slopes[index].abs()).fold(1.0, f64::max);
             let piece = |at: usize| {
                 let length = HINGES.get(at + 1).map_or(f64::INFINITY, |next| next.0 - HINGES[at].0);
                 let slope: f64 = HINGES[..=at].iter().map(|(_, slope)| slope).sum();
@@ -195,7 +210,7 @@ impl Slopes {
             for side in goal.sides() {
                 let terms = steps
                     .iter()
-                    .zip(&self.per_knob)
+                    .zip(&self.per_variable)
                     .map(|(&step, slopes)| (step, side * slopes[index] / scale));
                 problem.add_constraint(
                     terms.chain(pieces.iter().copied()),
@@ -209,8 +224,8 @@ impl Slopes {
     }
 }
 
-pub(super) fn with(setting: &Setting, knob: usize, value: f64) -> Setting {
+pub(super) fn with(setting: &Setting, variable: usize, value: f64) -> Setting {
     let mut setting = setting.clone();
-    setting[knob] = value;
+    setting[variable] = value;
     setting
 }

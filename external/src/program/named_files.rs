@@ -31,7 +31,8 @@ impl NamedFiles {
             last_change(&path).map(|changed| (name.to_owned(), path, changed))
         };
         // A word may be a whole command, as after `sh -c`.
-        let inner = words.iter().filter_map(|word| shlex::split(word).filter(|inner| inner.len() > 1));
+        let inner =
+            words.iter().filter_map(|word| shlex::split(word).filter(|inner| inner.len() > 1));
         Self(words.iter().cloned().chain(inner.flatten()).filter_map(|word| file(&word)).collect())
     }
 
