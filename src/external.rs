@@ -42,7 +42,10 @@ pub fn serving(catalog: &Catalog, folder: &Path) -> Catalog {
 fn script(path: &Path) -> Result<Script, String> {
     match scenarios::shipped_text(path).filter(|_| !path.exists()) {
         Some(text) => Script::load(path, text),
-        None => Script::load(path, &read_text(path, MAX_SCRIPT_BYTES).map_err(|fault| fault.0)?),
+        None => Script::load(
+            path,
+            &read_text(path, MAX_SCRIPT_BYTES).map_err(|fault| fault.to_string())?,
+        ),
     }
 }
 

@@ -67,11 +67,11 @@ pub fn find(catalog: &Catalog, study: &Path) -> Result<Scenario, BadInput> {
         return starbalance_store::parse_scenario(study, text);
     }
     if study.extension().is_none() && study.components().count() == 1 {
-        return Err(BadInput(format!("{not_a_model} Or give the path of a scenario file.")));
+        return Err(BadInput::new(format!("{not_a_model} Or give the path of a scenario file.")));
     }
     let paths: Vec<String> = shipped().map(|(path, _)| path).collect();
     let guess = names::guess(&name, paths.iter().map(String::as_str));
-    Err(BadInput(format!("{name}: there is no such file.{guess}")))
+    Err(BadInput::new(format!("{name}: there is no such file.{guess}")))
 }
 
 /// The scenario files among some paths, each once, with a name for its result folder. In a folder,
@@ -108,7 +108,7 @@ pub fn under(paths: &[PathBuf]) -> Result<Vec<(PathBuf, String)>, BadInput> {
                     let cause = error
                         .io_error()
                         .map_or_else(|| error.to_string(), |error| error.kind().to_string());
-                    return Err(BadInput(format!("{}: {cause}.", root.display())));
+                    return Err(BadInput::new(format!("{}: {cause}.", root.display())));
                 }
             };
             if is_wanted && seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {

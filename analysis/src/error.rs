@@ -7,8 +7,66 @@ use starbalance_sim::Fault;
 
 /// A fault in what the user gave us, found before any run.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{0}")]
-pub struct BadInput(pub String);
+pub struct BadInput {
+    /// Where it stands, if that is one place.
+    pub place: Origin,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it, if that concerns a field of the request.
+    pub hint: Option<Hint>,
+}
+
+impl BadInput {
+    /// A fault that has no one place.
+    pub fn new(message: impl fmt::Display) -> Self {
+        Origin::default().fault(message)
+    }
+
+    /// With a [`Hint`] of this text.
+    pub fn with_hint(self, text: impl Into<String>) -> Self {
+        Self { hint: Some(Hint(text.into())), ..self }
+    }
+
+    /// The whole text, with fields named as `field` names them.
+    pub fn worded(&self, field: FieldNamer) -> String {
+        let place =
+            if self.place.0.is_empty() { String::new() } else { format!("{}: ", self.place.0) };
+        let hint = self.hint.as_ref().map(|hint| format!(" {}", hint.worded(field)));
+        format!("{place}{}{}", self.message, hint.unwrap_or_default())
+    }
+}
+
+impl fmt::Display for BadInput {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.worded(&|field, _| format!("`{field}`")))
+    }
+}
+
+/// Puts a field of a request in the terms of one front end, given an example of its value or an empty text.
+pub type FieldNamer<'a> = &'a dyn Fn(&str, &str) -> String;
+
+/// Advice that names fields of a request as `<field>` or `<field EXAMPLE>`. The command line turns
+/// those into flags, and Python into keywords.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hint(pub String);
+
+impl Hint {
+    /// The advice, with fields named as `field` names them.
+    pub fn worded(&self, field: FieldNamer) -> String {
+        let mut parts = self.0.split('<');
+        let mut text = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            text += &match part.split_once('>') {
+                Some((inner, rest)) => {
+                    let (name, example) = inner.split_once(' ').unwrap_or((inner, ""));
+                    field(name, example) + rest
+                }
+                None => format!("<{part}"),
+            };
+        }
+        text
+    }
+}
 
 /// Where a piece of input stands: a file and line, or a flag.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,12 +77,9 @@ impl Origin {
         Self(path.display().to_string())
     }
 
+    /// A fault at this place.
     pub fn fault(&self, message: impl fmt::Display) -> BadInput {
-        BadInput(if self.0.is_empty() {
-            message.to_string()
-        } else {
-            format!("{}: {message}", self.0)
-        })
+        BadInput { place: self.clone(), message: message.to_string(), hint: None }
     }
 }
 

@@ -25,7 +25,7 @@ pub mod tune;
 pub mod varied;
 
 pub use control::Control;
-pub use error::{BadInput, Origin, RunError};
+pub use error::{BadInput, FieldNamer, Hint, Origin, RunError};
 pub use run::{PointResult, RunResult, run, run_with};
 pub use settings::{Scenario, Settings};
 pub use study::{Axis, Study};

@@ -122,7 +122,7 @@ impl Outcome {
     #[getter]
     fn labels(&self) -> Option<Vec<String>> {
         let Reply::Answer(answer) = &self.done.reply else { return None };
-        answer.study()?.labels.as_deref().cloned()
+        answer.study()?.labels().map(<[_]>::to_vec)
     }
 
     fn text(&self, py: Python<'_>) -> PyResult<String> {

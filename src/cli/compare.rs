@@ -84,7 +84,7 @@ fn ranked_parameters(study: &Study, over: &[Entry]) -> Result<Vec<usize>, BadInp
     }
     let category = study.axes().iter().rfind(|axis| !study.parameter(axis).value_type.is_numeric());
     let axis = category.or(study.axes().first().filter(|_| study.axes().len() == 1)).ok_or_else(|| {
-        BadInput("there is nothing to compare. Give --change NAME=VALUE, a second rules file or scenario, or --over NAME to rank its options.".to_owned())
+        BadInput::new("there is nothing to compare. Give --change NAME=VALUE, a second rules file or scenario, or --over NAME to rank its options.".to_owned())
     })?;
     Ok(vec![axis.parameter])
 }

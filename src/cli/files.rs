@@ -24,7 +24,7 @@ fn cannot_write(path: &Path, error: io::Error) -> Failure {
 
 pub(super) fn init(catalog: &Catalog, folder: &Path, only_script: bool) -> Result<Done, Failure> {
     if folder.exists() && !folder.is_dir() {
-        return Err(BadInput(format!(
+        return Err(BadInput::new(format!(
             "{}: this is a file, and `init` needs a folder.",
             folder.display()
         ))

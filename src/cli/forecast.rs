@@ -25,7 +25,7 @@ pub(super) fn announce(
     if let Some((out, Ok(free))) = out.map(|out| (out, fs4::available_space(out)))
         && LEAST_SHARE * bytes > free as f64
     {
-        return Err(BadInput(format!(
+        return Err(BadInput::new(format!(
             "--out {}: {runs} runs need about {size} of disk, and {} is free. Play fewer, or use --raw parquet or --raw none.",
             out.display(),
             DecimalBytes(free)

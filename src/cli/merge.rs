@@ -18,7 +18,7 @@ pub(super) fn run(session: &Session, args: &MergeArgs) -> Result<Done, Failure> 
     if let Some(shard) =
         args.shards.iter().find(|shard| out.is_some() && shard.canonicalize().ok() == out)
     {
-        return Err(BadInput(format!(
+        return Err(BadInput::new(format!(
             "--out {}: the result would replace this shard. Choose another folder.",
             shard.display()
         ))

@@ -35,7 +35,7 @@ pub(crate) fn story(
         }
         point => Ok(point.unwrap_or(0)),
     }
-    .map_err(BadInput)?;
+    .map_err(BadInput::new)?;
     let model = study.prepare(point)?;
     let replay = rarity
         .map_or_else(|| Ok(model.replay(seed)), |rarity| rare::replay(&*model, seed, rarity))?;

@@ -41,9 +41,10 @@ pub(super) fn run(session: &Session, args: &RunArgs, format: Format) -> Result<D
     };
     if session.cluster.is_some() && (args.shard.is_some() || args.resume || !precisions.is_empty())
     {
-        return Err(
-            BadInput("a run on a cluster takes no shard, resume or precision.".to_owned()).into()
-        );
+        return Err(BadInput::new(
+            "a run on a cluster takes no shard, resume or precision.".to_owned(),
+        )
+        .into());
     }
     let files =
         if args.shard.is_some() { files_of_shard(raw) } else { files_of_run(study.schema(), raw) };

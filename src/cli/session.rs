@@ -46,7 +46,7 @@ impl Call {
         let words = ["starbalance"].into_iter().chain(words.iter().map(String::as_str));
         Cli::try_parse_from(words).map(Self).map_err(|error| {
             let text = error.to_string();
-            BadInput(
+            BadInput::new(
                 text.trim_start_matches("error: ")
                     .split("\n\n")
                     .next()
@@ -127,7 +127,7 @@ impl<'a> Session<'a> {
             Command::Describe { model } => Ok(Reply::Model(
                 external::with_external_models(self.catalog, true)
                     .open(model, "".as_ref())
-                    .map_err(BadInput)?,
+                    .map_err(BadInput::new)?,
             )
             .into()),
         }

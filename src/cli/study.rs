@@ -41,8 +41,9 @@ pub(crate) fn metrics(
 ) -> Result<Vec<usize>, BadInput> {
     let mut found = Vec::new();
     for name in names {
-        let metric =
-            schema.metric_index(name).map_err(|why| BadInput(format!("{flag} {name}: {why}")))?;
+        let metric = schema
+            .metric_index(name)
+            .map_err(|why| BadInput::new(format!("{flag} {name}: {why}")))?;
         found.extend(Some(metric).filter(|metric| !found.contains(metric)));
     }
     Ok(found)

@@ -84,7 +84,7 @@ pub(super) fn run(session: &Session, args: &TuneArgs) -> Result<Done, Failure> {
 fn rules_in_force(args: &TuneArgs) -> Result<Option<&Path>, BadInput> {
     let sheets = [args.write.as_deref(), args.write.as_ref().and(args.study.rules.as_deref())];
     if let Some(sheet) = sheets.into_iter().flatten().find(|path| is_rules_sheet(path)) {
-        return Err(BadInput(format!(
+        return Err(BadInput::new(format!(
             "--write keeps rules in TOML, and {} is a sheet. Leave out --write, and copy the values into it.",
             sheet.display()
         )));
@@ -92,7 +92,7 @@ fn rules_in_force(args: &TuneArgs) -> Result<Option<&Path>, BadInput> {
     let Some(written) = args.write.as_deref().filter(|path| path.exists()) else {
         return Ok(args.study.rules.as_deref());
     };
-    let fault = |why: &str| Err(BadInput(format!("--write {}: {why}", written.display())));
+    let fault = |why: &str| Err(BadInput::new(format!("--write {}: {why}", written.display())));
     if is_scenario(written)? {
         return fault("this is a scenario. Name a rules file.");
     }
@@ -127,13 +127,15 @@ fn check_writable<'a>(
         let spread =
             "is swept or sampled by the scenario, so a value in a rules file has no effect there.";
         if !parameter.is_constant() {
-            return Err(BadInput(about("is an input, and a rules file holds only constants.")));
+            return Err(BadInput::new(about(
+                "is an input, and a rules file holds only constants.",
+            )));
         } else if is_own_file && names_it(&scenario.set, &parameter.name) {
-            return Err(BadInput(about(
+            return Err(BadInput::new(about(
                 "is under the scenario's [set], which overrides this file. Move it from there to this file.",
             )));
         } else if is_own_file && is_spread {
-            return Err(BadInput(about(spread)));
+            return Err(BadInput::new(about(spread)));
         } else if is_spread {
             (session.tell)(&about(spread));
         }

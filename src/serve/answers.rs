@@ -186,7 +186,7 @@ pub fn compare(service: &Service, request: CompareRequest, form: Form) -> Result
         });
     }
     if !over.is_empty() {
-        return Err(BadInput("give `change` or `over`, not both.".to_owned()).into());
+        return Err(BadInput::new("give `change` or `over`, not both.".to_owned()).into());
     }
     let (after, runs) =
         (resolved.study.changed_by(catalog, &change)?, planned_runs(&resolved.study, &options, 2)?);
@@ -209,7 +209,7 @@ pub fn sensitivity(
     };
     if options.around.is_some() {
         if !resolved.levels[1].vary.is_empty() {
-            return Err(BadInput("give `around` or `vary`, not both.".to_owned()).into());
+            return Err(BadInput::new("give `around` or `vary`, not both.".to_owned()).into());
         }
         resolved.study = resolved.study.without_ranges();
     }

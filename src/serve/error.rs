@@ -32,7 +32,7 @@ impl From<RunError> for ApiError {
     fn from(error: RunError) -> Self {
         match error {
             RunError::BadInput(fault) => fault.into(),
-            RunError::Fault(fault) => BadInput(fault.message).into(),
+            RunError::Fault(fault) => BadInput::new(fault.message).into(),
             other => Self::new(StatusCode::INTERNAL_SERVER_ERROR, other),
         }
     }

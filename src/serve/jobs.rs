@@ -48,14 +48,14 @@ impl Job {
         let (most, figures) =
             (most_runs(study), (study.points() * study.schema().metrics.len()) as u64);
         if figures > MOST_FIGURES {
-            return Err(BadInput(format!(
+            return Err(BadInput::new(format!(
                 "points times metrics come to {}, and the service takes at most {}.",
                 grouped(figures),
                 grouped(MOST_FIGURES)
             )));
         }
         if runs > most {
-            return Err(BadInput(format!(
+            return Err(BadInput::new(format!(
                 "this takes {} runs of `{}`, and the service plays at most {}. The command line has no such limit.",
                 grouped(runs),
                 study.schema().name,

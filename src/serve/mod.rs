@@ -58,7 +58,7 @@ pub fn serve(
         token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic())
     };
     if token.as_ref().map_or(!address.ip().is_loopback(), |token| !is_fit(token)) {
-        return Err(BadInput(format!(
+        return Err(BadInput::new(format!(
             "to be reached from other machines, the service needs a token of {SHORTEST_TOKEN} or more letters, digits and signs. Put one in STARBALANCE_TOKEN."
         ))
         .into());

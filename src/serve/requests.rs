@@ -208,7 +208,7 @@ impl ScenarioGiven {
         let (mut scenario, name) = match (&self.model, &self.scenario) {
             (Some(model), None) => library.model(model)?,
             (None, Some(file)) => library.scenario(file)?,
-            _ => return Err(BadInput("give either `model` or `scenario`.".to_owned())),
+            _ => return Err(BadInput::new("give either `model` or `scenario`.".to_owned())),
         };
         scenario.title = self.title.clone().or(scenario.title);
         if self.target.is_some() {

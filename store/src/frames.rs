@@ -64,7 +64,7 @@ pub fn check_fits_memory(study: &Study) -> Result<(), BadInput> {
     if study.runs().saturating_mul(columns as u64) <= MAX_CELLS_IN_MEMORY {
         return Ok(());
     }
-    Err(BadInput(format!(
+    Err(BadInput::new(format!(
         "{} runs of {columns} columns are over the limit of {} cells in memory. Write them to a folder as Parquet, and scan that.",
         grouped(study.runs()),
         grouped(MAX_CELLS_IN_MEMORY)

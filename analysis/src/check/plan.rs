@@ -85,7 +85,7 @@ impl<'a> Plan<'a> {
             || study.points() > MAX_CHECKED_POINTS
         {
             let most = crate::grouped(MAX_CHECKED_POINTS);
-            return Err(BadInput(format!(
+            return Err(BadInput::new(format!(
                 "`check` takes at most {most} points, and ten times as many points times targets."
             )));
         }

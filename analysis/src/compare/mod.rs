@@ -254,7 +254,7 @@ fn shared_columns(
     let (ours, theirs) = (a.schema(), b.schema());
     // A model of the user's may be a new version of any other; two of ours never are.
     if ours.name != theirs.name && a.model.source().or(b.model.source()).is_none() {
-        return Err(BadInput(format!(
+        return Err(BadInput::new(format!(
             "`{}` and `{}` are different models, and cannot share seeds.",
             ours.name, theirs.name
         )));
@@ -268,7 +268,8 @@ fn shared_columns(
         study.axes.iter().map(written).collect()
     };
     if axes(a) != axes(b) {
-        return Err(BadInput("the two scenarios sweep different points. List the same values for both with --sweep, or pin it with --set.".to_owned()));
+        return Err(BadInput::new("the two scenarios sweep different points.")
+            .with_hint("List the same values for both with <sweep>, or pin it with <set>."));
     }
     let differs = |ours: &&Derivation| {
         b.derived.iter().any(|theirs| {
@@ -277,7 +278,7 @@ fn shared_columns(
         })
     };
     if let Some(derived) = a.derived.iter().find(differs) {
-        return Err(BadInput(format!(
+        return Err(BadInput::new(format!(
             "the two scenarios derive `{}` differently, so it cannot be compared. Rename one.",
             derived.name
         )));
@@ -287,7 +288,7 @@ fn shared_columns(
         theirs.metric_index(&ours.metrics[metric].name).map(|other| [metric, other])
     };
     let asked = |&metric: &usize| {
-        column(metric).map_err(|why| BadInput(format!("on the second side, {why}")))
+        column(metric).map_err(|why| BadInput::new(format!("on the second side, {why}")))
     };
     let columns: Vec<_> = match &options.metrics[..] {
         [] => (0..ours.metrics.len()).flat_map(column).collect(),
@@ -296,11 +297,12 @@ fn shared_columns(
     let form = |metric: &Metric| (metric.kind, metric.nullable, metric.unit.clone());
     let is_recast = |&&[a, b]: &&[usize; 2]| form(&ours.metrics[a]) != form(&theirs.metrics[b]);
     match columns.iter().find(is_recast).filter(|_| are_two_models(a, b)) {
-        Some(&[metric, _]) => Err(BadInput(format!(
-            "the two sides declare `{}` with another type, unit or `nullable`. Make them agree, or pick others with --metric.",
+        Some(&[metric, _]) => Err(BadInput::new(format!(
+            "the two sides declare `{}` with another type, unit or `nullable`.",
             ours.metrics[metric].name
-        ))),
-        None if columns.is_empty() => Err(BadInput(format!(
+        ))
+        .with_hint("Make them agree, or pick others with <metric>.")),
+        None if columns.is_empty() => Err(BadInput::new(format!(
             "`{}` and `{}` have no metric in common.",
             ours.name, theirs.name
         ))),
@@ -310,7 +312,7 @@ fn shared_columns(
 
 fn too_many_points(study: &Study) -> Result<(), BadInput> {
     if study.points() > MAX_COMPARED_POINTS {
-        return Err(BadInput(format!(
+        return Err(BadInput::new(format!(
             "a comparison has at most {} points.",
             crate::grouped(MAX_COMPARED_POINTS)
         )));

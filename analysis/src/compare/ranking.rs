@@ -105,7 +105,7 @@ pub fn rank(
     too_many_points(study)?;
     let mut study = options.sized(study, study.points())?;
     if study.axes.iter().any(|axis| axis.is_sampled) {
-        return Err(BadInput(
+        return Err(BadInput::new(
             "a ranking needs a sweep, not samples or a sheet of points.".to_owned(),
         )
         .into());
@@ -115,9 +115,10 @@ pub fn rank(
     let ranked = || study.axes.iter().filter(|axis| over.contains(&axis.parameter));
     let (ranked_axes, sides) = (ranked().count(), ranked().map(|axis| axis.values.len()).product());
     if !(2..=MAX_OPTIONS).contains(&sides) {
-        return Err(
-            BadInput(format!("a ranking takes 2 to {MAX_OPTIONS} options, not {sides}.")).into()
-        );
+        return Err(BadInput::new(format!(
+            "a ranking takes 2 to {MAX_OPTIONS} options, not {sides}."
+        ))
+        .into());
     }
     let metrics = study.or_headline(&options.metrics);
     let columns: Vec<[usize; 2]> = metrics.iter().map(|&metric| [metric; 2]).collect();

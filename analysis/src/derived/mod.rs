@@ -38,7 +38,7 @@ pub struct Derivation {
     pub origin: Origin,
 }
 
-/// As `--derive` takes it.
+/// As [`Derivation::of`] takes it.
 impl std::fmt::Display for Derivation {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(out, "{}={}", self.name, self.formula)?;

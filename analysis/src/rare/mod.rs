@@ -71,7 +71,7 @@ pub fn replay(model: &dyn Prepared, seed: u64, rarity: u64) -> Result<Replay, Ba
     match Sampling::forcing(seed, &base.rates) {
         _ if story.fault.is_some() => Ok(story),
         Some(forcing) => Ok(told(forcing).1),
-        None => Err(BadInput(format!(
+        None => Err(BadInput::new(format!(
             "seed {seed} rolls for no outcome that is rarer than 1 in {rarity}, so none can be made to come."
         ))),
     }

@@ -129,7 +129,9 @@ impl Progress {
     /// Adds the finished shard that starts where this has got to.
     pub fn append(&mut self, study: &Study, later: Self) -> Result<(), BadInput> {
         if later.played.start != self.played.end || !later.is_done() {
-            return Err(BadInput("this shard does not hold the runs that it should.".to_owned()));
+            return Err(BadInput::new(
+                "this shard does not hold the runs that it should.".to_owned(),
+            ));
         }
         self.played.end = later.played.end;
         later.head.into_iter().for_each(|head| self.add(study, head));

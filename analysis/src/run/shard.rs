@@ -95,7 +95,7 @@ pub fn run_on(
     let most_shards = job(study, false).batches().min(MAX_SHARDS.into()) as u64;
     cluster.play(&study.recipe(), rows.is_some(), most_shards, &mut |bytes| {
         let (mut later, points, frames): Played = unpack(bytes)
-            .map_err(|why| BadInput(format!("cannot read a worker's shard: {why}.")))?;
+            .map_err(|why| BadInput::new(format!("cannot read a worker's shard: {why}.")))?;
         later.points = points;
         progress.append(study, later)?;
         Ok(rows

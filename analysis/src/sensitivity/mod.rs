@@ -202,8 +202,8 @@ pub fn sensitivity(
     control: &Control,
 ) -> Result<Sensitivity, RunError> {
     if study.has_listed_points {
-        let why = "`sensitivity` chooses its own points, and takes no sheet of them. Give ranges with --vary.";
-        return Err(crate::BadInput(why.to_owned()).into());
+        let why = "`sensitivity` chooses its own points, and takes no sheet of them.";
+        return Err(crate::BadInput::new(why).with_hint("Give ranges with <vary>.").into());
     }
     let budget = options.budget.unwrap_or(study.default_budget());
     let study = study.unsampled().piloted(budget, control);

@@ -285,7 +285,7 @@ impl Design<'_> {
             let parameter = &self.study.schema().parameters[factor.parameter];
             (parameter.name.as_str(), parameter.value(values[factor.parameter]))
         });
-        BadInput(format!(
+        BadInput::new(format!(
             "the ranges hold settings that make no sense. At {}: {conflict}",
             equations(named)
         ))
@@ -346,7 +346,7 @@ pub(super) fn indices(
     control: &Control,
 ) -> Result<(Method, Vec<Influences>), RunError> {
     if factors.len() > MAX_VARIED {
-        return Err(BadInput(format!(
+        return Err(BadInput::new(format!(
             "at most {MAX_VARIED} parameters can be varied and swept together."
         ))
         .into());

@@ -79,13 +79,13 @@ impl Settings {
 
     /// `text` is `METRIC.STAT=LOW:HIGH`.
     pub fn target(mut self, text: &str) -> Result<Self, BadInput> {
-        self.targets.push(TargetText::of(&Entry::from_flag("--target", text)?)?);
+        self.targets.push(TargetText::of(&Entry::from_flag("target", text)?)?);
         Ok(self)
     }
 
     /// `text` is `NAME=FORMULA` or `NAME=FORMULA when CONDITION`.
     pub fn derive(mut self, text: &str) -> Result<Self, BadInput> {
-        self.derived.push(Derivation::of(&Entry::from_flag("--derive", text)?)?);
+        self.derived.push(Derivation::of(&Entry::from_flag("derive", text)?)?);
         Ok(self)
     }
 

@@ -95,9 +95,10 @@ impl Rules {
                 return Err(origin.fault(format!("there is no constant `{}`.{hint}", entry.name)));
             };
             if !parameter.is_constant() {
-                return Err(entry.origin.fault(format!(
-                    "`{name}` is an input, and a rules file holds only constants. Give it with --set, or under a scenario's [set]."
-                )));
+                return Err(entry
+                    .origin
+                    .fault(format!("`{name}` is an input, and a rules file holds only constants."))
+                    .with_hint("Give it with <set>, or under a scenario's [set]."));
             }
             seen.once(entry, "set")?;
             values.push((parameter.clone(), entry.parse(|typed| parameter.parse(typed))?));

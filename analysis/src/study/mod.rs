@@ -155,11 +155,9 @@ impl Study {
     ) -> Result<u64, BadInput> {
         let seeds = budget / settings as u64;
         if seeds < fewest {
-            return Err(BadInput(format!(
-                "a budget of {} runs is too small for this study. Give --budget {} or more.",
-                grouped(budget),
-                fewest * settings as u64
-            )));
+            let why = format!("a budget of {} runs is too small for this study.", grouped(budget));
+            return Err(BadInput::new(why)
+                .with_hint(format!("Give <budget {}> or more.", fewest * settings as u64)));
         }
         Ok(seeds)
     }
@@ -296,9 +294,9 @@ impl Study {
     pub fn prepare(&self, point: usize) -> Result<Box<dyn Prepared>, BadInput> {
         self.model.prepare(&self.values(point)).map_err(|conflict| {
             if self.axes.is_empty() {
-                BadInput(conflict.0)
+                BadInput::new(conflict.0)
             } else {
-                BadInput(format!("at {}: {conflict}", equations(self.place(point))))
+                BadInput::new(format!("at {}: {conflict}", equations(self.place(point))))
             }
         })
     }

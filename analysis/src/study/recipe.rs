@@ -89,7 +89,7 @@ impl Study {
     }
 
     pub fn of_recipe(catalog: &Catalog, recipe: &[u8]) -> Result<Self, BadInput> {
-        let unreadable = |why| BadInput(format!("cannot read the study: {why}."));
+        let unreadable = |why| BadInput::new(format!("cannot read the study: {why}."));
         let Recipe {
             source,
             title,
@@ -112,7 +112,7 @@ impl Study {
         };
         let derived: Vec<_> = derived.into_iter().map(derivation).collect();
         let model = derived::extended(
-            catalog.restore(&model, source.as_deref()).map_err(BadInput)?,
+            catalog.restore(&model, source.as_deref()).map_err(BadInput::new)?,
             &derived,
         )?;
         if base.len() != model.schema().parameters.len() {

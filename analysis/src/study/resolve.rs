@@ -65,7 +65,9 @@ impl Study {
                     .fault("a study has samples or a sheet of points, not both."));
             }
             if levels.iter().all(|level| level.vary.is_empty()) {
-                return Err(samples.origin.fault("there is nothing to sample. Give ranges with --vary NAME=LOW:HIGH, or under [vary]."));
+                return Err(samples.origin.fault("there is nothing to sample.").with_hint(
+                    "Give ranges with <vary NAME=LOW:HIGH>, or under a scenario's [vary].",
+                ));
             }
             let model = study.model.clone();
             let is_given = |varied: &mut Varied| {
@@ -103,23 +105,23 @@ impl Study {
             .iter()
             .find(|axis| study.axes.iter().all(|kept| kept.parameter != axis.parameter))
         {
-            Some(axis) => Err(BadInput(format!(
-                "`{}` is {}, so it has no one value to change.{}",
-                self.parameter(axis).name,
-                if is_listed(axis) { "a column of the points" } else { "swept" },
-                if is_listed(axis) {
-                    String::new()
-                } else {
-                    format!(" Pin it with --set {}=VALUE.", self.parameter(axis).name)
-                }
-            ))),
+            Some(axis) => {
+                let name = &self.parameter(axis).name;
+                let fault = |what| {
+                    BadInput::new(format!("`{name}` is {what}, so it has no one value to change."))
+                };
+                Err(match is_listed(axis) {
+                    true => fault("a column of the points"),
+                    false => fault("swept").with_hint(format!("Pin it with <set {name}=VALUE>.")),
+                })
+            }
             None => study.checked(None),
         }
     }
 
     fn checked(self, most_points: Option<usize>) -> Result<Self, BadInput> {
         if let Some(most) = most_points.filter(|&most| self.points() > most) {
-            return Err(BadInput(too_many(&grouped(self.points()), most)));
+            return Err(BadInput::new(too_many(&grouped(self.points()), most)));
         }
         // One point needs no threads, and a replay should not start any.
         let fault = match self.points() {
@@ -261,7 +263,7 @@ fn seeds(levels: &[&Settings]) -> Result<std::ops::Range<u64>, BadInput> {
         }
     }
     if first + count > SEED_LIMIT {
-        return Err(BadInput(format!(
+        return Err(BadInput::new(format!(
             "{} seeds from {} pass the limit: the last seed is {}.",
             grouped(count),
             grouped(first),

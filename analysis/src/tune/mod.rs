@@ -165,7 +165,7 @@ fn meet_bands(
         (most_trial_seeds / 4).max(most_trial_seeds.min(128)),
     ));
     evaluator.limit = evaluator.spent + percent(14);
-    let too_small = || BadInput("the budget is too small for one trial.".to_owned());
+    let too_small = || BadInput::new("the budget is too small for one trial.".to_owned());
     let found = search::explore(&mut evaluator)?.ok_or_else(too_small)?;
     evaluator.limit += percent(4);
     let mut found = search::give_up_the_hopeless(&mut evaluator, found)?;
@@ -225,12 +225,12 @@ fn meet_bands(
 
 fn evaluator_for<'a>(study: &'a Study, control: &'a Control) -> Result<Evaluator<'a>, BadInput> {
     if study.varied.is_empty() {
-        return Err(BadInput(
-            "there is nothing to tune. Name a parameter with --vary NAME=LOW:HIGH.".to_owned(),
-        ));
+        return Err(BadInput::new("there is nothing to tune.")
+            .with_hint("Name a parameter with <vary NAME=LOW:HIGH>."));
     }
     if study.targets.is_empty() {
-        return Err(BadInput("there is no target with a band. Give --target METRIC.STAT=LOW:HIGH, or a scenario with a [[target]].".to_owned()));
+        return Err(BadInput::new("there is no target with a band.")
+            .with_hint("Give <target METRIC.STAT=LOW:HIGH>, or a scenario with a [[target]]."));
     }
     let schema = study.schema();
     let (mut goals, mut points, mut requests) = (Vec::new(), Vec::new(), Vec::new());
@@ -242,17 +242,19 @@ fn evaluator_for<'a>(study: &'a Study, control: &'a Control) -> Result<Evaluator
             .iter()
             .find(|(parameter, _)| study.varied.iter().any(|varied| varied.parameter == *parameter))
         {
-            return Err(BadInput(format!(
+            return Err(BadInput::new(format!(
                 "the target on `{name}` holds at one value of `{}`, so that cannot be tuned.",
                 schema.parameters[tuned].name
             )));
         }
         let places = target.points(study);
         if places.is_empty() {
-            return Err(BadInput(format!("the target on `{name}` matches no point of the study.")));
+            return Err(BadInput::new(format!(
+                "the target on `{name}` matches no point of the study."
+            )));
         }
         if goals.len() + places.len() > MAX_GOALS {
-            return Err(BadInput(format!(
+            return Err(BadInput::new(format!(
                 "`tune` takes at most {MAX_GOALS} targets, with each point of a sweep counted."
             )));
         }

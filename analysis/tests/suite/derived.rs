@@ -11,8 +11,8 @@ fn derive(formula: &str) -> Result<(Option<f64>, MetricKind), String> {
         .seeds(3)
         .derive(&format!("y={formula}"))
         .unwrap();
-    let study =
-        Study::new(&CATALOG, &Scenario::of_model("towing"), &settings).map_err(|fault| fault.0)?;
+    let study = Study::new(&CATALOG, &Scenario::of_model("towing"), &settings)
+        .map_err(|fault| fault.to_string())?;
     let mean = run(&study).unwrap().points[0].summaries.last().unwrap().mean();
     Ok((mean, study.schema().metrics.last().unwrap().kind))
 }

@@ -64,11 +64,11 @@ impl<Command: DeserializeOwned> Shards<Command> {
             }
         }
         let (stored, _, count) =
-            first.ok_or_else(|| BadInput("there are no shards to merge.".to_owned()))?;
+            first.ok_or_else(|| BadInput::new("there are no shards to merge.".to_owned()))?;
         let missing: Vec<u64> = (1..=count).filter(|index| !found.contains_key(index)).collect();
         if !missing.is_empty() {
             let (noun, verb) = if missing.len() == 1 { ("shard", "is") } else { ("shards", "are") };
-            return Err(BadInput(format!(
+            return Err(BadInput::new(format!(
                 "{noun} {} of {count} {verb} missing.",
                 listed(missing, 20)
             )));

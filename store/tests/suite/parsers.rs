@@ -75,7 +75,7 @@ fn assert_legal_or_told(settings: Result<Settings, BadInput>) {
                 }
             }
         }
-        Err(BadInput(message)) => assert!(message.len() > 10, "{message}"),
+        Err(BadInput { message, .. }) => assert!(message.len() > 10, "{message}"),
     }
 }
 
