@@ -1,12 +1,12 @@
 //! Random numbers. Each sampler uses a fixed number of draws and grows with its draw, so two
 //! settings played on one seed meet the same luck.
 
-mod diary;
+mod counter;
 pub mod rare;
 mod weights;
 mod ziggurat;
 
-pub use diary::{Diary, Turns};
+pub use counter::{CounterRng, TurnMask};
 pub use weights::Weights;
 
 use std::panic::Location;
@@ -125,12 +125,12 @@ impl Dice {
         -libm::log(self.roll().slice(0, 52))
     }
 
-    /// How many tries miss before one hits, up to [`Odds::HORIZON`]: the same odds as rolling for
+    /// How many tries miss before one hits, up to [`Geometric::HORIZON`]: the same odds as rolling for
     /// each, in one draw.
     #[inline(always)]
-    pub fn misses(&mut self, odds: &Odds) -> u32 {
-        let draw = self.roll().0 >> (64 - Odds::BITS);
-        let mut misses = usize::from(odds.at_least[(draw >> Odds::CELL_BITS) as usize]);
+    pub fn misses(&mut self, odds: &Geometric) -> u32 {
+        let draw = self.roll().0 >> (64 - Geometric::BITS);
+        let mut misses = usize::from(odds.at_least[(draw >> Geometric::CELL_BITS) as usize]);
         // The first step has no branch to mispredict, and a second is rare.
         misses += usize::from(draw < odds.all_miss[misses]);
         while draw < odds.all_miss[misses] {
@@ -159,22 +159,33 @@ impl<const N: usize> DiceRow<N> {
     #[inline(always)]
     pub fn new(first_seed: u64, stream: Stream) -> Self {
         let mut row = Self { words: [[0; N]; 4] };
-        for place in 0..N {
-            let state = stream.state(first_seed + place as u64);
-            (0..4).for_each(|word| row.words[word][place] = state[word]);
+        for lane in 0..N {
+            let state = stream.state(first_seed + lane as u64);
+            (0..4).for_each(|word| row.words[word][lane] = state[word]);
         }
         row
     }
 
+    /// The next roll of every lane.
     #[inline(always)]
-    pub fn roll(&mut self, place: usize) -> Roll {
+    pub fn roll_all(&mut self) -> [Roll; N] {
+        let mut rolls = [Roll::default(); N];
+        for (lane, roll) in rolls.iter_mut().enumerate() {
+            *roll = self.roll(lane);
+        }
+        rolls
+    }
+
+    /// The next roll of one lane: the same that [`Dice`] give for its seed.
+    #[inline(always)]
+    pub fn roll(&mut self, lane: usize) -> Roll {
         // The step of xoshiro256++ (Blackman and Vigna, 2019). rand_xoshiro keeps a generator's
         // words together, where vector units cannot reach them; a test holds the two equal.
-        let [a, b, c, d] = [0, 1, 2, 3].map(|word| self.words[word][place]);
-        self.words[0][place] = a ^ b ^ d;
-        self.words[1][place] = a ^ b ^ c;
-        self.words[2][place] = a ^ c ^ (b << 17);
-        self.words[3][place] = (b ^ d).rotate_left(45);
+        let [a, b, c, d] = [0, 1, 2, 3].map(|word| self.words[word][lane]);
+        self.words[0][lane] = a ^ b ^ d;
+        self.words[1][lane] = a ^ b ^ c;
+        self.words[2][lane] = a ^ c ^ (b << 17);
+        self.words[3][lane] = (b ^ d).rotate_left(45);
         Roll(a.wrapping_add(d).rotate_left(23).wrapping_add(a))
     }
 }
@@ -291,14 +302,14 @@ impl Roll {
 /// A chance that is tried again and again, prepared for [`Dice::misses`] as the guide table of
 /// Chen and Asau (1974).
 #[derive(Clone, Debug)]
-pub struct Odds {
+pub struct Geometric {
     /// The chance that the first 1, 2, ... tries all miss, out of 2^`BITS`; 0 past the horizon.
     all_miss: [u64; Self::HORIZON as usize + 1],
     /// For each cell of draws, the fewest misses that one of them stands for.
     at_least: [u8; 1 << (Self::BITS - Self::CELL_BITS)],
 }
 
-impl Odds {
+impl Geometric {
     pub const HORIZON: u32 = 100;
     const BITS: u32 = 53;
     const CELL_BITS: u32 = Self::BITS - 8;

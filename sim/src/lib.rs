@@ -8,6 +8,7 @@ pub mod conformance;
 pub mod dice;
 pub mod exact;
 pub mod games;
+pub mod lanes;
 pub mod metric;
 pub mod model;
 pub mod names;
@@ -25,8 +26,9 @@ pub use parameter::{Parameter, Source, Value, ValueType};
 /// What a file of rules needs.
 pub mod prelude {
     pub use crate::dice::{Arrivals, Dice, DiceRow, Roll, Stream};
+    pub use crate::lanes::side_by_side;
     pub use crate::metric::{higher_is_better, lower_is_better, neutral};
-    pub use crate::model::{Conflict, Model, side_by_side};
+    pub use crate::model::{Conflict, Model};
     pub use crate::parameter::{
         Choice, Parameters, Per, Span, assumed, borrowed, chance, design, options, range, share,
     };

@@ -42,7 +42,7 @@ pub trait Model: Sized + Send + Sync + 'static {
     /// Mark it `#[inline(always)]` if it is short, so that it is compiled for the CPU at hand.
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Self::Outcome;
 
-    /// Records the outcomes of `runs` seeds from `first_seed`, each with its place among them.
+    /// Records the outcomes of `runs` seeds from `first_seed`, each with its index among them.
     /// A model overrides this only to play seeds side by side, with the code that `play` uses.
     #[inline(always)]
     fn play_many(
@@ -57,36 +57,19 @@ pub trait Model: Sized + Send + Sync + 'static {
     }
 }
 
-/// For [`Model::play_many`]: plays `width` seeds at a time, then reads off each one's outcome.
-#[inline(always)]
-pub fn side_by_side<Played, O>(
-    (first_seed, runs, width): (u64, usize, usize),
-    play_from: impl Fn(u64) -> Played,
-    outcome: impl Fn(&Played, usize) -> O,
-    mut record: impl FnMut(usize, O),
-) {
-    for group in 0..runs.div_ceil(width) {
-        let first = group * width;
-        let played = play_from(first_seed + first as u64);
-        for place in 0..width.min(runs - first) {
-            record(first + place, outcome(&played, place));
-        }
-    }
-}
-
 /// The model behind the batch interface.
 pub fn simulator<M: Model>() -> Arc<dyn Simulator> {
     let mut declared = Vec::new();
     M::Setting::declare(&mut declared);
     let mut parameters = Vec::new();
-    let mut places = HashMap::new();
-    let place_of = |parameter: crate::Parameter| {
-        *places.entry(parameter.name.clone()).or_insert_with(|| {
+    let mut indices = HashMap::new();
+    let index_of = |parameter: crate::Parameter| {
+        *indices.entry(parameter.name.clone()).or_insert_with(|| {
             parameters.push(parameter);
             parameters.len() - 1
         })
     };
-    let order = declared.into_iter().map(place_of).collect();
+    let order = declared.into_iter().map(index_of).collect();
     let schema = Schema {
         name: M::NAME.to_owned(),
         game: M::GAME.to_owned(),

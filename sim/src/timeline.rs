@@ -51,6 +51,8 @@ impl<'a> Sampler<'a> {
 }
 
 impl Tracer for Sampler<'_> {
+    const OBSERVING: bool = true;
+
     fn observe<O: Outcome>(&mut self, time: f64, state: impl FnOnce() -> O) {
         self.sample_before(time);
         self.state.clear();

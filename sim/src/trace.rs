@@ -5,7 +5,10 @@ use serde::Serialize;
 use crate::metric::Outcome;
 
 pub trait Tracer {
+    /// Whether it keeps the lines of the story.
     const LISTENING: bool = false;
+    /// Whether it samples a timeline.
+    const OBSERVING: bool = false;
 
     fn record(&mut self, _event: Event) {}
 
@@ -56,6 +59,13 @@ pub fn is_listening<T: Tracer>(_: &T) -> bool {
     T::LISTENING
 }
 
+/// How many of some quiet `turns` a rule may take in one step: all of them, unless a story or a
+/// timeline has to see each turn.
+#[inline(always)]
+pub fn longest_step<T: Tracer>(_: &T, turns: u32) -> u32 {
+    if T::LISTENING || T::OBSERVING { 1 } else { turns }
+}
+
 /// `tell!(trace, "kind", "format", ...)` adds a line to the story.
 /// Its arguments are evaluated only in a replay, so they must not roll dice.
 #[macro_export]
@@ -81,6 +91,7 @@ pub struct Abridged<'a, T> {
 
 impl<T: Tracer> Tracer for Abridged<'_, T> {
     const LISTENING: bool = T::LISTENING;
+    const OBSERVING: bool = T::OBSERVING;
 
     fn record(&mut self, event: Event) {
         if !self.leaves_out.contains(&event.kind) {

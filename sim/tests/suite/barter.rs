@@ -43,7 +43,7 @@ fn the_model_trades_seed_for_seed_as_the_campaign_does() {
                 &mut Silent,
             );
             let price = Some(runs.column("price_ratio")[seed]).filter(|price| !price.is_nan());
-            assert_eq!(price, (trade.ending == Ending::Deal).then_some(trade.price));
+            assert_eq!(price, (trade.haggle.ending == Ending::Deal).then_some(trade.price));
             assert_eq!(runs.column("locked_days")[seed], f64::from(trade.aftermath.locked_days));
         }
     }

@@ -1,4 +1,4 @@
-use starbalance_sim::dice::{Diary, Odds, Turns, Weights};
+use starbalance_sim::dice::{CounterRng, Geometric, TurnMask, Weights};
 use starbalance_sim::prelude::*;
 
 use crate::support::{SEEDS, assert_mean};
@@ -32,7 +32,7 @@ fn a_whole_number_takes_each_value_equally_ends_included() {
 #[test]
 fn misses_are_geometric() {
     let misses =
-        |chance| first_draws(|seed| Dice::new(seed, STREAM).misses(&Odds::new(chance)).into());
+        |chance| first_draws(|seed| Dice::new(seed, STREAM).misses(&Geometric::new(chance)).into());
     assert_mean(&misses(0.2), 4.0, "misses");
     assert_mean(
         &misses(0.2).iter().map(|&n| f64::from(n == 2.0)).collect::<Vec<_>>(),
@@ -40,7 +40,7 @@ fn misses_are_geometric() {
         "two",
     );
     assert!(misses(1.0).iter().all(|&count| count == 0.0));
-    assert!(misses(0.0).iter().all(|&count| count == f64::from(Odds::HORIZON)));
+    assert!(misses(0.0).iter().all(|&count| count == f64::from(Geometric::HORIZON)));
 }
 
 #[test]
@@ -111,20 +111,20 @@ fn the_parts_of_a_split_roll_are_independent() {
 }
 
 #[test]
-fn each_turn_of_a_diary_has_the_chance_on_its_own() {
+fn each_turn_of_a_block_has_the_chance_on_its_own() {
     for chance in [0.0, 0.0003, 0.1, 0.5, 0.9999, 1.0] {
-        let under = |roll| Diary::new(roll, 0).under([chance], Turns::before(50))[0];
+        let under = |roll| CounterRng::new(roll, 0).under([chance], TurnMask::before(50))[0];
         let sizes = first_draws(|seed| under(Dice::new(seed, STREAM).roll()).size().into());
         assert_mean(&sizes, 50.0 * chance, "turns");
         let squares: Vec<_> = sizes.iter().map(|size| (size - 50.0 * chance).powi(2)).collect();
         assert_mean(&squares, 50.0 * chance * (1.0 - chance), "variance");
         assert_chance(chance * 0.5, "a turn and its roll", |roll| {
-            under(roll).has(0) && Diary::new(roll, 0).roll(0, 0).is_under(0.5)
+            under(roll).has(0) && CounterRng::new(roll, 0).roll(0, 0).is_under(0.5)
         });
-        assert_chance(chance * chance, "two pages", |roll| {
-            let mut diary = Diary::new(roll, 0);
-            diary.turn_page();
-            under(roll).has(7) && diary.under([chance], Turns::ALL)[0].has(7)
+        assert_chance(chance * chance, "two blocks", |roll| {
+            let mut rng = CounterRng::new(roll, 0);
+            rng.next_block();
+            under(roll).has(7) && rng.under([chance], TurnMask::ALL)[0].has(7)
         });
     }
 }
@@ -132,9 +132,9 @@ fn each_turn_of_a_diary_has_the_chance_on_its_own() {
 #[test]
 fn a_greater_chance_keeps_the_turns_of_a_lesser() {
     assert_chance(1.0, "kept", |roll| {
-        let diary = Diary::new(roll, 0);
+        let rng = CounterRng::new(roll, 0);
         let ([both, lesser], [greater]) =
-            (diary.under([0.31, 0.3], Turns::ALL), diary.under([0.31], Turns::ALL));
+            (rng.under([0.31, 0.3], TurnMask::ALL), rng.under([0.31], TurnMask::ALL));
         both == greater && lesser & greater == lesser
     });
 }

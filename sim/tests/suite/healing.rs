@@ -35,7 +35,7 @@ fn a_coma_vacates_the_post_until_it_ends() {
 /// The rule with no shortcut. Returns whether anybody was treated.
 fn heal_an_hour(rules: &CrewRules, ward: Ward, crew: &mut Crew) -> bool {
     let skill = ward.staff_skill.or(crew.skill(&rules.command, Skill::Medicine));
-    let treatment = skill.map_or(0, |skill| ward.treatment(skill));
+    let treatment = skill.map_or(0, |skill| exact::floor(skill * ward.treatment_per_skill));
     let hurt: Vec<_> = (0..6).filter(|&at| (1..100).contains(&crew.members[at].health)).collect();
     let patient = hurt.iter().copied().min_by_key(|&berth| crew.members[berth].health);
     let mut has_woken = false;

@@ -186,7 +186,7 @@ fn skipping_to_the_next_hit_equals_going_hour_by_hour() {
 }
 
 #[test]
-fn a_spell_lasts_from_one_page_of_hours_to_the_next() {
+fn a_spell_lasts_from_one_block_of_hours_to_the_next() {
     let settings = "hours=200 pattern=hail climate=none weather.shift_chance=0.01";
     play("weather", settings).assert_mean("storm_hours", (1.0 - 0.99_f64.powi(200)) / 0.01);
 }

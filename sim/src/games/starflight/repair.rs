@@ -3,7 +3,7 @@
 use super::minerals::{MineralPrices, RepairMineral, Stock};
 use super::ship::{Part, System};
 use super::{FULL, LOST_COLONY};
-use crate::dice::Odds;
+use crate::dice::Geometric;
 use crate::prelude::*;
 
 parameters! {
@@ -38,16 +38,16 @@ pub fn drydock_cost(rules: &DryDock, price: f64, damaged_share: f64) -> f64 {
     price * damaged_share * rules.drydock_factor
 }
 
-const _: () = assert!(FULL <= Odds::HORIZON);
+const _: () = assert!(FULL <= Geometric::HORIZON);
 
 /// One engineer at work on one system.
 #[derive(Clone, Debug)]
 pub struct Engineer {
     hours_for_all: f64,
     pub mineral_chance: f64,
-    mineral_odds: Odds,
+    mineral_odds: Geometric,
     mineral_amount: Span<u32>,
-    restart_odds: Odds,
+    restart_odds: Geometric,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -69,9 +69,9 @@ impl Engineer {
         Self {
             hours_for_all: rules.optimum_hours[system] * f64::from(slowness),
             mineral_chance,
-            mineral_odds: Odds::new(mineral_chance),
+            mineral_odds: Geometric::new(mineral_chance),
             mineral_amount: rules.mineral_amount,
-            restart_odds: Odds::new(rules.restart_chance),
+            restart_odds: Geometric::new(rules.restart_chance),
         }
     }
 

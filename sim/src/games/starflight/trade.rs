@@ -156,7 +156,7 @@ impl Ware {
             };
             let trade = barter(rules, trader, player, item, dice, trace);
             self.closed_until = hour + f64::from(trade.aftermath.locked_days) * HOURS_PER_DAY;
-            match trade.ending {
+            match trade.haggle.ending {
                 Ending::Deal => return Offer::Price(trade.price * self.best_price),
                 Ending::Withdrawn => self.closed_until = f64::INFINITY,
                 Ending::Frustrated | Ending::Unfinished => {}

@@ -2,6 +2,7 @@
 
 use super::{BarterRules, Bartering, GreenReading, Item, Mood, Side};
 use crate::exact::small::{at_most, less};
+use crate::lanes::lanes;
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,26 +71,33 @@ impl Terms {
     }
 }
 
-/// Where a trade stands.
-#[derive(Clone, Copy, Debug)]
-pub struct Haggle {
-    /// The trader's price, as its distance from the best price in the trader's favour.
-    pub margin: f64,
-    /// How far the player's last offer was from the best price; 0 before the first.
-    pub player_gap: f64,
-    pub streak: u32,
-    pub frustration: u32,
-    /// How often the trader has answered an offer without moving.
-    pub stands: u32,
-    /// The player's moves so far.
-    pub rounds: u32,
-    pub ending: Ending,
+lanes! {
+    /// Where a trade stands.
+    pub struct Haggle in Haggles {
+        /// The trader's price, as its distance from the best price in the trader's favour.
+        margin: f64,
+        /// What the player takes the best price to be.
+        guess: f64,
+        /// How far the player's last offer was from the best price; 0 before the first.
+        player_gap: f64,
+        /// The trader's frustration since its last concession to an offer.
+        streak: u32,
+        /// The trader's frustration over the whole trade.
+        frustration: u32,
+        /// How often the trader has answered an offer without moving.
+        stands: u32,
+        /// The player's moves so far.
+        rounds: u32,
+        /// How the trade ended, if it has.
+        ending: Ending,
+    }
 }
 
 impl Haggle {
     /// With a trader who does not barter.
     pub const AT_BEST_PRICE: Self = Self {
         margin: 0.0,
+        guess: 1.0,
         player_gap: 0.0,
         streak: 0,
         frustration: 0,

@@ -4,9 +4,11 @@ mod haggle;
 mod strategy;
 mod trader;
 
+pub(crate) use haggle::Haggles;
 pub use haggle::{Ending, Haggle, Move, Terms};
-pub use strategy::{Haggler, Strategy, Trade, barter};
-pub use trader::{Aftermath, Trader};
+pub(crate) use strategy::negotiate;
+pub use strategy::{Haggler, Strategy, barter};
+pub use trader::{Aftermath, Trade, Trader};
 
 use crate::prelude::*;
 

@@ -1,7 +1,8 @@
 //! The player's side of a trade. No strategy sees the best price, only a guess at it.
 
-use super::{Aftermath, BarterRules, Ending, Haggle, Item, Move, Side, Terms, Trader};
+use super::{BarterRules, Ending, Haggle, Haggles, Item, Move, Side, Terms, Trade, Trader};
 use crate::exact::small::at_most;
+use crate::lanes::LaneDice;
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,14 +28,14 @@ parameters! {
 }
 
 impl Haggler {
-    /// Opens a trade. Returns it with the player's guess at the best price.
+    /// The trader names a price, and the player guesses at the best one.
     #[inline(always)]
-    pub fn sit_down(
+    fn open(
         &self,
         terms: &Terms,
         [for_opening, for_guess]: [Roll; 2],
         trace: &mut impl Tracer,
-    ) -> (Haggle, f64) {
+    ) -> Haggle {
         let haggle = Haggle::open(terms, for_opening);
         let guess = 1.0
             + Span { low: -self.guess_error, high: self.guess_error }.at(for_guess.slice(0, 52));
@@ -45,12 +46,12 @@ impl Haggler {
             terms.side,
             haggle.price(terms),
         );
-        (haggle, guess)
+        Haggle { guess, ..haggle }
     }
 
     /// What the player means to do in a round, with an offer as a multiple of the guess.
     #[inline(always)]
-    pub fn plan(&self, strategy: Strategy, side: Side, round: u32) -> Move {
+    fn plan(&self, strategy: Strategy, side: Side, round: u32) -> Move {
         let (bid, moved) = match strategy {
             Strategy::RefuseOnce if round == 0 => return Move::Refuse,
             Strategy::Accept | Strategy::RefuseOnce => return Move::Accept,
@@ -65,52 +66,66 @@ impl Haggler {
 
     /// The move, from what a player can see: the trader's price and how often it has stood.
     #[inline(always)]
-    pub fn choose(&self, plan: Move, guess: f64, terms: &Terms, haggle: &Haggle) -> Move {
+    fn choose(&self, plan: Move, terms: &Terms, haggle: &Haggle) -> Move {
         let Move::Offer(bid) = plan else { return plan };
-        let price_is_good = at_most(haggle.margin, terms.side.margin(bid * guess));
+        let price_is_good = at_most(haggle.margin, terms.side.margin(bid * haggle.guess));
         if price_is_good | (haggle.stands >= self.patience) {
             Move::Accept
         } else {
-            Move::Offer(bid * guess)
+            Move::Offer(bid * haggle.guess)
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Trade {
-    pub ending: Ending,
-    /// The last on the table, over the best price.
-    pub price: f64,
-    pub aftermath: Aftermath,
 }
 
 /// One attempt at one item, from the opening price to what it leaves behind.
 pub fn barter(
     rules: &BarterRules,
     trader: &mut Trader,
-    (haggler, strategy): (&Haggler, Strategy),
+    player: (&Haggler, Strategy),
     item: Item,
     dice: &mut Dice,
     trace: &mut impl Tracer,
 ) -> Trade {
-    let (for_ending, mut haggle) = (dice.roll(), Haggle::AT_BEST_PRICE);
-    if let Some(terms) = trader.terms(rules, item, trace) {
-        let guess;
-        (haggle, guess) = haggler.sit_down(&terms, [dice.roll(), dice.roll()], trace);
-        while haggle.ending == Ending::Unfinished && haggle.rounds < rules.max_rounds {
-            let plan = haggler.plan(strategy, item.side, haggle.rounds);
-            haggle.answer(
-                &terms,
-                haggler.choose(plan, guess, &terms, &haggle),
-                || dice.roll(),
-                trace,
-            );
+    let for_ending = dice.roll();
+    let haggle = negotiate(rules, trader, player, item, dice, trace).lane(0);
+    trader.settle(rules, item, &haggle, for_ending, trace)
+}
+
+/// The trader opens. Then the player moves and the trader answers, until the trade ends.
+/// The dice decide whether this is one trade or many [side by side](crate::lanes).
+#[inline(always)]
+pub(crate) fn negotiate<const N: usize>(
+    rules: &BarterRules,
+    trader: &Trader,
+    (haggler, strategy): (&Haggler, Strategy),
+    item: Item,
+    dice: &mut impl LaneDice<N>,
+    trace: &mut impl Tracer,
+) -> Haggles<N> {
+    let mut haggles = Haggles::all(Haggle::AT_BEST_PRICE);
+    let Some(terms) = trader.terms(rules, item, trace) else { return haggles };
+    haggles.each(
+        #[inline(always)]
+        |haggle, lane| {
+            *haggle = haggler.open(&terms, [dice.roll_for(lane), dice.roll_for(lane)], trace);
+            true
+        },
+    );
+    for round in 0..rules.max_rounds {
+        let plan = haggler.plan(strategy, item.side, round);
+        let any_is_open = haggles.each(
+            #[inline(always)]
+            |haggle, lane| {
+                if haggle.ending == Ending::Unfinished {
+                    let play = haggler.choose(plan, &terms, haggle);
+                    haggle.answer(&terms, play, || dice.roll_for(lane), trace);
+                }
+                haggle.ending == Ending::Unfinished
+            },
+        );
+        if !any_is_open {
+            break;
         }
     }
-    let (ending, price) = (haggle.ending, item.side.price(haggle.margin));
-    Trade {
-        ending,
-        price,
-        aftermath: trader.settle(rules, item, (ending, price), for_ending, trace),
-    }
+    haggles
 }

@@ -1,6 +1,6 @@
 //! What a trade's ending does to the trader and to the item.
 
-use super::{BarterRules, Economy, Ending, Item, Mood, Side, Terms};
+use super::{BarterRules, Economy, Ending, Haggle, Item, Mood, Side, Terms};
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +20,17 @@ pub struct Aftermath {
     /// Whether the player may try again at once, against some frustration.
     pub sulks: bool,
     pub thrown_out: bool,
+}
+
+/// The result of one attempt at one item.
+#[derive(Clone, Copy, Debug)]
+pub struct Trade {
+    /// The state in which the haggling ended.
+    pub haggle: Haggle,
+    /// The last price on the table, over the best price.
+    pub price: f64,
+    /// What the ending means for later attempts.
+    pub aftermath: Aftermath,
 }
 
 impl Trader {
@@ -42,10 +53,11 @@ impl Trader {
         &mut self,
         rules: &BarterRules,
         item: Item,
-        (ending, price): (Ending, f64),
+        &haggle: &Haggle,
         roll: Roll,
         trace: &mut impl Tracer,
-    ) -> Aftermath {
+    ) -> Trade {
+        let (ending, price) = (haggle.ending, item.side.price(haggle.margin));
         let [for_lock, for_patience] = roll.halves();
         let is_frustrated = ending == Ending::Frustrated;
         let has_failed = is_frustrated | (ending == Ending::Withdrawn);
@@ -74,12 +86,13 @@ impl Trader {
             tell!(trace, "mood", "The trader, now {}, brings out its locked goods.", self.mood);
         }
         self.failed_trades += u32::from(has_failed);
-        Aftermath {
+        let aftermath = Aftermath {
             locked_days: if locks { rules.lock_days } else { 0 },
             sulks: is_frustrated & !locks,
             thrown_out: (is_out_of_patience && self.sour("is out of patience", trace))
                 || (is_one_too_many && self.sour("has seen too many trades fail", trace)),
-        }
+        };
+        Trade { haggle, price, aftermath }
     }
 
     /// One step more hostile. Returns whether that throws the player out.

@@ -1,8 +1,8 @@
 //! The people on board: their races, posts and health.
 
-mod berths;
+mod set;
 
-pub use berths::Berths;
+pub use set::CrewSet;
 
 use super::{FULL, STARFLIGHT_1, share_of};
 use crate::prelude::*;
@@ -74,13 +74,23 @@ impl Member {
         self.health > 0
     }
 
+    /// Whether the member is alive and under full health.
+    #[inline]
+    pub fn is_hurt(&self) -> bool {
+        (1..FULL).contains(&self.health)
+    }
+
     pub fn is_awake(&self, rules: &Coma) -> bool {
         self.health > rules.coma_health
     }
 
+    /// Adds health, up to the full. A member who is well saves up no rest for later wounds.
     #[inline]
-    pub fn suffer(&mut self, harm: u32) {
-        self.health = self.health.saturating_sub(harm);
+    pub fn recover(&mut self, points: u32) {
+        self.health += points;
+        if self.health >= FULL {
+            (self.health, self.rested_hours) = (FULL, 0);
+        }
     }
 }
 
@@ -135,6 +145,12 @@ impl Crew {
         healths.fold(u32::MAX, u32::min).wrapping_add(1)
     }
 
+    /// The berth of the member with the least health `among` these; of equals, the first.
+    #[inline(always)]
+    pub fn weakest(&self, among: CrewSet) -> Option<usize> {
+        among.min_by_key(|&berth| self.members[berth].health)
+    }
+
     /// Harms a random living member by `force` over durability. Returns the harm.
     pub fn strike(
         &mut self,
@@ -167,15 +183,15 @@ impl Crew {
     }
 
     #[inline(always)]
-    pub fn those(&self, holds: impl Fn(&Member) -> bool) -> Berths {
-        Berths::those(self.members.iter().map(holds))
+    pub fn those(&self, holds: impl Fn(&Member) -> bool) -> CrewSet {
+        CrewSet::those(self.members.iter().map(holds))
     }
 
     /// Takes health from a member, and fills the posts of one who dies or falls into a coma.
     #[inline]
     pub fn wound(&mut self, rules: &Coma, berth: usize, harm: u32, trace: &mut impl Tracer) {
         let member = &mut self.members[berth];
-        member.suffer(harm);
+        member.health = member.health.saturating_sub(harm);
         let (name, health) = (Name(berth), member.health);
         if !member.is_alive() {
             tell!(trace, "death", "{name} takes {harm} damage and dies.");

@@ -6,12 +6,12 @@ use super::super::healing::Ward;
 use super::super::minerals::RepairMineral;
 use super::super::party::Party;
 use super::super::planet::Planet;
-use super::super::weather::{Outlook, Pattern, Site, Sky};
+use super::super::weather::{Pattern, Site, Sky, WeatherOdds};
 use super::finds::{Curio, Endowment, Ruin, Veins};
 use super::terrain::{Country, Spot, Terrain};
 use super::vehicle::Vehicle;
 use super::{ExpeditionRules, Haul, Orders};
-use crate::dice::Turns;
+use crate::dice::TurnMask;
 use crate::prelude::*;
 use crate::trace::is_listening;
 
@@ -32,9 +32,9 @@ pub(super) struct Camp<'a> {
     /// The crew's lowest health at that hour. The healing that is due can only raise it.
     lowest_health: u32,
     site: Site,
-    outlook: Outlook,
+    odds: WeatherOdds,
     sky: Sky,
-    /// On the sky's page.
+    /// Counted from the start of the sky's block.
     hour: u32,
     searched: f64,
     /// What a square takes on this ground in fair weather, on average.
@@ -71,9 +71,9 @@ impl<'a> Camp<'a> {
             terrain_efficiency: FULL.into(),
         };
         let country = Country::new(&rules.terrains, planet, temperature);
-        let outlook = Outlook::new(&rules.weather, &site);
-        let mut sky = Sky::new(&outlook, None, dice.roll());
-        sky.turn_page(&outlook, Turns::PAGE, |_, _| {});
+        let odds = WeatherOdds::new(&rules.weather, &site);
+        let mut sky = Sky::new(&odds, None, dice.roll());
+        sky.next_block(&odds, TurnMask::BLOCK, |_, _| {});
         let mut ground_dice = dice.roll().follow_up();
         let next_ground = roll_ground(&country, &mut ground_dice);
         let richness = planet.minerals * rules.geology.elevation_factor.at(spot.elevation);
@@ -100,7 +100,7 @@ impl<'a> Camp<'a> {
             healed_until: 0.0,
             lowest_health: FULL,
             site,
-            outlook,
+            odds,
             sky,
             hour: 0,
             searched: 0.0,
@@ -194,9 +194,9 @@ impl<'a> Camp<'a> {
     #[inline]
     fn shift_weather(&mut self, trace: &mut impl Tracer) {
         let last = self.sky.pattern(self.hour);
-        self.hour = (self.hour + 1) % Turns::PAGE;
+        self.hour = (self.hour + 1) % TurnMask::BLOCK;
         if self.hour == 0 {
-            self.turn_page();
+            self.next_block();
         }
         let next = self.sky.pattern(self.hour);
         if next != last {
@@ -205,8 +205,8 @@ impl<'a> Camp<'a> {
     }
 
     #[cold]
-    fn turn_page(&mut self) {
-        self.sky.turn_page(&self.outlook, Turns::PAGE, |_, _| {});
+    fn next_block(&mut self) {
+        self.sky.next_block(&self.odds, TurnMask::BLOCK, |_, _| {});
     }
 
     #[inline(always)]
@@ -319,11 +319,10 @@ impl<'a> Camp<'a> {
         let (rules, quarters) = (self.rules, &self.rules.quarters);
         if self.sky.first_hits.has(self.hour) {
             self.catch_up_on_healing(party, trace);
-            let harm = rules.weather.batter(
-                (&self.site, &self.sky, self.hour),
-                (&quarters.crew, &mut party.crew),
-                trace,
-            );
+            let hits = self.sky.hits(TurnMask::stretch(self.hour, 1));
+            let crew = &mut party.crew;
+            let harm =
+                rules.weather.strike(&self.site, hits, &quarters.crew, crew, |_, _, _| {}, trace);
             haul.damage += harm.damage as f64;
             self.note_health(party);
         }

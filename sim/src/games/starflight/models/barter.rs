@@ -1,7 +1,7 @@
 use crate::games::starflight::GAME;
 use crate::games::starflight::barter::{
-    BarterRules, Economy, Ending, Good, Haggle, Haggler, Item, Mood, Move, Side, Strategy, Terms,
-    Trader,
+    BarterRules, Economy, Ending, Good, Haggle, Haggler, Item, Mood, Side, Strategy, Trade, Trader,
+    barter, negotiate,
 };
 use crate::prelude::*;
 
@@ -95,151 +95,52 @@ impl Model for Barter {
     }
 
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
-        self.haggle::<1>(seed, trace).settle(self, 0, trace)
+        let (mut trader, player) = (self.trader, (&self.haggler, self.strategy));
+        let mut dice = Dice::new(seed, STREAM);
+        let trade = barter(&self.rules, &mut trader, player, self.item, &mut dice, trace);
+        self.outcome(trade, trader)
     }
 
     #[inline(always)]
     fn play_many(&self, first_seed: u64, runs: usize, record: impl FnMut(usize, Outcome)) {
+        let Self { rules, item, .. } = self;
         side_by_side(
-            (first_seed, runs, SIDE_BY_SIDE),
+            (first_seed, runs, LANES),
             #[inline(always)]
-            |seed| self.haggle::<SIDE_BY_SIDE>(seed, &mut Silent),
+            |seed| {
+                let mut dice = DiceRow::<LANES>::new(seed, STREAM);
+                let (for_ending, player) = (dice.roll_all(), (&self.haggler, self.strategy));
+                (negotiate(rules, &self.trader, player, *item, &mut dice, &mut Silent), for_ending)
+            },
             #[inline(always)]
-            |trades, place| trades.settle(self, place, &mut Silent),
+            |(haggles, for_ending), lane| {
+                let (mut trader, haggle) = (self.trader, haggles.lane(lane));
+                let trade = trader.settle(rules, *item, &haggle, for_ending[lane], &mut Silent);
+                self.outcome(trade, trader)
+            },
             record,
         );
     }
 }
 
-const SIDE_BY_SIDE: usize = 64;
-
-/// The trades of `N` consecutive seeds, field by field, so that vector units can take several at once.
-struct Trades<const N: usize> {
-    dice: DiceRow<N>,
-    for_ending: [Roll; N],
-    guess: [f64; N],
-    margin: [f64; N],
-    player_gap: [f64; N],
-    streak: [u32; N],
-    frustration: [u32; N],
-    stands: [u32; N],
-    rounds: [u32; N],
-    ending: [Ending; N],
-}
+const STREAM: Stream = Stream::named("barter");
+const LANES: usize = 64;
 
 impl Barter {
-    /// The steps of `barter`, for `N` seeds in step.
     #[inline(always)]
-    fn haggle<const N: usize>(&self, first_seed: u64, trace: &mut impl Tracer) -> Trades<N> {
-        let mut trades = Trades::new(DiceRow::new(first_seed, const { Stream::named("barter") }));
-        let Some(terms) = self.trader.terms(&self.rules, self.item, trace) else { return trades };
-        for place in 0..N {
-            let rolls = [trades.dice.roll(place), trades.dice.roll(place)];
-            let (haggle, guess) = self.haggler.sit_down(&terms, rolls, trace);
-            trades.put(place, haggle);
-            trades.guess[place] = guess;
-        }
-        for round in 0..self.rules.max_rounds {
-            // Each kind of move gets a loop of its own, which does not pay for the others.
-            let any_is_open = match self.haggler.plan(self.strategy, self.item.side, round) {
-                Move::Accept => trades.play_round(&self.haggler, &terms, Move::Accept, trace),
-                Move::Refuse => trades.play_round(&self.haggler, &terms, Move::Refuse, trace),
-                offer @ Move::Offer(_) => trades.play_round(&self.haggler, &terms, offer, trace),
-            };
-            if !any_is_open {
-                break;
-            }
-        }
-        trades
-    }
-}
-
-impl<const N: usize> Trades<N> {
-    #[inline(always)]
-    fn new(mut dice: DiceRow<N>) -> Self {
-        let mut for_ending = [Roll::default(); N];
-        for (place, roll) in for_ending.iter_mut().enumerate() {
-            *roll = dice.roll(place);
-        }
-        let Haggle { margin, player_gap, streak, frustration, stands, rounds, ending } =
-            Haggle::AT_BEST_PRICE;
-        Self {
-            dice,
-            for_ending,
-            guess: [1.0; N],
-            margin: [margin; N],
-            player_gap: [player_gap; N],
-            streak: [streak; N],
-            frustration: [frustration; N],
-            stands: [stands; N],
-            rounds: [rounds; N],
-            ending: [ending; N],
-        }
-    }
-
-    #[inline(always)]
-    fn get(&self, place: usize) -> Haggle {
-        Haggle {
-            margin: self.margin[place],
-            player_gap: self.player_gap[place],
-            streak: self.streak[place],
-            frustration: self.frustration[place],
-            stands: self.stands[place],
-            rounds: self.rounds[place],
-            ending: self.ending[place],
-        }
-    }
-
-    #[inline(always)]
-    fn put(&mut self, place: usize, haggle: Haggle) {
-        self.margin[place] = haggle.margin;
-        self.player_gap[place] = haggle.player_gap;
-        self.streak[place] = haggle.streak;
-        self.frustration[place] = haggle.frustration;
-        self.stands[place] = haggle.stands;
-        self.rounds[place] = haggle.rounds;
-        self.ending[place] = haggle.ending;
-    }
-
-    /// Returns whether any trade is still open.
-    #[inline(always)]
-    fn play_round(
-        &mut self,
-        haggler: &Haggler,
-        terms: &Terms,
-        plan: Move,
-        trace: &mut impl Tracer,
-    ) -> bool {
-        let mut open = 0;
-        for place in 0..N {
-            let mut haggle = self.get(place);
-            if haggle.ending == Ending::Unfinished {
-                let play = haggler.choose(plan, self.guess[place], terms, &haggle);
-                haggle.answer(terms, play, || self.dice.roll(place), trace);
-            }
-            self.put(place, haggle);
-            open += u32::from(haggle.ending == Ending::Unfinished);
-        }
-        open > 0
-    }
-
-    #[inline(always)]
-    fn settle(&self, model: &Barter, place: usize, trace: &mut impl Tracer) -> Outcome {
-        let Haggle { margin, rounds, frustration, ending, .. } = self.get(place);
-        let (mut trader, price) = (model.trader, model.item.side.price(margin));
-        let aftermath =
-            trader.settle(&model.rules, model.item, (ending, price), self.for_ending[place], trace);
+    fn outcome(&self, Trade { haggle, price, aftermath }: Trade, trader: Trader) -> Outcome {
+        let Haggle { rounds, frustration, ending, .. } = haggle;
         let deal = ending == Ending::Deal;
         Outcome {
             deal,
             price_ratio: deal.then_some(price),
-            price_gap: deal.then_some(model.item.side.margin(price)),
+            price_gap: deal.then_some(self.item.side.margin(price)),
             rounds,
             frustration,
             withdrawn: ending == Ending::Withdrawn,
             locked_days: aftermath.locked_days,
             sulking: aftermath.sulks,
-            mood_change: model.trader.mood as i32 - trader.mood as i32,
+            mood_change: self.trader.mood as i32 - trader.mood as i32,
             thrown_out: aftermath.thrown_out,
             unfinished: ending == Ending::Unfinished,
         }

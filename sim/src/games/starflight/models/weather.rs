@@ -1,12 +1,12 @@
-use crate::dice::Turns;
-use crate::games::starflight::crew::{BERTHS, Berths, Crew, CrewRules, Race, Skill};
-use crate::games::starflight::healing::{Medicine, VehicleCare, Ward, heal};
+use crate::dice::TurnMask;
+use crate::games::starflight::crew::{BERTHS, Crew, CrewRules, Race, Skill};
+use crate::games::starflight::healing::{DeferredHealing, Medicine, VehicleCare, Ward};
 use crate::games::starflight::weather::{
-    Climate, Harm, Outlook, Pattern, Site, Sky, Temperature, WeatherRules,
+    Climate, Pattern, Site, Sky, Temperature, WeatherOdds, WeatherRules,
 };
 use crate::games::starflight::{GAME, skill_level};
 use crate::prelude::*;
-use crate::trace::is_listening;
+use crate::trace::longest_step;
 
 parameters! {
     pub struct Inputs {
@@ -77,9 +77,8 @@ impl Moment {
 pub struct Weather {
     setting: Setting,
     site: Site,
-    outlook: Outlook,
+    odds: WeatherOdds,
     crew: Crew,
-    can_treat: bool,
     fuel_per_square: Per<Pattern, f64>,
 }
 
@@ -107,10 +106,8 @@ impl Model for Weather {
         let crew = Crew::of_one_race(race, Skill::Medicine, doctor_skill, crew_skill);
         Ok(Self {
             site,
-            outlook: Outlook::new(&setting.rules, &site),
+            odds: WeatherOdds::new(&setting.rules, &site),
             crew,
-            can_treat: Ward::vehicle(&setting.medicine, &setting.care)
-                .can_treat(&setting.crew, &crew),
             fuel_per_square: Per::new(|pattern| setting.rules.exposure(&site, pattern)),
             setting,
         })
@@ -126,40 +123,45 @@ impl Model for Weather {
 
     #[inline(always)]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
-        let inputs = &self.setting.inputs;
-        let luck = Dice::new(seed, const { Stream::named("weather") }).roll();
-        let mut sky = Sky::new(&self.outlook, inputs.pattern, luck);
-        let mut stay = Stay::new(self);
-        let (mut storm_hours, mut fuel) = (0, 0.0);
-        // Only a story or a timeline needs every hour.
-        let mut is_watched = is_listening(trace);
-        trace.observe(0.0, || {
-            is_watched = true;
-            Moment::of(&self.crew)
-        });
-        for page in 0..inputs.hours.div_ceil(Turns::PAGE) {
-            let start = page * Turns::PAGE;
-            let hours = (inputs.hours - start).min(Turns::PAGE);
-            sky.turn_page(&self.outlook, hours, |pattern, hours| {
-                fuel += self.fuel_per_square[pattern] * f64::from(hours);
-            });
-            storm_hours += sky.damaging.size();
-            if is_watched {
-                stay.hour_by_hour(&sky, start, hours, trace);
-            } else if self.can_treat {
-                stay.hit_by_hit::<true>(&sky, start);
-            } else {
-                stay.hit_by_hit::<false>(&sky, start);
+        let Setting { inputs, rules, crew: crew_rules, medicine, care } = &self.setting;
+        let roll = Dice::new(seed, const { Stream::named("weather") }).roll();
+        let mut sky = Sky::new(&self.odds, inputs.pattern, roll);
+        let (mut crew, ward) = (self.crew, Ward::vehicle(medicine, care));
+        let best_skill = inputs.doctor_skill.max(inputs.crew_skill);
+        let mut healing = DeferredHealing::new(crew_rules, ward, best_skill, trace);
+        let (mut damage, mut injuries, mut storm_hours, mut fuel) = (0, 0, 0, 0.0);
+        let (mut now, mut last_pattern) = (0, None);
+        trace.observe(0.0, || Moment::of(&crew));
+        while now < inputs.hours {
+            let (hour, block_start) = (now % TurnMask::BLOCK, now - now % TurnMask::BLOCK);
+            let block_hours = (inputs.hours - block_start).min(TurnMask::BLOCK);
+            if hour == 0 {
+                sky.next_block(&self.odds, block_hours, |pattern, hours| {
+                    fuel += self.fuel_per_square[pattern] * f64::from(hours);
+                });
+                storm_hours += sky.damaging.size();
             }
-        }
-        if is_watched || self.can_treat {
-            stay.heal_until(inputs.hours, trace);
-        } else {
-            for berth in 0..BERTHS {
-                stay.rest_until(berth, inputs.hours);
+            let step = longest_step(trace, block_hours);
+            now += step;
+            trace.date("Hour", now);
+            let pattern = sky.pattern(hour);
+            if last_pattern.replace(pattern) != Some(pattern) {
+                tell!(trace, "weather", "The weather is now: {pattern}.");
             }
+            let harm = rules.strike(
+                &self.site,
+                sky.hits(TurnMask::stretch(hour, step)),
+                crew_rules,
+                &mut crew,
+                #[inline(always)]
+                |crew, victim, hour| healing.catch_up_member(crew, victim, block_start + hour),
+                trace,
+            );
+            damage += harm.damage;
+            injuries += harm.hits;
+            healing.catch_up(&mut crew, now, trace);
+            trace.observe(now.into(), || Moment::of(&crew));
         }
-        let Stay { crew, harm, .. } = &stay;
         tell!(
             trace,
             "end",
@@ -167,97 +169,12 @@ impl Model for Weather {
             crew.members.map(|member| member.health)
         );
         Outcome {
-            damage: harm.damage as f64,
-            injuries: harm.hits,
+            damage: damage as f64,
+            injuries,
             storm_hours,
             deaths: BERTHS as u32 - crew.living(),
-            health_left: Moment::of(crew).health,
+            health_left: Moment::of(&crew).health,
             fuel_per_square: (inputs.hours > 0).then(|| fuel / f64::from(inputs.hours)),
         }
-    }
-}
-
-/// The crew's time in the vehicle. Both ways through a page of hours give the same result.
-struct Stay<'a> {
-    model: &'a Weather,
-    ward: Ward<'a>,
-    crew: Crew,
-    harm: Harm,
-    last_pattern: Option<Pattern>,
-    healed_until: u32,
-    /// For each member, where nobody can treat.
-    rested_until: [u32; BERTHS],
-    living: Berths,
-}
-
-impl<'a> Stay<'a> {
-    #[inline(always)]
-    fn new(model: &'a Weather) -> Self {
-        Self {
-            model,
-            ward: Ward::vehicle(&model.setting.medicine, &model.setting.care),
-            crew: model.crew,
-            harm: Harm::default(),
-            last_pattern: None,
-            healed_until: 0,
-            rested_until: [0; BERTHS],
-            living: Berths::ALL,
-        }
-    }
-
-    fn hour_by_hour(&mut self, sky: &Sky, start: u32, hours: u32, trace: &mut impl Tracer) {
-        let Weather { setting, site, .. } = self.model;
-        for hour in 0..hours {
-            let (end, pattern) = (start + hour + 1, sky.pattern(hour));
-            trace.date("Hour", end);
-            if self.last_pattern.replace(pattern) != Some(pattern) {
-                tell!(trace, "weather", "The weather is now: {pattern}.");
-            }
-            let crew = (&setting.crew, &mut self.crew);
-            let harm = setting.rules.batter((site, sky, hour), crew, trace);
-            self.harm.hits += harm.hits;
-            self.harm.damage += harm.damage;
-            self.heal_until(end, trace);
-            trace.observe(end.into(), || Moment::of(&self.crew));
-        }
-    }
-
-    /// Healing waits until the next hit. Where nobody can treat, posts do not matter and each
-    /// member heals alone, so it waits until that member's own.
-    #[inline(always)]
-    fn hit_by_hit<const CAN_TREAT: bool>(&mut self, sky: &Sky, start: u32) {
-        let Weather { setting, site, .. } = self.model;
-        let durability = setting.crew.bodies.durability[setting.inputs.race];
-        let mut last_victim = 0;
-        for hit in sky.hits(Turns::ALL) {
-            let Some(berth) = hit.victim(self.living, last_victim) else { continue };
-            let damage = setting.rules.damage_of(site, hit, durability);
-            if CAN_TREAT {
-                self.heal_until(start + hit.hour, &mut Silent);
-                self.crew.wound(&setting.crew.coma, berth, damage, &mut Silent);
-            } else {
-                self.rest_until(berth, start + hit.hour);
-                self.crew.members[berth].suffer(damage);
-            }
-            if !self.crew.members[berth].is_alive() {
-                // As a branch, it lets the next pick start before this damage is known.
-                std::hint::cold_path();
-                self.living = self.living.without_if(berth, true);
-            }
-            self.harm.add_hit(damage);
-            last_victim = berth;
-        }
-    }
-
-    #[inline(always)]
-    fn heal_until(&mut self, hour: u32, trace: &mut impl Tracer) {
-        let hours = hour - std::mem::replace(&mut self.healed_until, hour);
-        heal(&self.model.setting.crew, self.ward, &mut self.crew, hours, trace);
-    }
-
-    #[inline(always)]
-    fn rest_until(&mut self, berth: usize, hour: u32) {
-        let hours = hour - std::mem::replace(&mut self.rested_until[berth], hour);
-        self.ward.rest(&mut self.crew.members[berth], hours);
     }
 }

@@ -2,11 +2,10 @@
 
 mod sky;
 
-pub use sky::{Outlook, Sky};
+pub use sky::{Sky, WeatherOdds};
 
 use super::STARFLIGHT_1;
-use super::crew::{Berths, Crew, CrewRules, Member};
-use crate::dice::Turns;
+use super::crew::{Crew, CrewRules, Member};
 use crate::prelude::*;
 
 choice! {
@@ -97,30 +96,13 @@ pub struct Harm {
     pub damage: u64,
 }
 
-impl Harm {
-    #[inline(always)]
-    pub fn add_hit(&mut self, damage: u32) {
-        self.hits += 1;
-        self.damage += u64::from(damage);
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
-    /// On the sky's page.
-    pub hour: u32,
+    /// Counted from the start of the sky's block.
+    hour: u32,
     pattern: Pattern,
     is_second: bool,
     roll: Roll,
-}
-
-impl Hit {
-    /// A living member. The second hit of an hour spares the victim of the first.
-    #[inline(always)]
-    pub fn victim(self, living: Berths, last_victim: usize) -> Option<usize> {
-        let [who, _] = self.roll.split();
-        living.without_if(last_victim, self.is_second).pick(who)
-    }
 }
 
 impl WeatherRules {
@@ -158,30 +140,37 @@ impl WeatherRules {
         exact::floor(f64::from(base) * self.exposure(site, pattern) / durability)
     }
 
+    /// Each hit falls on a living member, and the second of an hour spares the victim of the first.
+    ///
+    /// `before_hit` gets the crew, the victim and the hour, to make up for healing that was put off.
     #[inline(always)]
-    pub fn damage_of(&self, site: &Site, hit: Hit, durability: f64) -> u32 {
-        let [_, force] = hit.roll.split();
-        let base = hit.pattern.storm().map_or(0, |storm| force.whole(self.base_damage[storm]));
-        self.hit_damage(site, hit.pattern, base, durability)
-    }
-
-    /// One hour of weather on the crew.
-    #[inline(always)]
-    pub fn batter(
+    pub(crate) fn strike(
         &self,
-        (site, sky, hour): (&Site, &Sky, u32),
-        (crew_rules, crew): (&CrewRules, &mut Crew),
+        site: &Site,
+        hits: impl Iterator<Item = Hit>,
+        crew_rules: &CrewRules,
+        crew: &mut Crew,
+        mut before_hit: impl FnMut(&mut Crew, usize, u32),
         trace: &mut impl Tracer,
     ) -> Harm {
         let (mut harm, mut last_victim) = (Harm::default(), 0);
-        let living = crew.those(Member::is_alive);
-        for hit in sky.hits(Turns::only(hour)) {
-            let Some(berth) = hit.victim(living, last_victim) else { break };
-            let durability = crew_rules.bodies.durability[crew.members[berth].race];
-            let damage = self.damage_of(site, hit, durability);
-            crew.wound(&crew_rules.coma, berth, damage, trace);
-            harm.add_hit(damage);
-            last_victim = berth;
+        let mut living = crew.those(Member::is_alive);
+        for Hit { hour, pattern, is_second, roll } in hits {
+            let [who, force] = roll.split();
+            let Some(victim) = living.without_if(last_victim, is_second).pick(who) else {
+                continue;
+            };
+            let base = pattern.storm().map_or(0, |storm| force.whole(self.base_damage[storm]));
+            let durability = crew_rules.bodies.durability[crew.members[victim].race];
+            let damage = self.hit_damage(site, pattern, base, durability);
+            before_hit(crew, victim, hour);
+            crew.wound(&crew_rules.coma, victim, damage, trace);
+            if !crew.members[victim].is_alive() {
+                living = crew.those(Member::is_alive);
+            }
+            harm.hits += 1;
+            harm.damage += u64::from(damage);
+            last_victim = victim;
         }
         harm
     }

@@ -1,14 +1,14 @@
-//! The course of the weather over one site, rolled many hours at a time.
+//! How the weather shifts over one site, and in which hours it hits. It is rolled a block at a time.
 
 use std::hint::select_unpredictable;
 
 use super::{FAIR_WEATHER, Hit, Pattern, Site, Storm, WeatherRules};
-use crate::dice::{Diary, Turns, Weights};
+use crate::dice::{CounterRng, TurnMask, Weights};
 use crate::prelude::*;
 
 /// The odds of the weather at one site.
 #[derive(Clone, Debug)]
-pub struct Outlook {
+pub struct WeatherOdds {
     shift_chance: f64,
     earthquake_chance: f64,
     storm_chance: f64,
@@ -18,7 +18,7 @@ pub struct Outlook {
     hit_chances: [f64; 2],
 }
 
-impl Outlook {
+impl WeatherOdds {
     pub fn new(rules: &WeatherRules, site: &Site) -> Self {
         let is_unstable = site.gravity > rules.unstable_gravity;
         let weights = &rules.storm_weight[site.temperature];
@@ -32,74 +32,81 @@ impl Outlook {
         }
     }
 
+    /// New weather is first tried for an earthquake. Otherwise the climate decides between storm
+    /// and fair weather, and the temperature decides which storm.
     #[inline(always)]
-    fn roll_pattern(&self, luck: Diary, hour: u32) -> Pattern {
-        if self.earthquake_chance > 0.0 && luck.roll(hour, 1).is_under(self.earthquake_chance) {
+    fn roll_pattern(&self, rng: CounterRng, hour: u32) -> Pattern {
+        if self.earthquake_chance > 0.0 && rng.roll(hour, 1).is_under(self.earthquake_chance) {
             return Pattern::Earthquake;
         }
-        let [stormy, kind] = luck.roll(hour, 0).split();
+        let [stormy, kind] = rng.roll(hour, 0).split();
         let storm = Pattern::ALL[self.storms.pick(kind)];
         let fair = FAIR_WEATHER[kind.index(FAIR_WEATHER.len())];
+        // This is an `if` that tells the CPU not to guess.
         select_unpredictable(stormy.is_under(self.storm_chance), storm, fair)
     }
 }
 
-/// The weather of one page of hours. Every roll belongs to its hour, so two settings on one seed
+/// The weather of one block of hours. Every roll belongs to its hour, so two settings on one seed
 /// differ only in the hours that the change decides otherwise.
 pub struct Sky {
-    weather_luck: Diary,
-    hit_luck: Diary,
+    weather_rng: CounterRng,
+    hit_rng: CounterRng,
     /// The hours that end with a shift.
-    shifts: Turns,
+    shifts: TurnMask,
     /// Each spell's pattern, at the hour of the shift that ends it. The last has no such hour.
-    patterns: [Pattern; Turns::PAGE as usize + 1],
-    pub damaging: Turns,
-    pub first_hits: Turns,
-    second_hits: Turns,
+    patterns: [Pattern; TurnMask::BLOCK as usize + 1],
+    /// The hours of a storm that can injure.
+    pub damaging: TurnMask,
+    /// The hours in which at least one member is hit.
+    pub first_hits: TurnMask,
+    /// The hours in which two are.
+    second_hits: TurnMask,
 }
 
 impl Sky {
-    /// Before the first page.
+    /// Holds only the first pattern: call [`Self::next_block`] before asking about an hour.
     #[inline(always)]
-    pub fn new(outlook: &Outlook, first: Option<Pattern>, luck: Roll) -> Self {
-        let [weather_luck, hit_luck] = [0, 1].map(|index| Diary::new(luck, index));
+    pub fn new(odds: &WeatherOdds, first: Option<Pattern>, seed: Roll) -> Self {
+        let [weather_rng, hit_rng] = [0, 1].map(|index| CounterRng::new(seed, index));
         Self {
-            weather_luck,
-            hit_luck,
-            shifts: Turns::NONE,
-            patterns: [first.unwrap_or(outlook.roll_pattern(weather_luck, 0)); _],
-            damaging: Turns::NONE,
-            first_hits: Turns::NONE,
-            second_hits: Turns::NONE,
+            weather_rng,
+            hit_rng,
+            shifts: TurnMask::NONE,
+            patterns: [first.unwrap_or(odds.roll_pattern(weather_rng, 0)); _],
+            damaging: TurnMask::NONE,
+            first_hits: TurnMask::NONE,
+            second_hits: TurnMask::NONE,
         }
     }
 
-    /// Rolls the next page as far as `hours`, and reports each spell's pattern and length.
-    /// Only the last page may be short.
+    /// Rolls the next block as far as `hours`, and reports each spell's pattern and length.
+    /// Only the last block may be short.
     #[inline(always)]
-    pub fn turn_page(
+    pub fn next_block(
         &mut self,
-        outlook: &Outlook,
+        odds: &WeatherOdds,
         hours: u32,
         mut spell: impl FnMut(Pattern, u32),
     ) {
-        self.weather_luck.turn_page();
-        self.hit_luck.turn_page();
-        let [shifts] = self.weather_luck.under([outlook.shift_chance], Turns::before(hours));
-        let (mut pattern, mut start) = (self.patterns[Turns::PAGE as usize], 0);
-        let is_damaging = |pattern: Pattern| outlook.is_damaging[pattern.index()];
-        let mut damaging = select_unpredictable(is_damaging(pattern), Turns::ALL, Turns::NONE);
+        self.weather_rng.next_block();
+        self.hit_rng.next_block();
+        let [shifts] = self.weather_rng.under([odds.shift_chance], TurnMask::before(hours));
+        let (mut pattern, mut start) = (self.patterns[TurnMask::BLOCK as usize], 0);
+        let is_damaging = |pattern: Pattern| odds.is_damaging[pattern.index()];
+        let mut damaging =
+            select_unpredictable(is_damaging(pattern), TurnMask::ALL, TurnMask::NONE);
         for hour in shifts {
             spell(pattern, hour + 1 - start);
             self.patterns[hour as usize] = pattern;
-            (pattern, start) = (outlook.roll_pattern(self.weather_luck, hour), hour + 1);
+            (pattern, start) = (odds.roll_pattern(self.weather_rng, hour), hour + 1);
             damaging = damaging.with_all_after(hour, is_damaging(pattern));
         }
         spell(pattern, hours - start);
-        let damaging = damaging & Turns::before(hours);
-        self.patterns[Turns::PAGE as usize] = pattern;
+        let damaging = damaging & TurnMask::before(hours);
+        self.patterns[TurnMask::BLOCK as usize] = pattern;
         (self.shifts, self.damaging) = (shifts, damaging);
-        [self.first_hits, self.second_hits] = self.hit_luck.under(outlook.hit_chances, damaging);
+        [self.first_hits, self.second_hits] = self.hit_rng.under(odds.hit_chances, damaging);
     }
 
     #[inline(always)]
@@ -109,18 +116,12 @@ impl Sky {
 
     /// The hits that fall in these hours, in order.
     #[inline(always)]
-    pub fn hits(&self, hours: Turns) -> impl Iterator<Item = Hit> {
-        // One loop over first and second hits, since a loop within a loop is mispredicted.
-        let (mut hours, mut is_second) = (hours & self.first_hits, false);
-        std::iter::from_fn(
+    pub fn hits(&self, hours: TurnMask) -> impl Iterator<Item = Hit> {
+        (hours & self.first_hits).with_repeats(self.second_hits).map(
             #[inline(always)]
-            move || {
-                let hour = hours.first()?;
-                let roll = self.hit_luck.roll(hour, is_second.into());
-                let hit = Hit { hour, pattern: self.pattern(hour), is_second, roll };
-                is_second = !is_second & self.second_hits.has(hour);
-                hours = hours.without_if(hour, !is_second);
-                Some(hit)
+            |(hour, is_second)| {
+                let roll = self.hit_rng.roll(hour, is_second.into());
+                Hit { hour, pattern: self.pattern(hour), is_second, roll }
             },
         )
     }

@@ -1,11 +1,11 @@
-//! A set of the crew's berths.
+//! A set of crew members, held as one bit for each berth.
 
 use super::BERTHS;
 use crate::prelude::*;
 
-/// It iterates from the lowest.
+/// Some of the crew. Iterating gives their berths, from the lowest.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Berths(u32);
+pub struct CrewSet(u32);
 
 const SETS: usize = 1 << BERTHS;
 
@@ -13,19 +13,17 @@ const SETS: usize = 1 << BERTHS;
 const LISTS: [[u8; BERTHS]; SETS] = {
     let (mut lists, mut set) = ([[0; BERTHS]; SETS], 0);
     while set < SETS {
-        let (mut left, mut place) = (set, 0);
+        let (mut left, mut position) = (set, 0);
         while left > 0 {
-            lists[set][place] = left.trailing_zeros() as u8;
-            (left, place) = (left & (left - 1), place + 1);
+            lists[set][position] = left.trailing_zeros() as u8;
+            (left, position) = (left & (left - 1), position + 1);
         }
         set += 1;
     }
     lists
 };
 
-impl Berths {
-    pub const ALL: Self = Self(SETS as u32 - 1);
-
+impl CrewSet {
     #[inline(always)]
     pub(super) fn those(flags: impl Iterator<Item = bool>) -> Self {
         Self(flags.enumerate().fold(0, |set, (berth, flag)| set | u32::from(flag) << berth))
@@ -44,21 +42,12 @@ impl Berths {
     /// One of them, each as likely.
     #[inline(always)]
     pub fn pick(self, roll: Roll) -> Option<usize> {
-        let place = roll.index(self.0.count_ones() as usize);
-        (!self.is_empty()).then(|| LISTS[self.0 as usize % SETS][place].into())
+        let position = roll.index(self.0.count_ones() as usize);
+        (!self.is_empty()).then(|| LISTS[self.0 as usize % SETS][position].into())
     }
 }
 
-impl std::ops::BitAnd for Berths {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl Iterator for Berths {
+impl Iterator for CrewSet {
     type Item = usize;
 
     #[inline(always)]

@@ -1,0 +1,80 @@
+//! When the rule of healing is applied. Nothing here heals anybody: it only finds the hours that
+//! the rule can take in one step with the same result as one by one.
+
+use super::super::FULL;
+use super::super::crew::{BERTHS, Crew, CrewRules, CrewSet, Skill, effective_skill};
+use super::{Ward, heal};
+use crate::prelude::*;
+use crate::trace::{is_listening, longest_step};
+
+/// While nobody is treated: how many of the next `hours` are sure to pass in the same way.
+/// Treatment can begin only when the doctor, or a member in a coma, gains a point.
+#[inline(always)]
+pub(super) fn quiet_hours(
+    rules: &CrewRules,
+    ward: Ward,
+    crew: &Crew,
+    hurt: CrewSet,
+    hours: u32,
+    trace: &impl Tracer,
+) -> u32 {
+    let mut quiet = longest_step(trace, hours);
+    for berth in hurt {
+        let member = &crew.members[berth];
+        if crew.officer(Skill::Medicine) == Some(berth) || !member.is_awake(&rules.coma) {
+            quiet = quiet.min(ward.hours_per_point(member).saturating_sub(member.rested_hours));
+        }
+    }
+    quiet.max(1)
+}
+
+/// Puts healing off until a member's health is needed, so that a run can skip from hit to hit.
+#[derive(Clone, Copy)]
+pub struct DeferredHealing<'a> {
+    rules: &'a CrewRules,
+    ward: Ward<'a>,
+    /// Where nobody could treat, whoever held the posts, each member heals apart from the others.
+    is_rest_only: bool,
+    /// For each member, the hour that healing has reached.
+    healed_until: [u32; BERTHS],
+}
+
+impl<'a> DeferredHealing<'a> {
+    /// Starts at hour 0, for a crew whose best skill in medicine stays at `best_skill`.
+    #[inline(always)]
+    pub fn new(rules: &'a CrewRules, ward: Ward<'a>, best_skill: u32, trace: &impl Tracer) -> Self {
+        let best_doctor = effective_skill(&rules.command, best_skill, best_skill, FULL);
+        // A story tells who wakes and who holds a post, so it needs the whole rule.
+        let is_rest_only = ward.treatment(Some(best_doctor)) == 0 && !is_listening(trace);
+        Self { rules, ward, is_rest_only, healed_until: [0; BERTHS] }
+    }
+
+    /// Brings the health of one member up to `hour`, and that of the others if it depends on them.
+    #[inline(always)]
+    pub fn catch_up_member(&mut self, crew: &mut Crew, berth: usize, hour: u32) {
+        if self.is_rest_only {
+            self.rest_until(crew, berth, hour);
+        } else {
+            self.catch_up(crew, hour, &mut Silent);
+        }
+    }
+
+    /// Brings everybody's health up to `hour`.
+    #[inline(always)]
+    pub fn catch_up(&mut self, crew: &mut Crew, hour: u32, trace: &mut impl Tracer) {
+        if self.is_rest_only {
+            for berth in 0..BERTHS {
+                self.rest_until(crew, berth, hour);
+            }
+        } else {
+            heal(self.rules, self.ward, crew, hour - self.healed_until[0], trace);
+            self.healed_until = [hour; BERTHS];
+        }
+    }
+
+    #[inline(always)]
+    fn rest_until(&mut self, crew: &mut Crew, berth: usize, hour: u32) {
+        let since = std::mem::replace(&mut self.healed_until[berth], hour);
+        self.ward.rest(&mut crew.members[berth], hour - since);
+    }
+}
