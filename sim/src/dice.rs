@@ -9,6 +9,9 @@ mod ziggurat;
 pub use counter::{CounterRng, TurnMask};
 pub use weights::Weights;
 
+/// `if_else(condition, a, b)` is `if condition { a } else { b }`, for a condition that depends on the
+/// dice. It compiles without a jump, which the CPU would often guess wrong.
+pub(crate) use std::hint::select_unpredictable as if_else;
 use std::panic::Location;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -30,6 +33,7 @@ const fn scramble(mut bits: u64) -> u64 {
 pub struct Stream(u64);
 
 impl Stream {
+    /// The stream of one game system. The same name always gives the same stream.
     pub const fn named(system: &str) -> Self {
         let mut stream = Self(0);
         let mut index = 0;
@@ -53,10 +57,12 @@ impl Stream {
     }
 }
 
+/// A sequence of random draws (xoshiro256++) that depends only on a seed and a [`Stream`].
 #[derive(Clone, Debug)]
 pub struct Dice(Xoshiro256PlusPlus);
 
 impl Dice {
+    /// The start of the sequence for one run's `seed` on one `stream`.
     #[inline(always)]
     pub fn new(seed: u64, stream: Stream) -> Self {
         let mut bytes = [0; 32];
@@ -66,6 +72,7 @@ impl Dice {
         Self(Xoshiro256PlusPlus::from_seed(bytes))
     }
 
+    /// The next draw, which the caller can then read as a chance, an index or a share.
     #[inline(always)]
     pub fn roll(&mut self) -> Roll {
         Roll(self.0.next_u64())
@@ -82,21 +89,25 @@ impl Dice {
         roll.is_under(chance)
     }
 
+    /// A continuous uniform value between the ends of `span`.
     #[inline]
     pub fn uniform(&mut self, span: Span<f64>) -> f64 {
         span.at(self.roll().unit())
     }
 
+    /// A uniform whole number, with both ends of `span` included.
     #[inline]
     pub fn whole(&mut self, span: Span<u32>) -> u32 {
         self.roll().whole(span)
     }
 
+    /// A uniform index from 0 up to, but not including, `count`.
     #[inline]
     pub fn index(&mut self, count: usize) -> usize {
         self.roll().below(count as u32) as usize
     }
 
+    /// One of the options, each as likely.
     #[inline]
     pub fn any<C: Choice>(&mut self) -> C {
         C::ALL[self.index(C::ALL.len())]
@@ -156,6 +167,7 @@ pub struct DiceRow<const N: usize> {
 }
 
 impl<const N: usize> DiceRow<N> {
+    /// Lane `i` gets the dice of the seed `first_seed + i`.
     #[inline(always)]
     pub fn new(first_seed: u64, stream: Stream) -> Self {
         let mut row = Self { words: [[0; N]; 4] };
@@ -198,6 +210,7 @@ pub struct Arrivals {
 }
 
 impl Arrivals {
+    /// A process whose waits and arrivals all follow from `roll`.
     pub fn new(roll: Roll) -> Self {
         let mut dice = roll.follow_up();
         Self { until_next: dice.wait(), dice }
@@ -247,6 +260,8 @@ impl Roll {
         (self.0 >> 11) as i64 as f64 / (1_u64 << 53) as f64
     }
 
+    /// Whether an event of this chance happens. Unlike [`Dice::chance`], it takes no part in the
+    /// sampling of [`rare`] outcomes.
     #[inline]
     pub fn is_under(self, chance: f64) -> bool {
         self.unit() < chance
@@ -258,6 +273,7 @@ impl Roll {
         span.low + self.below(span.high - span.low + 1)
     }
 
+    /// A uniform index from 0 up to, but not including, `count`.
     #[inline]
     pub fn index(self, count: usize) -> usize {
         self.below(count as u32) as usize
@@ -310,10 +326,12 @@ pub struct Geometric {
 }
 
 impl Geometric {
+    /// The most misses that are counted. A longer run of them is reported as this many.
     pub const HORIZON: u32 = 100;
     const BITS: u32 = 53;
     const CELL_BITS: u32 = Self::BITS - 8;
 
+    /// Builds the table for tries that each hit with `chance`.
     pub fn new(chance: f64) -> Self {
         let mut odds = Self { all_miss: [0; _], at_least: [Self::HORIZON as u8; _] };
         let (mut all_miss, mut cells_left) = ((1_u64 << Self::BITS) as f64, odds.at_least.len());

@@ -1,7 +1,7 @@
 //! Counter-based random numbers: each roll is computed from the number of its turn. A run can then
 //! skip the turns in which nothing happens, and still share its rolls with a run that does not.
 
-use super::{GOLDEN_RATIO, Roll, scramble};
+use super::{GOLDEN_RATIO, Roll, if_else, scramble};
 
 /// A set of turns within one block, held as one bit for each. Iterating starts at the earliest.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +31,7 @@ impl TurnMask {
     #[inline(always)]
     pub fn with_all_after(self, turn: u32, are_in: bool) -> Self {
         let later = !1 << turn;
-        Self(std::hint::select_unpredictable(are_in, self.0 | later, self.0 & !later))
+        Self(if_else(are_in, self.0 | later, self.0 & !later))
     }
 
     /// Each turn in order, with `false`; a turn that is also in `twice` comes again, with `true`.

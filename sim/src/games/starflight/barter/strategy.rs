@@ -5,16 +5,21 @@ use crate::exact::small::at_most;
 use crate::lanes::LaneDice;
 use crate::prelude::*;
 
+/// How the player bargains.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Strategy {
+    /// Takes the first price.
     Accept,
+    /// Refuses the first price and takes the next.
     RefuseOnce,
+    /// Opens away from the guessed best price, and moves toward it each round.
     Haggle,
     /// Repeats this multiple of the guess.
     Lowball(f64),
 }
 
 parameters! {
+    /// The player's habits in a trade. They are inputs, not rules of the game.
     pub struct Haggler {
         /// The haggler's first bid over the guessed best price. A seller asks the inverse.
         opening_offer: f64 = 0.8 => range(0.01, 10, "times guess").usual(0.3, 1);
@@ -75,6 +80,28 @@ impl Haggler {
             Move::Offer(bid * haggle.guess)
         }
     }
+
+    /// In each open trade, the player moves and the trader answers. Returns whether any stays open.
+    #[inline(always)]
+    fn play_round<const N: usize>(
+        &self,
+        plan: Move,
+        terms: &Terms,
+        haggles: &mut Haggles<N>,
+        dice: &mut impl LaneDice<N>,
+        trace: &mut impl Tracer,
+    ) -> bool {
+        haggles.each(
+            #[inline(always)]
+            |haggle, lane| {
+                if haggle.ending == Ending::Unfinished {
+                    let play = self.choose(plan, terms, haggle);
+                    haggle.answer(terms, play, || dice.roll_for(lane), trace);
+                }
+                haggle.ending == Ending::Unfinished
+            },
+        )
+    }
 }
 
 /// One attempt at one item, from the opening price to what it leaves behind.
@@ -112,17 +139,12 @@ pub(crate) fn negotiate<const N: usize>(
         },
     );
     for round in 0..rules.max_rounds {
-        let plan = haggler.plan(strategy, item.side, round);
-        let any_is_open = haggles.each(
-            #[inline(always)]
-            |haggle, lane| {
-                if haggle.ending == Ending::Unfinished {
-                    let play = haggler.choose(plan, &terms, haggle);
-                    haggle.answer(&terms, play, || dice.roll_for(lane), trace);
-                }
-                haggle.ending == Ending::Unfinished
-            },
-        );
+        // Naming each kind of move gives it a compiled loop of its own, which is faster.
+        let any_is_open = match haggler.plan(strategy, item.side, round) {
+            Move::Accept => haggler.play_round(Move::Accept, &terms, &mut haggles, dice, trace),
+            Move::Refuse => haggler.play_round(Move::Refuse, &terms, &mut haggles, dice, trace),
+            offer @ Move::Offer(_) => haggler.play_round(offer, &terms, &mut haggles, dice, trace),
+        };
         if !any_is_open {
             break;
         }

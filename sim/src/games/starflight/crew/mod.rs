@@ -5,15 +5,18 @@ mod set;
 pub use set::CrewSet;
 
 use super::{FULL, STARFLIGHT_1, share_of};
+use crate::dice::if_else;
 use crate::prelude::*;
 
 choice! {
+    /// The races from which a crew is hired.
     pub enum Race {
         Human = "human", Velox = "velox", Thrynn = "thrynn", Elowan = "elowan", Android = "android",
     }
 }
 
 choice! {
+    /// What a member can be good at. Each skill has one post on board.
     pub enum Skill {
         Science = "science", Navigation = "navigation", Engineering = "engineering",
         Communications = "communications", Medicine = "medicine",
@@ -40,6 +43,7 @@ parameters! {
 }
 
 bundle! {
+    /// The constants for harm to the crew and for serving a post.
     pub struct CrewRules { bodies: Bodies, command: Command, coma: Coma }
 }
 
@@ -54,9 +58,12 @@ pub const SKILLS: usize = Skill::ALL.len();
 /// The captain, and an officer for each skill.
 pub const BERTHS: usize = SKILLS + 1;
 
+/// One person on board.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Member {
+    /// The race, which decides how much harm a hit does.
     pub race: Race,
+    /// The level in each [`Skill`], in the order of its options.
     pub skills: [u32; SKILLS],
     /// Where experience ends, in each skill.
     pub ceilings: [u32; SKILLS],
@@ -69,6 +76,7 @@ pub struct Member {
 }
 
 impl Member {
+    /// False for the dead and for an empty berth.
     #[inline]
     pub fn is_alive(&self) -> bool {
         self.health > 0
@@ -80,6 +88,7 @@ impl Member {
         (1..FULL).contains(&self.health)
     }
 
+    /// Whether the member is alive and not in a coma, and so can hold a post.
     pub fn is_awake(&self, rules: &Coma) -> bool {
         self.health > rules.coma_health
     }
@@ -87,15 +96,15 @@ impl Member {
     /// Adds health, up to the full. A member who is well saves up no rest for later wounds.
     #[inline]
     pub fn recover(&mut self, points: u32) {
-        self.health += points;
-        if self.health >= FULL {
-            (self.health, self.rested_hours) = (FULL, 0);
-        }
+        self.health = (self.health + points).min(FULL);
+        self.rested_hours = if self.health == FULL { 0 } else { self.rested_hours };
     }
 }
 
+/// Everybody on board, and who holds which post.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Crew {
+    /// A member's index here is called the berth, and never changes.
     pub members: [Member; BERTHS],
     /// The berth of the member who holds each post; none while nobody is awake.
     captain: Option<usize>,
@@ -133,6 +142,7 @@ impl Crew {
         self.fill_posts(rules, &mut Silent);
     }
 
+    /// Whether a living member is of this race.
     pub fn has_race(&self, race: Race) -> bool {
         self.members.iter().any(|member| member.is_alive() && member.race == race)
     }
@@ -143,12 +153,6 @@ impl Crew {
         // Less 1, the dead wrap round to the top, which spares a branch for each member.
         let healths = self.members.iter().map(|member| member.health.wrapping_sub(1));
         healths.fold(u32::MAX, u32::min).wrapping_add(1)
-    }
-
-    /// The berth of the member with the least health `among` these; of equals, the first.
-    #[inline(always)]
-    pub fn weakest(&self, among: CrewSet) -> Option<usize> {
-        among.min_by_key(|&berth| self.members[berth].health)
     }
 
     /// Harms a random living member by `force` over durability. Returns the harm.
@@ -165,6 +169,7 @@ impl Crew {
         harm
     }
 
+    /// The berth of the member who holds a skill's post, or none if nobody is awake.
     pub fn officer(&self, skill: Skill) -> Option<usize> {
         self.officers[skill.index()]
     }
@@ -177,11 +182,13 @@ impl Crew {
         Some(effective_skill(rules, officer.skills[skill.index()], captain, officer.health))
     }
 
+    /// How many members are alive.
     #[inline]
     pub fn living(&self) -> u32 {
         self.members.iter().filter(|member| member.is_alive()).count() as u32
     }
 
+    /// The members of whom `holds` is true.
     #[inline(always)]
     pub fn those(&self, holds: impl Fn(&Member) -> bool) -> CrewSet {
         CrewSet::those(self.members.iter().map(holds))
@@ -235,7 +242,7 @@ fn best_awake(
     let (mut best, mut to_beat) = (BERTHS, 0);
     for (berth, member) in members.iter().enumerate() {
         let rank = (merit(member) + 1) * u32::from(member.is_awake(rules));
-        best = std::hint::select_unpredictable(rank > to_beat, berth, best);
+        best = if_else(rank > to_beat, berth, best);
         to_beat = to_beat.max(rank);
     }
     (best < BERTHS).then_some(best)

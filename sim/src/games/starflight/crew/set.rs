@@ -39,6 +39,14 @@ impl CrewSet {
         Self(self.0 & !(u32::from(is_out) << berth))
     }
 
+    /// The member for whom `value` is lowest; among equals, the first. The set must not be empty.
+    #[inline(always)]
+    pub fn lowest(self, value: impl Fn(usize) -> u32) -> usize {
+        // With the berth in the low bits of one number, finding the minimum takes no branch.
+        let keys = self.map(|berth| u64::from(value(berth)) << u32::BITS | berth as u64);
+        keys.fold(u64::MAX, u64::min) as u32 as usize
+    }
+
     /// One of them, each as likely.
     #[inline(always)]
     pub fn pick(self, roll: Roll) -> Option<usize> {

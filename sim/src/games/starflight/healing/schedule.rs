@@ -1,11 +1,23 @@
-//! When the rule of healing is applied. Nothing here heals anybody: it only finds the hours that
-//! the rule can take in one step with the same result as one by one.
+//! Skipping quiet hours. Nothing here changes anybody's health: it only finds how many hours the
+//! rules of healing can take in one step, with the same result as taking them one by one.
 
 use super::super::FULL;
-use super::super::crew::{BERTHS, Crew, CrewRules, CrewSet, Skill, effective_skill};
-use super::{Ward, heal};
+use super::super::crew::{BERTHS, Crew, CrewRules, CrewSet, Member, Skill, effective_skill};
+use super::{Condition, Ward, heal};
+use crate::dice::if_else;
 use crate::prelude::*;
 use crate::trace::{is_listening, longest_step};
+
+/// The hours of rest until a member enters the next quarter of the health bar, which has another
+/// rate. It is at least 1, and endless in the top quarter.
+#[inline(always)]
+pub(super) fn hours_in_quarter(member: &Member, hours_per_point: u32) -> u32 {
+    let quarter = Condition::at(member.health);
+    let next_quarter = ((quarter.index() as u32 + 1) * FULL).div_ceil(Condition::ALL.len() as u32);
+    let hours =
+        ((next_quarter - member.health) * hours_per_point).saturating_sub(member.rested_hours);
+    if_else(quarter == Condition::Good, u32::MAX, hours.max(1))
+}
 
 /// While nobody is treated: how many of the next `hours` are sure to pass in the same way.
 /// Treatment can begin only when the doctor, or a member in a coma, gains a point.
@@ -21,9 +33,10 @@ pub(super) fn quiet_hours(
     let mut quiet = longest_step(trace, hours);
     for berth in hurt {
         let member = &crew.members[berth];
-        if crew.officer(Skill::Medicine) == Some(berth) || !member.is_awake(&rules.coma) {
-            quiet = quiet.min(ward.hours_per_point(member).saturating_sub(member.rested_hours));
-        }
+        let matters =
+            (crew.officer(Skill::Medicine) == Some(berth)) | !member.is_awake(&rules.coma);
+        let until_point = ward.hours_per_point(member).saturating_sub(member.rested_hours);
+        quiet = quiet.min(if_else(matters, until_point, hours));
     }
     quiet.max(1)
 }
@@ -63,13 +76,13 @@ impl<'a> DeferredHealing<'a> {
     #[inline(always)]
     pub fn catch_up(&mut self, crew: &mut Crew, hour: u32, trace: &mut impl Tracer) {
         if self.is_rest_only {
-            for berth in 0..BERTHS {
+            for berth in crew.those(Member::is_hurt) {
                 self.rest_until(crew, berth, hour);
             }
         } else {
             heal(self.rules, self.ward, crew, hour - self.healed_until[0], trace);
-            self.healed_until = [hour; BERTHS];
         }
+        self.healed_until = [hour; BERTHS];
     }
 
     #[inline(always)]

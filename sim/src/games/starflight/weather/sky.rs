@@ -1,9 +1,7 @@
 //! How the weather shifts over one site, and in which hours it hits. It is rolled a block at a time.
 
-use std::hint::select_unpredictable;
-
 use super::{FAIR_WEATHER, Hit, Pattern, Site, Storm, WeatherRules};
-use crate::dice::{CounterRng, TurnMask, Weights};
+use crate::dice::{CounterRng, TurnMask, Weights, if_else};
 use crate::prelude::*;
 
 /// The odds of the weather at one site.
@@ -42,8 +40,7 @@ impl WeatherOdds {
         let [stormy, kind] = rng.roll(hour, 0).split();
         let storm = Pattern::ALL[self.storms.pick(kind)];
         let fair = FAIR_WEATHER[kind.index(FAIR_WEATHER.len())];
-        // This is an `if` that tells the CPU not to guess.
-        select_unpredictable(stormy.is_under(self.storm_chance), storm, fair)
+        if_else(stormy.is_under(self.storm_chance), storm, fair)
     }
 }
 
@@ -94,8 +91,7 @@ impl Sky {
         let [shifts] = self.weather_rng.under([odds.shift_chance], TurnMask::before(hours));
         let (mut pattern, mut start) = (self.patterns[TurnMask::BLOCK as usize], 0);
         let is_damaging = |pattern: Pattern| odds.is_damaging[pattern.index()];
-        let mut damaging =
-            select_unpredictable(is_damaging(pattern), TurnMask::ALL, TurnMask::NONE);
+        let mut damaging = if_else(is_damaging(pattern), TurnMask::ALL, TurnMask::NONE);
         for hour in shifts {
             spell(pattern, hour + 1 - start);
             self.patterns[hour as usize] = pattern;
