@@ -10,27 +10,37 @@ use crate::parameter::Parameter;
 use crate::timeline::Timeline;
 use crate::trace::Event;
 
+/// What a model declares: its parameters, its metrics and its timeline.
 #[derive(Clone, Debug)]
 pub struct Schema {
+    /// What users type to choose the model.
     pub name: String,
+    /// The game that the model belongs to, by which lists are grouped.
     pub game: String,
+    /// One sentence on what a run plays out.
     pub doc: String,
+    /// The inputs and constants, in the order in which [`Simulator::prepare`] takes their values.
     pub parameters: Vec<Parameter>,
+    /// What a run reports, in the order of a batch's columns.
     pub metrics: Vec<Metric>,
+    /// The series that a run reports over time, if the model has any.
     pub timeline: Option<Timeline>,
     /// Seeds in a batch. Sums are formed batch by batch, so it decides their last digits.
     pub batch_seeds: u64,
 }
 
 impl Schema {
+    /// The default value of each parameter, ready for [`Simulator::prepare`].
     pub fn defaults(&self) -> Vec<f64> {
         self.parameters.iter().map(|parameter| parameter.default).collect()
     }
 
+    /// The index of the parameter with exactly this name.
     pub fn parameter_index(&self, name: &str) -> Option<usize> {
         self.parameters.iter().position(|parameter| parameter.name == name)
     }
 
+    /// The index of a metric as a user typed it. The error suggests the nearest name.
     pub fn metric_index(&self, typed: &str) -> Result<usize, String> {
         let names: Vec<&str> = self.metrics.iter().map(|metric| metric.name.as_str()).collect();
         crate::names::find(typed, &names, &format!("a metric of `{}`", self.name))
@@ -42,6 +52,7 @@ impl Schema {
         self.metrics.iter().position(is_it)
     }
 
+    /// The index of the metric by which runs are ranked: the one marked so, or else the first.
     pub fn headline(&self) -> usize {
         self.metrics.iter().position(|metric| metric.headline).unwrap_or(0)
     }
@@ -58,7 +69,9 @@ pub enum Luck {
     Unknown,
 }
 
+/// A model of any kind, before its parameters have values.
 pub trait Simulator: Send + Sync {
+    /// The parameters that it takes and the metrics that it reports.
     fn schema(&self) -> &Schema;
 
     /// For a model that is not compiled in: all that a [`Loader`](crate::catalog::Loader) needs to make it again.
@@ -100,11 +113,14 @@ pub trait Prepared: Send + Sync {
         self.play(seeds, batch);
     }
 
+    /// Plays one seed and keeps its story. The metrics equal those of that seed in a batch.
     fn replay(&self, seed: u64) -> Replay;
 }
 
+/// One run, told event by event.
 #[derive(Clone, Debug)]
 pub struct Replay {
+    /// The story, in the order in which it happened.
     pub events: Vec<Event>,
     /// In the schema's order; NaN where a metric does not apply.
     pub metrics: Vec<f64>,
@@ -137,6 +153,7 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// The most runs that a batch holds.
     pub const CAPACITY: usize = 1024;
 
     /// Returns the columns, whose first cells the caller fills, one for each seed.
@@ -159,6 +176,7 @@ impl Batch {
         &mut self.columns[index][..runs]
     }
 
+    /// The seeds of the runs, in the order of a column's cells.
     pub fn seeds(&self) -> Range<u64> {
         self.seeds.clone()
     }
@@ -172,6 +190,7 @@ impl Batch {
         (self.seeds.end - self.seeds.start) as usize
     }
 
+    /// One metric's value in each run.
     pub fn column(&self, index: usize) -> &[f64] {
         &self.columns[..self.width][index][..self.runs()]
     }
@@ -182,6 +201,7 @@ impl Batch {
         ours.zip(single.columns()).for_each(|(ours, theirs)| ours[run] = theirs[0]);
     }
 
+    /// Every column, in the order of the schema's metrics.
     pub fn columns(&self) -> impl Iterator<Item = &[f64]> {
         (0..self.width).map(|index| self.column(index))
     }

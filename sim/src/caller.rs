@@ -29,6 +29,7 @@ impl Caller {
         self.0.is_stopped.swap(true, Relaxed)
     }
 
+    /// Whether [`Self::stop`] was called on this link or on a clone of it.
     pub fn is_stopped(&self) -> bool {
         self.0.is_stopped.load(Relaxed)
     }

@@ -10,6 +10,7 @@ use crate::model::{Model, simulator};
 use crate::names;
 use crate::parameter::Parameter;
 
+/// A model, or a message for the user on why it could not be opened.
 pub type Opened = Result<Arc<dyn Simulator>, String>;
 
 /// Makes the models that are not compiled in.
@@ -24,6 +25,7 @@ pub trait Loader: Send + Sync {
     fn restore(&self, source: &str) -> Opened;
 }
 
+/// The models that a command can choose from, and a way to load others.
 #[derive(Clone, Default)]
 pub struct Catalog {
     models: Vec<Arc<dyn Simulator>>,
@@ -31,6 +33,7 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// All the built-in models.
     pub fn shipped() -> Self {
         Self::default()
             .with::<starflight::training::Training>()
@@ -54,11 +57,13 @@ impl Catalog {
             .with::<forum::cargo_run::CargoRun>()
     }
 
+    /// Adds a model that is written in Rust.
     pub fn with<M: Model>(mut self) -> Self {
         self.models.push(simulator::<M>());
         self
     }
 
+    /// Lets [`Self::open`] hand names such as a script's path to `loader`.
     pub fn with_loader(self, loader: Arc<dyn Loader>) -> Self {
         Self { loader: Some(loader), ..self }
     }
@@ -92,14 +97,17 @@ impl Catalog {
             .map_or_else(|| self.find(name), |(source, loader)| loader.restore(source))
     }
 
+    /// The models in the order in which they were added.
     pub fn models(&self) -> &[Arc<dyn Simulator>] {
         &self.models
     }
 
+    /// The schema of each of [`Self::models`].
     pub fn schemas(&self) -> impl Iterator<Item = &Schema> {
         self.models.iter().map(|model| model.schema())
     }
 
+    /// A listed model, by its name as a user typed it. The error suggests the nearest name.
     pub fn find(&self, typed: &str) -> Result<Arc<dyn Simulator>, String> {
         let known: Vec<&str> = self.schemas().map(|schema| schema.name.as_str()).collect();
         names::find(typed, &known, "a model").map(|index| Arc::clone(&self.models[index]))

@@ -22,6 +22,8 @@ pub fn check_name_is_free(schema: &Schema, name: &str) -> Result<(), String> {
     }
 }
 
+/// Checks that a parameter's name fits its role, that its ranges are in order, and that its default
+/// can be typed.
 pub fn check_parameter(parameter: &Parameter) -> Result<(), String> {
     let Parameter { name, legal, usual, default, .. } = parameter;
     if parameter.is_constant() != name.contains('.') {

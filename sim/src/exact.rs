@@ -41,11 +41,13 @@ pub fn higher(value: f64, floor: f64) -> f64 {
     if value > floor { value } else { floor }
 }
 
+/// Whether `value` is under `bound` by more than rounding error.
 #[inline]
 pub fn less(value: f64, bound: f64) -> bool {
     value < bound - hair(bound)
 }
 
+/// Whether `value` is under `bound`, or equal to it but for rounding error.
 #[inline]
 pub fn at_most(value: f64, bound: f64) -> bool {
     !less(bound, value)
@@ -55,11 +57,13 @@ pub fn at_most(value: f64, bound: f64) -> bool {
 pub mod small {
     const HAIR: f64 = 100.0 * super::HAIR;
 
+    /// As [`super::less`], with a fixed tolerance.
     #[inline]
     pub fn less(value: f64, bound: f64) -> bool {
         value + HAIR < bound
     }
 
+    /// As [`super::at_most`], with a fixed tolerance.
     #[inline]
     pub fn at_most(value: f64, bound: f64) -> bool {
         value <= bound + HAIR

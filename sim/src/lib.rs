@@ -1,6 +1,8 @@
 //! The engine of starbalance and the games that it ships: dice, parameters, the [`Model`] trait,
 //! the batch runner, and one module of rules for each game system.
 
+#![warn(missing_docs)]
+
 pub mod batch;
 pub mod caller;
 pub mod catalog;

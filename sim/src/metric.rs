@@ -7,32 +7,43 @@ pub const UNFINISHED: &str = "unfinished";
 /// An amount stays below this, so that a difference or a multiple of amounts is finite too.
 pub const LARGEST_AMOUNT: f64 = 1e305;
 
+/// The declaration of one figure that every run reports.
 #[derive(Clone, Debug, Serialize)]
 pub struct Metric {
+    /// What users type, and the heading of its column.
     pub name: String,
+    /// The kind of value, which decides how it is summarised.
     #[serde(rename = "type")]
     pub kind: MetricKind,
+    /// Such as `credits`. It is empty for a flag.
     pub unit: String,
+    /// Whether there are runs to which it does not apply.
     pub nullable: bool,
     /// Which way is good for the player.
     pub better: Better,
     /// Whether this is the metric by which the model's runs are ranked.
     pub headline: bool,
+    /// What it means, in a sentence or two for the user.
     pub doc: String,
     /// Whether its value in an unfinished run might have changed, had the run gone on.
     #[serde(skip)]
     pub censored: bool,
 }
 
+/// The kinds of value that a metric can have.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum MetricKind {
+    /// Yes or no, stored as 1 or 0. Its mean is a rate.
     Flag,
+    /// A whole number.
     Count,
+    /// Any finite number.
     Amount,
 }
 
 impl MetricKind {
+    /// The word for it in tables and in JSON.
     pub fn name(self) -> &'static str {
         match self {
             Self::Flag => "flag",
@@ -42,22 +53,29 @@ impl MetricKind {
     }
 }
 
+/// Which way a metric is good for the player.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Better {
+    /// More is good, as with money.
     Higher,
+    /// Less is good, as with deaths.
     Lower,
+    /// A change is neither good nor bad in itself.
     Neither,
 }
 
+/// Starts the declaration of a metric of which the player wants more.
 pub fn higher_is_better(unit: &str) -> Metric {
     Metric { better: Better::Higher, ..neutral(unit) }
 }
 
+/// Starts the declaration of a metric of which the player wants less.
 pub fn lower_is_better(unit: &str) -> Metric {
     Metric { better: Better::Lower, ..neutral(unit) }
 }
 
+/// Starts the declaration of a metric that is good in neither direction.
 pub fn neutral(unit: &str) -> Metric {
     Metric {
         name: String::new(),
@@ -72,6 +90,7 @@ pub fn neutral(unit: &str) -> Metric {
 }
 
 impl Metric {
+    /// Marks the metric by which runs are ranked. A model has exactly one.
     pub fn headline(self) -> Self {
         Self { headline: true, ..self }
     }
@@ -90,9 +109,12 @@ impl Metric {
 
 /// A type that a metric may have.
 pub trait Measure: Copy {
+    /// The kind of metric that a field of this type declares.
     const KIND: MetricKind;
+    /// Whether the type has a value for "does not apply".
     const NULLABLE: bool = false;
 
+    /// The value as a batch stores it.
     fn number(self) -> f64;
 }
 
@@ -133,10 +155,13 @@ impl<T: Measure> Measure for Option<T> {
 
 /// The metrics of one run; declare them with [`metrics!`](crate::metrics).
 pub trait Outcome {
+    /// An array with one number for each metric.
     type Row: AsRef<[f64]>;
 
+    /// The metrics, in the order of the struct's fields.
     fn declare() -> Vec<Metric>;
 
+    /// This run's values, in the same order.
     fn row(&self) -> Self::Row;
 }
 

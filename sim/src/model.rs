@@ -16,14 +16,20 @@ use crate::trace::{Silent, Story, Tracer};
 #[error("{0}")]
 pub struct Conflict(pub String);
 
+/// A situation in a game, played once for each seed. The type holds one prepared setting.
 pub trait Model: Sized + Send + Sync + 'static {
+    /// What users type to choose the model.
     const NAME: &'static str;
+    /// The game that it belongs to, by which lists are grouped.
     const GAME: &'static str;
+    /// One sentence on what a run plays out.
     const DOC: &'static str;
     /// A model with slow runs takes a smaller number, so that a few of them fill every core.
     const BATCH_SEEDS: u64 = Batch::CAPACITY as u64;
 
+    /// Every input and constant that it reads; see [`bundle!`](crate::bundle).
     type Setting: Parameters;
+    /// What a run reports; see [`metrics!`](crate::metrics).
     type Outcome: Outcome;
 
     /// Checks a setting, and works out whatever is the same for every seed.

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 /// What users type to start this program, for the commands that it suggests.
 pub static PROGRAM: OnceLock<&str> = OnceLock::new();
 
+/// The value of [`PROGRAM`], or `starbalance` if it was never set.
 pub fn program() -> &'static str {
     PROGRAM.get().unwrap_or(&"starbalance")
 }

@@ -9,12 +9,15 @@ use rayon::prelude::*;
 /// Seeds of one point, played by one thread.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
+    /// The index of the point (one setting of the parameters) within the job.
     pub point: usize,
+    /// Consecutive seeds, starting at the first of a batch.
     pub seeds: Range<u64>,
     batch_seeds: u64,
 }
 
 impl Task {
+    /// The seeds of each batch in turn. Only the last may be short.
     pub fn batches(&self) -> impl Iterator<Item = Range<u64>> {
         let (size, end) = (self.batch_seeds, self.seeds.end);
         self.seeds.clone().step_by(size as usize).map(move |start| start..end.min(start + size))
@@ -24,8 +27,11 @@ impl Task {
 /// The same seeds at each of a number of points.
 #[derive(Clone, Debug)]
 pub struct Job {
+    /// The number of points, that is, of settings of the parameters.
     pub points: usize,
+    /// The seeds that every point plays.
     pub seeds: Range<u64>,
+    /// The model's [`Schema::batch_seeds`](crate::Schema::batch_seeds).
     pub batch_seeds: u64,
     /// Whether a task's result grows with its seeds, so that few may wait in memory.
     pub has_large_results: bool,
@@ -35,6 +41,7 @@ pub struct Job {
 const WAVE_TIME: Duration = Duration::from_millis(500);
 
 impl Job {
+    /// The number of batches that a point's seeds fill, counting a short last one.
     pub fn batches_per_point(&self) -> u64 {
         (self.seeds.end - self.seeds.start).div_ceil(self.batch_seeds)
     }
@@ -52,6 +59,7 @@ impl Job {
         Task { point: (first_batch / per_point) as usize, seeds, batch_seeds: self.batch_seeds }
     }
 
+    /// The number of runs, over all points, in the batches before this one.
     pub fn runs_before(&self, batch: u128) -> u128 {
         let Task { point, seeds, .. } = self.task(batch, 0);
         point as u128 * u128::from(self.seeds.end - self.seeds.start)

@@ -6,14 +6,17 @@ use crate::trace::Tracer;
 /// A longer run is sampled at wider steps, so that a timeline's size is bounded.
 pub const MOST_STEPS: u32 = 400;
 
+/// The declaration of what a model reports over time.
 #[derive(Clone, Debug)]
 pub struct Timeline {
     /// Such as `day`.
     pub unit: String,
+    /// The metrics that are sampled at each time.
     pub series: Vec<Metric>,
 }
 
 impl Timeline {
+    /// A timeline with one series for each metric of `State`, and time counted in `unit`.
     pub fn of<State: Outcome>(unit: &str) -> Self {
         Self { unit: unit.to_owned(), series: State::declare() }
     }

@@ -4,12 +4,14 @@ use serde::Serialize;
 
 use crate::metric::Outcome;
 
+/// Receives what happens in a run. Each method does nothing unless a tracer overrides it.
 pub trait Tracer {
     /// Whether it keeps the lines of the story.
     const LISTENING: bool = false;
     /// Whether it samples a timeline.
     const OBSERVING: bool = false;
 
+    /// Takes one line of the story. Rules call it through [`tell!`](crate::tell).
     fn record(&mut self, _event: Event) {}
 
     /// Dates the lines that follow, as in "Day 3".
@@ -21,19 +23,24 @@ pub trait Tracer {
     fn observe<O: Outcome>(&mut self, _time: f64, _state: impl FnOnce() -> O) {}
 }
 
+/// One line of a run's story.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Event {
     /// One word to filter on, such as `hit`.
     pub kind: &'static str,
+    /// A sentence for the reader, which starts with its date if it has one.
     pub text: String,
 }
 
+/// The tracer of ordinary runs, which keeps nothing and costs nothing.
 pub struct Silent;
 
 impl Tracer for Silent {}
 
+/// The tracer of a replay, which keeps every line.
 #[derive(Default)]
 pub struct Story {
+    /// The lines so far, in order.
     pub events: Vec<Event>,
     date: Option<(&'static str, u32)>,
 }
@@ -85,7 +92,9 @@ pub fn counted(count: u32, noun: &str) -> String {
 
 /// Leaves some kinds of line out of a long story.
 pub struct Abridged<'a, T> {
+    /// The tracer that gets all the other lines, and the timeline.
     pub inner: &'a mut T,
+    /// The values of [`Event::kind`] to drop.
     pub leaves_out: &'static [&'static str],
 }
 

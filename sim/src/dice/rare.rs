@@ -27,6 +27,7 @@ const LEAST_FURTHER_CHANCE: f64 = 1e-12;
 pub struct Site {
     /// None for the model's own script.
     pub file: Option<String>,
+    /// The line in that file, counted from 1.
     pub line: u32,
 }
 

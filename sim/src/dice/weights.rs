@@ -12,6 +12,7 @@ pub struct Weights<const N: usize> {
 impl<const N: usize> Weights<N> {
     const BITS: u32 = 30;
 
+    /// The weights may have any sum, but none may be negative.
     pub fn new(weights: [f64; N]) -> Self {
         let (total, mut reached) = (weights.iter().sum::<f64>(), 0.0);
         let end = |weight| {

@@ -3,11 +3,16 @@
 use super::Parameter;
 use crate::model::Conflict;
 
+/// A struct of parameters, as [`parameters!`](crate::parameters) and [`bundle!`](crate::bundle)
+/// declare.
 pub trait Parameters: Sized {
+    /// Appends the description of each of its parameters to `list`.
     fn declare(list: &mut Vec<Parameter>);
 
+    /// Builds the struct from as many values as `declare` added parameters, in the same order.
     fn read(reader: &mut Reader) -> Self;
 
+    /// The struct with every parameter at its default.
     fn defaults() -> Self {
         let mut declared = Vec::new();
         Self::declare(&mut declared);
@@ -32,6 +37,7 @@ impl<'a> Reader<'a> {
         Self { parameters, values, order, taken: 0, conflict: None }
     }
 
+    /// The next value. It panics if more are taken than were declared.
     pub fn take(&mut self) -> f64 {
         let value = self.peek();
         self.taken += 1;
@@ -105,7 +111,7 @@ macro_rules! bundle {
     ($(#[$about:meta])* $vis:vis struct $name:ident { $($field:ident: $type:ty),+ $(,)? }) => {
         $(#[$about])*
         #[derive(Clone, Debug)]
-        $vis struct $name { $(pub $field: $type),+ }
+        $vis struct $name { $(#[allow(missing_docs, reason = "its type describes it")] pub $field: $type),+ }
 
         impl $crate::parameter::Parameters for $name {
             fn declare(list: &mut Vec<$crate::Parameter>) {

@@ -5,10 +5,12 @@ use std::ops::Index;
 
 use super::{Parameter, Reader, Spec, ValueType};
 
+/// A type that a field in [`parameters!`](crate::parameters) may have.
 pub trait Field: Sized {
     /// How a declaration writes the default.
     type Literal: Copy + 'static;
 
+    /// Appends the field's parameters to `list`: one for a single value, several for a span or table.
     fn declare(name: &str, default: Self::Literal, spec: &Spec, list: &mut Vec<Parameter>);
 
     /// Takes as many values as `declare` added parameters, in the same order.
@@ -57,7 +59,9 @@ impl<T: Field<Literal: Default>> Field for Option<T> {
 /// Two ends, both included: the parameters `NAME.low` and `NAME.high`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Span<T> {
+    /// The least value.
     pub low: T,
+    /// The greatest value, which is never under `low`.
     pub high: T,
 }
 
@@ -68,6 +72,7 @@ impl Span<f64> {
         self.low + (self.high - self.low) * share
     }
 
+    /// The value in the span that is nearest to `value`.
     #[inline]
     pub fn clamp(self, value: f64) -> f64 {
         crate::exact::higher(if value < self.high { value } else { self.high }, self.low)
@@ -93,9 +98,12 @@ impl<T: Field + PartialOrd> Field for Span<T> {
 
 /// A closed list of options; declare one with [`choice!`](crate::choice).
 pub trait Choice: Copy + 'static {
+    /// Every option, in the order of declaration.
     const ALL: &'static [Self];
+    /// The word that users type for each of [`Self::ALL`].
     const NAMES: &'static [&'static str];
 
+    /// The option's position in [`Self::ALL`].
     fn index(self) -> usize;
 }
 
@@ -107,10 +115,12 @@ pub struct Per<C, T> {
 }
 
 impl<C: Choice, T> Per<C, T> {
+    /// Fills the table by calling `row` for each option in order.
     pub fn new(row: impl FnMut(C) -> T) -> Self {
         Self { rows: C::ALL.iter().copied().map(row).collect(), key: PhantomData }
     }
 
+    /// The rows in the order of [`Choice::ALL`].
     pub fn rows(&self) -> &[T] {
         &self.rows
     }
@@ -148,7 +158,7 @@ macro_rules! choice {
     }) => {
         $(#[$about])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        $vis enum $name { $($(#[$option_about])* $option),+ }
+        $vis enum $name { $($(#[$option_about])* #[doc = concat!("Typed as `", $word, "`.")] $option),+ }
 
         impl $crate::parameter::Choice for $name {
             const ALL: &'static [Self] = &[$(Self::$option),+];

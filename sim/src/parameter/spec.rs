@@ -5,23 +5,29 @@ use super::{Parameter, Source, Span, ValueType};
 /// Where a constant's default comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Basis {
+    /// Whose figure it is.
     pub source: Source,
     /// The game that lent it, or why we chose it.
     pub note: &'static str,
 }
 
+/// For a default that the game's own document states.
 pub const fn design() -> Basis {
     Basis { source: Source::Design, note: "" }
 }
 
+/// For a default that is taken from a related `game`.
 pub const fn borrowed(game: &'static str) -> Basis {
     Basis { source: Source::Borrowed, note: game }
 }
 
+/// For a default that we chose, with the reason in a few words.
 pub const fn assumed(why: &'static str) -> Basis {
     Basis { source: Source::Assumed, note: why }
 }
 
+/// The part of a declaration after `=>`. Start one with [`range`], [`chance`], [`share`] or
+/// [`options`].
 #[derive(Clone, Debug)]
 pub struct Spec {
     doc: &'static str,
@@ -32,15 +38,18 @@ pub struct Spec {
     exceptions: Vec<(&'static str, Basis)>,
 }
 
+/// A number that is legal from `low` to `high`, both included.
 pub fn range(low: impl Into<f64>, high: impl Into<f64>, unit: &'static str) -> Spec {
     let legal = Span { low: low.into(), high: high.into() };
     Spec { doc: "", legal, usual: None, unit, basis: None, exceptions: Vec::new() }
 }
 
+/// A probability, from 0 to 1.
 pub fn chance() -> Spec {
     range(0, 1, "chance")
 }
 
+/// A part of a whole, from 0 to 1.
 pub fn share() -> Spec {
     range(0, 1, "share")
 }
@@ -56,6 +65,7 @@ impl Spec {
         Self { usual: Some(Span { low: low.into(), high: high.into() }), ..self }
     }
 
+    /// Says where the default comes from. Every constant needs this, and no input may have it.
     pub fn source(self, basis: Basis) -> Self {
         Self { basis: Some(basis), ..self }
     }

@@ -13,9 +13,13 @@ const RANDOM: &str = "random";
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Value<'a> {
+    /// A number that may have a fraction.
     Number(f64),
+    /// A number that is shown without a decimal point.
     Whole(i64),
+    /// Shown as `true` or `false`.
     Flag(bool),
+    /// An option of a choice, or `random`.
     Word(&'a str),
 }
 
@@ -48,6 +52,7 @@ pub fn parse_number(typed: &str) -> Result<f64, String> {
 }
 
 impl Parameter {
+    /// Reads a legal value from what a user typed. The error is a message for that user.
     pub fn parse(&self, typed: &str) -> Result<f64, String> {
         let word = names::normalise(typed);
         if self.may_be_random && (word == RANDOM || word == "unset") {
@@ -99,6 +104,7 @@ impl Parameter {
         Err(format!("`{}` must be {what} from {}, not {shown}.", self.name, self.legal_text()))
     }
 
+    /// A stored value in the form that users see, such as an option's word for its index.
     pub fn value(&self, value: f64) -> Value<'_> {
         match &self.value_type {
             _ if value.is_nan() => Value::Word(RANDOM),
@@ -129,6 +135,7 @@ impl Parameter {
         }
     }
 
+    /// Whether `value` equals the default. Unlike `==`, it counts `random` as equal to itself.
     pub fn is_default(&self, value: f64) -> bool {
         self.value(value) == self.value(self.default)
     }

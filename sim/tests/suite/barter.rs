@@ -1,4 +1,4 @@
-use starbalance_sim::games::starflight::barter::{
+use starbalance_sim::games::starflight::{
     BarterRules, Bartering, Economy, Ending, Good, Haggle, Haggler, Item, Mood, Move, Side,
     Strategy, Terms, Trader, barter,
 };

@@ -1,10 +1,7 @@
-use starbalance_sim::games::starflight::barter::{Economy, Good, Side, Strategy};
-use starbalance_sim::games::starflight::campaign::{Career, Game};
-use starbalance_sim::games::starflight::crew::{Crew, Race, Skill};
-use starbalance_sim::games::starflight::experience::{Deed, Deeds, Experience};
-use starbalance_sim::games::starflight::planet::{Natives, Tech};
-use starbalance_sim::games::starflight::shopping::Calling;
-use starbalance_sim::games::starflight::trade::{Centre, Offer};
+use starbalance_sim::games::starflight::{
+    Calling, Career, Centre, Crew, Deed, Deeds, Economy, Experience, Game, Good, Natives, Offer,
+    Race, Side, Skill, Strategy, Tech, Ware,
+};
 use starbalance_sim::prelude::*;
 
 use crate::support::{Runs, play_seeds, story};
@@ -212,7 +209,7 @@ fn a_centre_stocks_by_age_and_unlocks_specialties_for_its_desired_good() {
         else {
             continue;
         };
-        let mut offer = |ware: &mut starbalance_sim::games::starflight::trade::Ware, side| {
+        let mut offer = |ware: &mut Ware, side| {
             ware.bargain(
                 (&game.barter, &mut centre.trader),
                 (&game.haggler, Strategy::Accept),

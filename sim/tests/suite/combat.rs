@@ -1,7 +1,6 @@
-use starbalance_sim::games::starflight::combat::CombatRules;
-use starbalance_sim::games::starflight::crew::{Crew, Race, Skill};
-use starbalance_sim::games::starflight::damage::{DamageRules, take_hit};
-use starbalance_sim::games::starflight::ship::{Loadout, Ship, System};
+use starbalance_sim::games::starflight::{
+    CombatRules, Crew, DamageRules, Loadout, Race, Ship, Skill, System, take_hit,
+};
 use starbalance_sim::prelude::*;
 
 use crate::support::{Runs, assert_mean, play_seeds, story};

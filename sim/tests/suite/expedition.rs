@@ -1,4 +1,4 @@
-use starbalance_sim::games::starflight::expedition::{Terrain, Terrains};
+use starbalance_sim::games::starflight::{Terrain, Terrains};
 use starbalance_sim::prelude::*;
 
 use crate::support::{Runs, assert_shortcuts_change_nothing, play_seeds};

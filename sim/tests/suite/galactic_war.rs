@@ -1,5 +1,4 @@
-use starbalance_sim::games::galarchy::war::economy::{Production, QueueReading};
-use starbalance_sim::games::galarchy::war::officers::OfficerRules;
+use starbalance_sim::games::galarchy::{OfficerRules, Production, QueueReading};
 use starbalance_sim::prelude::*;
 
 use crate::support::{Runs, play_seeds};

@@ -1,13 +1,12 @@
 use std::collections::BTreeSet;
 
-use starbalance_sim::games::outer_space::accretion::Zone::{self, *};
-use starbalance_sim::games::outer_space::disc::Place;
-use starbalance_sim::games::outer_space::fairness::{Ranking, neighbourhoods};
-use starbalance_sim::games::outer_space::formation::PlanetType::{self, *};
-use starbalance_sim::games::outer_space::galaxy::Setting;
-use starbalance_sim::games::outer_space::planet::{Conditions, Planet};
-use starbalance_sim::games::outer_space::star::{Class, Size, Star, StarRules};
-use starbalance_sim::games::outer_space::system::Generator;
+use starbalance_sim::games::outer_space::{
+    Class, Conditions, Generator, Place, Planet,
+    PlanetType::{self, *},
+    Ranking, Setting, Size, Star, StarRules,
+    Zone::{self, *},
+    neighbourhoods,
+};
 use starbalance_sim::prelude::*;
 
 use crate::support::{assert_mean, play_seeds, prepare};

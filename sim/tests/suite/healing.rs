@@ -1,6 +1,6 @@
-use starbalance_sim::games::starflight::crew::{Crew, CrewRules, Member, Race, Skill};
-use starbalance_sim::games::starflight::healing::{Condition, Ward, heal};
-use starbalance_sim::games::starflight::party::Quarters;
+use starbalance_sim::games::starflight::{
+    Condition, Crew, CrewRules, Member, Quarters, Race, Skill, Ward, heal,
+};
 use starbalance_sim::prelude::*;
 
 use crate::support::{Runs, play_seeds};

@@ -1,7 +1,6 @@
-use starbalance_sim::games::starflight::colony::ColonyRules;
-use starbalance_sim::games::starflight::planet::{Air, Heat, Planet, Surface};
-use starbalance_sim::games::starflight::star::{Cosmos, StarClass, Stars};
-use starbalance_sim::games::starflight::weather::Climate;
+use starbalance_sim::games::starflight::{
+    Air, Climate, ColonyRules, Cosmos, Heat, Planet, StarClass, Stars, Surface,
+};
 use starbalance_sim::prelude::*;
 
 use crate::support::{assert_mean, play};

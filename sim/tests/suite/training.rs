@@ -1,6 +1,4 @@
-use starbalance_sim::games::starflight::training::{
-    Course, Graduation, TrainingRules, days_to_reach, train,
-};
+use starbalance_sim::games::starflight::{Course, Graduation, TrainingRules, days_to_reach, train};
 use starbalance_sim::prelude::*;
 
 use crate::support::play;

@@ -1,7 +1,4 @@
-use starbalance_sim::games::starflight::aliens::Alien;
-use starbalance_sim::games::starflight::galaxy::Spheres;
-use starbalance_sim::games::starflight::hyperspace::Position;
-use starbalance_sim::games::starflight::voyage::Hazards;
+use starbalance_sim::games::starflight::{Alien, Hazards, Position, Spheres};
 use starbalance_sim::prelude::*;
 
 use crate::support::{Runs, assert_mean, play_seeds};

@@ -1,7 +1,6 @@
-use starbalance_sim::games::starflight::crew::{Crew, CrewRules, Race, Skill};
-use starbalance_sim::games::starflight::healing::{Medicine, VehicleCare, Ward, heal};
-use starbalance_sim::games::starflight::weather::{
-    Climate, Pattern, Site, Temperature, WeatherRules,
+use starbalance_sim::games::starflight::{
+    Climate, Crew, CrewRules, Medicine, Pattern, Race, Site, Skill, Temperature, VehicleCare, Ward,
+    WeatherRules, heal,
 };
 use starbalance_sim::prelude::*;
 

@@ -1,10 +1,10 @@
 //! A space game that was played on a forum and run from a spreadsheet.
 
-pub mod cargo_run;
-pub mod community;
-pub mod duel;
-pub mod side;
-pub mod skirmish;
-pub mod volley;
+pub(crate) mod cargo_run;
+mod community;
+pub(crate) mod duel;
+mod side;
+pub(crate) mod skirmish;
+mod volley;
 
 const GAME: &str = "Forum game";

@@ -1,12 +1,15 @@
 //! Galarchy: contenders for an empire, their fleets and their economy.
 
-pub mod battle;
-pub mod craft;
-pub mod grades;
-pub mod gunnery;
-pub mod models;
-pub mod terrain;
-pub mod war;
+mod battle;
+mod craft;
+mod grades;
+mod gunnery;
+pub(crate) mod models;
+mod terrain;
+mod war;
+
+pub use war::economy::{Production, QueueReading};
+pub use war::officers::OfficerRules;
 
 const GAME: &str = "Galarchy";
 

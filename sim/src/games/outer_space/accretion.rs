@@ -5,6 +5,7 @@ use super::star::{Class, Size, Star};
 use crate::prelude::*;
 
 choice! {
+    /// How far from its star a planet orbits.
     pub enum Zone { Inner = "inner", Middle = "middle", Outer = "outer" }
 }
 

@@ -17,13 +17,17 @@ parameters! {
 /// In parsecs from the central black hole.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Place {
+    /// The offset along the first axis, on which the first player's home lies.
     pub x: f64,
+    /// The offset at a right angle to that.
     pub y: f64,
 }
 
 impl Place {
+    /// Where the central black hole is.
     pub const CENTRE: Self = Self { x: 0.0, y: 0.0 };
 
+    /// The straight distance, in parsecs.
     pub fn distance_to(self, other: Self) -> f64 {
         let (across, up) = (self.x - other.x, self.y - other.y);
         (across * across + up * up).sqrt()

@@ -33,6 +33,7 @@ impl Neighbourhood {
     }
 }
 
+/// Gives each system within `reach` of a home to the nearest one. Returns each player's totals.
 pub fn neighbourhoods(homes: &[Home], sites: &[Site], reach: f64) -> Vec<Neighbourhood> {
     let mut all: Vec<_> = homes.iter().map(|home| Neighbourhood::of(&home.planets)).collect();
     for site in sites {
@@ -53,16 +54,19 @@ pub fn neighbourhoods(homes: &[Home], sites: &[Site], reach: f64) -> Vec<Neighbo
 pub struct Ranking(Vec<u32>);
 
 impl Ranking {
+    /// Sorts the players' amounts.
     pub fn new(amounts: impl Iterator<Item = u32>) -> Self {
         let mut amounts: Vec<u32> = amounts.collect();
         amounts.sort_unstable();
         Self(amounts)
     }
 
+    /// The poorest player's amount, or 0 without players.
     pub fn least(&self) -> u32 {
         self.0.first().copied().unwrap_or_default()
     }
 
+    /// The richest player's amount, or 0 without players.
     pub fn most(&self) -> u32 {
         self.0.last().copied().unwrap_or_default()
     }

@@ -5,6 +5,7 @@ use super::star::Star;
 use crate::prelude::*;
 
 choice! {
+    /// The kinds of planet. The kind decides size, minerals and environment.
     pub enum PlanetType {
         Asteroid = "asteroid", GasGiant = "gas_giant", Rock = "rock", Cold = "cold",
         Desert = "desert", Hostile = "hostile", Marginal = "marginal", Terrestrial = "terrestrial",
@@ -33,6 +34,7 @@ parameters! {
 }
 
 impl PlanetType {
+    /// Whether it counts as a place to settle: marginal and terrestrial planets do.
     pub fn is_habitable(self) -> bool {
         matches!(self, Self::Marginal | Self::Terrestrial)
     }

@@ -24,6 +24,7 @@ parameters! {
 }
 
 bundle! {
+    /// Every input and constant of the `galaxy` model.
     pub struct Setting {
         inputs: Inputs,
         generator: Generator,
@@ -134,6 +135,7 @@ impl Model for Galaxy {
 }
 
 impl Setting {
+    /// Rolls the galaxy of one seed: its star systems and the players' homes.
     pub fn generate(&self, seed: u64) -> (Vec<Site>, Vec<Home>) {
         let Self { inputs, generator, disc, home, resources, diseases } = self;
         let site = |index: u32| {

@@ -2,16 +2,25 @@
 
 use crate::parameter::{Basis, borrowed};
 
-pub mod accretion;
-pub mod disc;
-pub mod fairness;
-pub mod formation;
-pub mod galaxy;
-pub mod home;
-pub mod planet;
-pub mod special;
-pub mod star;
-pub mod system;
+mod accretion;
+mod disc;
+mod fairness;
+mod formation;
+pub(crate) mod galaxy;
+mod home;
+mod planet;
+mod special;
+mod star;
+mod system;
+
+pub use accretion::Zone;
+pub use disc::Place;
+pub use fairness::{Ranking, neighbourhoods};
+pub use formation::PlanetType;
+pub use galaxy::Setting;
+pub use planet::{Conditions, Planet};
+pub use star::{Class, Size, Star, StarRules};
+pub use system::Generator;
 
 const GAME: &str = "Outer Space";
 const LATER_GENERATOR: Basis = borrowed("Outer Space's later generator");

@@ -8,6 +8,7 @@ use super::formation::PlanetType;
 use crate::prelude::*;
 
 parameters! {
+    /// The ranges from which a planet's size, energy, minerals and environment are rolled.
     pub struct Conditions in "conditions" {
         /// A planet's energy.
         energy: Per<Zone, Span<u32>> = &[(100, 150), (50, 100), (0, 50)] => range(0, 1000, "energy").source(design());
@@ -42,20 +43,29 @@ parameters! {
     }
 }
 
+/// A planet as the generator leaves it, before anybody builds on it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Planet {
+    /// The type, which decides all conditions but energy.
     pub kind: PlanetType,
+    /// How far from its star it orbits.
     pub zone: Zone,
+    /// The game's rating of the energy that reaches it, which follows from the zone.
     pub energy: u32,
+    /// In kilometres.
     pub diameter: f64,
+    /// The most building slots that it can ever have.
     pub max_slots: u32,
     /// Those that are open at the start.
     pub slots: u32,
+    /// The game's rating of its mineral wealth.
     pub minerals: u32,
+    /// The game's rating of how well it supports life; a terrestrial planet has 100.
     pub environment: u32,
 }
 
 impl Conditions {
+    /// Rolls the conditions of a planet whose type and zone are known.
     pub fn planet(&self, kind: PlanetType, zone: Zone, dice: &mut Dice) -> Planet {
         let max_slots = self.size(kind, dice.roll());
         Planet {

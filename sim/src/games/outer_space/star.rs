@@ -6,6 +6,7 @@ use super::LATER_GENERATOR;
 use crate::prelude::*;
 
 choice! {
+    /// How large a star is, from the largest to the smallest.
     pub enum Size { Supergiant = "supergiant", Giant = "giant", Standard = "standard", Dwarf = "dwarf" }
 }
 
@@ -14,14 +15,19 @@ choice! {
     pub enum Class { O = "o", B = "b", A = "a", F = "f", G = "g", K = "k", M = "m" }
 }
 
+/// What lies at the centre of a system.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Star {
+    /// An ordinary star, with its size and spectral class.
     Shining(Size, Class),
+    /// A collapsed star, which rarely has a planet.
     Neutron,
+    /// A black hole other than the galaxy's central one. It counts as a star.
     BlackHole,
 }
 
 parameters! {
+    /// How common each kind of star is.
     pub struct StarRules in "stellar" {
         /// How common each size and class of star is.
         weight: Per<Size, Per<Class, f64>> = &[
@@ -38,6 +44,7 @@ parameters! {
 }
 
 impl StarRules {
+    /// Refuses weights under which no star could be rolled.
     pub fn check(&self) -> Result<(), Conflict> {
         if Size::ALL.iter().all(|&size| self.weight_of(size) == 0.0) {
             return Err(Conflict("Every `stellar.weight` is 0: give some star a weight.".into()));
@@ -49,6 +56,7 @@ impl StarRules {
         self.weight[size].rows().iter().sum()
     }
 
+    /// Rolls for a black hole, then for a neutron star, and otherwise for a size and class.
     pub fn star(&self, dice: &mut Dice) -> Star {
         let is_black_hole = dice.chance(self.black_hole_chance);
         let is_neutron = dice.chance(self.neutron_chance);
@@ -68,6 +76,7 @@ impl Star {
         matches!(self, Self::Shining(_, Class::F | Class::G | Class::K))
     }
 
+    /// Dwarfs and collapsed stars are dim: all their planets lie in the outer zone.
     pub fn is_dim(self) -> bool {
         matches!(self, Self::Shining(Size::Dwarf, _) | Self::Neutron | Self::BlackHole)
     }

@@ -14,6 +14,7 @@ parameters! {
 }
 
 bundle! {
+    /// All the constants that it takes to roll one star system.
     pub struct Generator {
         stars: StarRules,
         accretion: Accretion,
@@ -33,10 +34,12 @@ pub struct System {
 }
 
 impl Generator {
+    /// Refuses weights under which no star or no planet could be rolled.
     pub fn check(&self) -> Result<(), Conflict> {
         self.stars.check().and(self.formation.check())
     }
 
+    /// Rolls the planets of a star, of which there may be none.
     pub fn planets(&self, star: Star, dice: &mut Dice) -> Vec<Planet> {
         let count = self.accretion.count(star, dice);
         let mut dice = dice.roll().follow_up();
@@ -48,6 +51,7 @@ impl Generator {
         (0..count).map(planet).collect()
     }
 
+    /// Rolls stars until one has planets, or until the tries run out.
     pub fn system(&self, dice: &mut Dice) -> System {
         let mut barren_stars = 0;
         loop {

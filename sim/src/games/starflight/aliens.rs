@@ -5,6 +5,7 @@ use super::{STARFLIGHT_1, STARFLIGHT_3};
 use crate::prelude::*;
 
 choice! {
+    /// The races that the player can meet in space.
     pub enum Alien {
         Spemin = "spemin", Mechan = "mechan", Elowan = "elowan", Thrynn = "thrynn",
         Veloxi = "veloxi", Gazurtoid = "gazurtoid", Uhlek = "uhlek",

@@ -6,6 +6,7 @@ use super::{STARFLIGHT_1, credits};
 use crate::prelude::*;
 
 parameters! {
+    /// What makes a planet fit for a colony, and what a recommendation earns or costs.
     pub struct ColonyRules in "colony" {
         /// The most gravity that colonists bear.
         most_gravity: f64 = 2.0 => range(0, 100, "g").source(design());
@@ -58,6 +59,7 @@ impl ColonyRules {
         (!self.criteria(planet).contains(&false)).then(|| reward.min(self.reward.high))
     }
 
+    /// The fine for a bad recommendation, which grows with the number of earlier ones.
     pub fn fine(&self, earlier_mistakes: u32) -> f64 {
         let fine = if earlier_mistakes == 0 {
             self.first_fine

@@ -36,6 +36,7 @@ parameters! {
 }
 
 bundle! {
+    /// The constants that decide where a hit on the ship goes, and what it breaks.
     pub struct DamageRules { failure: Failure, defences: Defences, breach: Breach, crew: CrewRules }
 }
 

@@ -5,6 +5,7 @@ use super::crew::{Crew, Name, Skill};
 use crate::prelude::*;
 
 choice! {
+    /// Work on board from which an officer learns.
     pub enum Deed {
         DayUnderWay = "day_under_way", FluxSeen = "flux_seen", FluxEntered = "flux_entered",
         Scan = "scan", MineralUsed = "mineral_used", HourOfTreatment = "hour_of_treatment", Talk = "talk",
@@ -24,6 +25,7 @@ impl Deed {
 }
 
 parameters! {
+    /// How fast officers learn from their work.
     pub struct Experience in "experience" {
         /// Skill that the officer gains by a deed, up to the personal ceiling.
         gain: Per<Deed, f64> = &[1.0 / 7.0, 2.0, 10.0, 0.5, 0.25, 1.0 / 12.0, 1.0] => range(0, 250, "skill").usual(0, 10)
@@ -36,6 +38,7 @@ parameters! {
 pub struct Deeds([f64; Deed::ALL.len()]);
 
 impl Deeds {
+    /// Counts a deed, for the officers to learn from later.
     #[inline]
     pub fn add(&mut self, deed: Deed, times: impl Into<f64>) {
         self.0[deed.index()] += times.into();

@@ -22,6 +22,7 @@ impl Realm {
 const FOR_THE_MECHANS: crate::parameter::Basis = assumed("a small patrol east of starport");
 
 parameters! {
+    /// The circle of the star map within which each race is met.
     pub struct Spheres in "sphere" {
         /// Centre of a sphere of influence.
         x: Per<Realm, f64> = &[84.0, 160.0, 156.0, 132.0, 141.0, 82.0, 2.0, 6.0, 17.0, 108.0]
@@ -121,6 +122,7 @@ impl Galaxy<'_> {
 }
 
 impl Spheres {
+    /// The middle of a race's sphere of influence on the star map.
     pub fn centre(&self, realm: Realm) -> Position {
         Position { x: self.x[realm], y: self.y[realm] }
     }

@@ -44,13 +44,17 @@ impl Speed {
     }
 }
 
+/// A point on the star map.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Position {
+    /// Coordinates from the left edge.
     pub x: f64,
+    /// Coordinates from the bottom edge.
     pub y: f64,
 }
 
 impl Position {
+    /// The straight distance, in coordinates.
     #[inline]
     pub fn distance_to(self, other: Self) -> f64 {
         let (across, up) = (self.x - other.x, self.y - other.y);

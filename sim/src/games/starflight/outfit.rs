@@ -30,10 +30,12 @@ impl Slot {
 }
 
 impl Ship {
+    /// The class of the equipment in a slot, or 0 if it is empty.
     pub fn class(&self, slot: Slot) -> u32 {
         slot.system().map_or(self.armor_class, |system| self[system].class)
     }
 
+    /// How many pieces of an extra the ship carries.
     pub fn count(&self, extra: Extra) -> u32 {
         self.extras[extra.index()]
     }
@@ -47,6 +49,7 @@ impl Ship {
         self
     }
 
+    /// The same ship with `count` pieces of an extra.
     pub fn with_count(mut self, extra: Extra, count: u32) -> Self {
         self.extras[extra.index()] = count;
         self

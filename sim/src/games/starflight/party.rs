@@ -14,6 +14,7 @@ use super::ship::{Ship, System};
 use crate::prelude::*;
 
 bundle! {
+    /// The constants for life on board: posts, wounds and healing.
     pub struct Quarters { crew: CrewRules, medicine: Medicine, sick_bay: SickBay }
 }
 

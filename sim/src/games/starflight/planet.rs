@@ -1,4 +1,4 @@
-//! Making a planet from its place and its star's light.
+//! Making a planet from its orbit and its star's light.
 
 use super::STARFLIGHT_1;
 use super::barter::Economy;
@@ -10,6 +10,7 @@ choice! {
 }
 
 choice! {
+    /// What covers most of a planet.
     pub enum Surface { Molten = "molten", Rock = "rock", Liquid = "liquid", Frozen = "frozen", Gas = "gas" }
 }
 
@@ -23,6 +24,7 @@ choice! {
 }
 
 choice! {
+    /// How thick an atmosphere is.
     pub enum Air {
         None = "none", VeryThin = "very_thin", Thin = "thin", Moderate = "moderate", Thick = "thick",
         VeryThick = "very_thick",
@@ -30,6 +32,7 @@ choice! {
 }
 
 choice! {
+    /// A planet's grades of temperature, from the coldest.
     pub enum Heat {
         Subarctic = "subarctic", Arctic = "arctic", Temperate = "temperate", Tropical = "tropical",
         Searing = "searing", Inferno = "inferno",
@@ -37,16 +40,19 @@ choice! {
 }
 
 choice! {
+    /// The age of technology that natives have reached, from the earliest.
     pub enum Tech { Stone = "stone", Metal = "metal", Industrial = "industrial", Space = "space" }
 }
 
 impl Surface {
+    /// None for a gas giant, on which a ship cannot land.
     pub fn ground(self) -> Option<Ground> {
         Ground::ALL.get(self.index()).copied()
     }
 }
 
 impl Heat {
+    /// The coarser grade by which the weather picks its storms.
     pub fn temperature(self) -> Temperature {
         match self {
             Self::Subarctic | Self::Arctic => Temperature::Cold,
@@ -129,30 +135,45 @@ parameters! {
     }
 }
 
+/// The sentient people of a planet.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Natives {
+    /// Their age, which decides their goods and the force of their attacks.
     pub tech: Tech,
+    /// How much their traders barter.
     pub economy: Economy,
+    /// Whether they are hostile before the player has done anything.
     pub are_hostile: bool,
 }
 
+/// All that the rules know of a planet.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Planet {
+    /// Counted from 1, which is nearest to the star.
     pub orbit: u32,
+    /// What most of it is covered with.
     pub surface: Surface,
     /// 0 for a gas giant, which has no surface to measure it on.
     pub gravity: f64,
+    /// How thick its atmosphere is.
     pub air: Air,
+    /// How often its weather is a storm.
     pub climate: Climate,
     /// At the poles and at the equator.
     pub heat: Span<Heat>,
+    /// Whether the air holds oxygen, which life and colonies need.
     pub has_oxygen: bool,
+    /// Whether one of its liquids is water, which life and colonies need.
     pub has_water: bool,
-    /// Densities, from 0 to 1.
+    /// The density of minerals, from 0 to 1.
     pub minerals: f64,
+    /// The density of life, from 0 to 1.
     pub life: f64,
+    /// Whether it has ancient ruins, beside which endurium lies.
     pub has_ancient_ruins: bool,
+    /// Whether it has recent ruins, which are commonest on low ground.
     pub has_recent_ruins: bool,
+    /// Its sentients. Only a planet with life can have any.
     pub natives: Option<Natives>,
     /// Decides its minerals, its species and its wares, whenever they are looked at.
     pub key: Roll,

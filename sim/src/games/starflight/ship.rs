@@ -5,6 +5,7 @@ use crate::parameter::Spec;
 use crate::prelude::*;
 
 choice! {
+    /// The parts of a ship that can be damaged and repaired.
     pub enum System {
         Hull = "hull", Engines = "engines", Sensors = "sensors", Comms = "comms",
         Shields = "shields", Missiles = "missiles", Lasers = "lasers",
@@ -123,27 +124,38 @@ impl Part {
 /// The class of each piece of equipment; 0 for none.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Loadout {
+    /// The class of the engines, which sets speed and fuel use.
     pub engines: u32,
+    /// The class of the shields, which take damage first and recharge.
     pub shields: u32,
+    /// The class of the armor, which takes what passes the shields.
     pub armor: u32,
+    /// The class of the missile launcher.
     pub missiles: u32,
+    /// The class of the laser turret.
     pub lasers: u32,
 }
 
+/// The player's ship: what is fitted, and how damaged it is. Index it by [`System`] for a part.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ship {
     parts: [Part; System::ALL.len()],
+    /// The hull, which limits what can be fitted.
     pub hull_type: HullType,
+    /// How many pieces of each kind of extra equipment it carries.
     pub extras: [u32; Extra::ALL.len()],
+    /// The class of the armor, or 0 for none.
     pub armor_class: u32,
     /// Points shot off the armor, which only starport restores.
     pub armor_lost: f64,
     /// Points drained from the shields, which recharge.
     pub shields_lost: f64,
+    /// Whether the shields are raised. Lowered shields stop nothing.
     pub shields_up: bool,
 }
 
 impl Ship {
+    /// An undamaged scout with this equipment, no extras, and its shields down.
     pub fn new(loadout: Loadout) -> Self {
         let part = |index: usize| {
             Part::new(match System::ALL[index] {
@@ -165,6 +177,7 @@ impl Ship {
         }
     }
 
+    /// Whether the hull is at 100% damage, which ends the game.
     pub fn is_destroyed(&self) -> bool {
         self[System::Hull].is_destroyed()
     }

@@ -6,6 +6,7 @@ use super::ship::{Extra, HullType, Ship};
 use crate::prelude::*;
 
 choice! {
+    /// How the computer player means to make a living.
     pub enum Calling { Miner = "miner", Trader = "trader", Explorer = "explorer", Raider = "raider" }
 }
 

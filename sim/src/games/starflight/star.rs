@@ -10,6 +10,7 @@ choice! {
 }
 
 parameters! {
+    /// How common each star is, and where its planets orbit.
     pub struct Stars in "star" {
         /// How common each class is.
         weight: Per<StarClass, f64> = &[55.0, 33.0, 53.0, 79.0, 19.0, 22.0, 9.0] => range(0, 1e6, "weight").source(STARFLIGHT_1);
@@ -34,6 +35,7 @@ parameters! {
 }
 
 bundle! {
+    /// All the constants that it takes to roll one star system.
     pub struct Cosmos { stars: Stars, planets: PlanetRules }
 }
 
@@ -46,6 +48,7 @@ pub struct StarSystem {
 }
 
 impl Stars {
+    /// The class of one star as bright as both: that of the brighter, raised by a bonus.
     pub fn class_of_pair(&self, first: StarClass, second: StarClass) -> StarClass {
         let are_twins = first.index().abs_diff(second.index()) <= self.twin_gap as usize;
         let bonus = if are_twins { self.twin_bonus } else { self.pair_bonus };

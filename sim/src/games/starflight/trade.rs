@@ -36,22 +36,30 @@ parameters! {
     }
 }
 
+/// Something that a centre buys or sells.
 #[derive(Clone, Copy, Debug)]
 pub struct Ware {
+    /// A specialty is locked until the centre has had the good that it desires.
     pub good: Good,
     /// For a cubic metre.
     pub value: f64,
+    /// The best price that bartering can reach, for a cubic metre.
     pub best_price: f64,
     is_desired: bool,
     /// The hour before which it cannot be traded.
     closed_until: f64,
 }
 
+/// The trade centre of one planet.
 #[derive(Clone, Debug)]
 pub struct Centre {
+    /// Who the player barters with.
     pub trader: Trader,
+    /// The goods that it sells.
     pub wares: Vec<Ware>,
+    /// The good that it longs for. Selling it that unlocks the rest.
     pub desired: Ware,
+    /// The artifact that it has for sale, if any, with its terms.
     pub artifact: Option<(Artifact, Ware)>,
     /// What it pays for each kind of cargo, for a credit of standard value.
     pub bids: [Ware; Cargo::ALL.len()],
@@ -59,6 +67,7 @@ pub struct Centre {
 }
 
 impl Centre {
+    /// Rolls the centre from the planet's own key, so that every visit finds the same one.
     pub fn new(rules: &Commerce, planet: &Planet, natives: Natives) -> Self {
         let mut dice = planet.key.follow_up().roll().follow_up();
         let counts = [dice.whole(rules.standard_goods), dice.whole(rules.specialty_goods)];
@@ -120,16 +129,20 @@ impl Centre {
         stock
     }
 
+    /// Whether the player has never been here.
     pub fn is_new(&self) -> bool {
         self.last_visit.is_infinite()
     }
 }
 
+/// What bargaining for one ware came to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Offer {
     /// For a cubic metre. The player then chooses a quantity, which may be none.
     Price(f64),
+    /// The ware is locked, or the two did not agree.
     NoDeal,
+    /// The trader has thrown the player out of the centre.
     ThrownOut,
 }
 

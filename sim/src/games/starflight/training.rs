@@ -5,6 +5,7 @@ use super::{STARFLIGHT_1, credits};
 use crate::prelude::*;
 
 parameters! {
+    /// How gifted each race is at each skill, and how fast it learns.
     pub struct Talents in "race" {
         /// Skill that a day of training adds. A race with 0 never trains.
         learn_rate: Per<Race, u32> = &[9, 6, 7, 10, 0] => range(0, 1000, "skill per day").usual(0, 20)
@@ -30,6 +31,7 @@ parameters! {
             .source(STARFLIGHT_1).except(&["velox.navigation"], design());
     }
 
+    /// What training costs, and how far recruits differ from their race.
     pub struct TrainingRules in "training" {
         /// Price of a day of training.
         daily_cost: f64 = 300.0 => credits().source(STARFLIGHT_1);
@@ -110,17 +112,22 @@ pub fn days_to_reach(goal: u32, skill: u32, learn_rate: u32) -> u32 {
 /// Days of training, paid for in advance.
 #[derive(Clone, Copy, Debug)]
 pub struct Course {
+    /// The days that were paid for. Those that go unused are refunded.
     pub booked_days: u32,
     /// The day after which the player calls the trainee back.
     pub cancelled_after: u32,
 }
 
+/// What a course came to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Graduation {
+    /// The trainee's skill at the end.
     pub skill: u32,
+    /// The days that were used.
     pub days: u32,
     /// After the refund.
     pub cost: f64,
+    /// The credits that are paid back for the unused days.
     pub refund: f64,
 }
 

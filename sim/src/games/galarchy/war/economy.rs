@@ -10,10 +10,12 @@ choice! {
 }
 
 choice! {
+    /// How the production queue shares out stocks that do not cover every request.
     pub enum QueueReading { Proportional = "shares_by_rank", Strict = "highest_rank_first" }
 }
 
 parameters! {
+    /// What planets make, what ships cost, and who is served first.
     pub struct Production in "production" {
         /// Seconds of production, at rate 1, for each unit of a ship's value.
         maintenance_factor: f64 = 8.0 => range(0.01, 1e4, "times").source(design());
@@ -31,6 +33,7 @@ parameters! {
         premium: f64 = 1.5 => range(1, 1000, "times").source(assumed("dear, but worth it in need"));
     }
 
+    /// The donations that a contender's campaign draws.
     pub struct Funding in "funding" {
         /// The base donation, as a multiple of a side's starting production.
         base: f64 = 1.0 => range(0, 1000, "times").source(design());
@@ -49,6 +52,7 @@ impl Production {
         value / self.standard_value
     }
 
+    /// The stocks that it takes to build ships of this total value.
     pub fn cost(&self, value: f64) -> f64 {
         value * self.maintenance_factor
     }

@@ -4,6 +4,7 @@ use crate::games::galarchy::TOP_RANK;
 use crate::prelude::*;
 
 parameters! {
+    /// How officers are recruited, paid, promoted and lost.
     pub struct OfficerRules in "officer" {
         /// A leader may have this many officers one rank down, and as many times more for each further rank.
         scale: u32 = 2 => range(1, 8, "times").source(design());
@@ -36,6 +37,7 @@ impl OfficerRules {
         if (1..leader_rank).contains(&rank) { self.scale.pow(leader_rank - rank) } else { 0 }
     }
 
+    /// The officers with whom a leader of this rank begins the war.
     pub fn starting_staff(&self, leader_rank: u32) -> Staff {
         Staff {
             leader_rank,
@@ -51,6 +53,7 @@ impl OfficerRules {
         self.salary * staff.ranks_aboard(ships)
     }
 
+    /// Promotes a turn's ensigns to the first rank, as far as there is room.
     pub fn recruit(&self, staff: &mut Staff) {
         staff.counts[1] = (staff.counts[1] + self.recruits).min(self.limit(staff.leader_rank, 1));
     }
@@ -67,6 +70,7 @@ impl OfficerRules {
         deaths
     }
 
+    /// Counts a victory, which may promote the leader and one officer of each rank.
     pub fn reward(&self, staff: &mut Staff, dice: &mut Dice) {
         staff.victories += 1;
         if staff.victories >= self.victories_per_rank * staff.leader_rank

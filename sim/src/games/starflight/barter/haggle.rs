@@ -5,27 +5,35 @@ use crate::exact::small::{at_most, less};
 use crate::lanes::lanes;
 use crate::prelude::*;
 
+/// What the player does in one round.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Move {
+    /// Takes the trader's current price.
     Accept,
+    /// Turns the price down without naming another.
     Refuse,
+    /// Names a price, as a multiple of the best price.
     Offer(f64),
 }
 
+/// How a trade ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(u32)]
 pub enum Ending {
     /// The trade is still open.
     Unfinished,
+    /// The two agreed on a price.
     Deal,
     /// A refusal ended the trade for good.
     Withdrawn,
+    /// The trader's frustration reached one of its limits.
     Frustrated,
 }
 
 /// The rules as they apply to one trader and one item.
 #[derive(Clone, Copy, Debug)]
 pub struct Terms {
+    /// Whether the player buys or sells.
     pub side: Side,
     opening: Span<f64>,
     discount: Span<f64>,
@@ -43,6 +51,7 @@ pub struct Terms {
 }
 
 impl Terms {
+    /// Looks up the constants for this economy, mood and item once, so that no round has to.
     pub fn new(rules: &BarterRules, economy: Bartering, mood: Mood, item: Item) -> Self {
         let temper = if mood == Mood::Red { rules.red_factor } else { 1 };
         Self {
@@ -106,6 +115,7 @@ impl Haggle {
         ending: Ending::Deal,
     };
 
+    /// The trader names a first price within its band, and a better one if its mood is green.
     #[inline(always)]
     pub fn open(terms: &Terms, roll: Roll) -> Self {
         let [for_price, for_discount] = roll.halves();
@@ -123,6 +133,7 @@ impl Haggle {
         }
     }
 
+    /// The trader's current price, as a multiple of the best price.
     #[inline(always)]
     pub fn price(&self, terms: &Terms) -> f64 {
         terms.side.price(self.margin)

@@ -8,11 +8,12 @@ pub(crate) use haggle::Haggles;
 pub use haggle::{Ending, Haggle, Move, Terms};
 pub(crate) use strategy::negotiate;
 pub use strategy::{Haggler, Strategy, barter};
-pub use trader::{Aftermath, Trade, Trader};
+pub use trader::{Trade, Trader};
 
 use crate::prelude::*;
 
 choice! {
+    /// How much a planet's traders barter.
     pub enum Economy { ALot = "a_lot", ALittle = "a_little", None = "none" }
 }
 
@@ -22,6 +23,7 @@ choice! {
 }
 
 impl Economy {
+    /// None for the economy in which every trade is at the best price.
     pub fn bartering(self) -> Option<Bartering> {
         Bartering::ALL.get(self.index()).copied()
     }
@@ -42,6 +44,7 @@ impl Side {
         }
     }
 
+    /// The price at a margin: the inverse of [`Self::margin`].
     #[inline]
     pub fn price(self, margin: f64) -> f64 {
         match self {
@@ -52,15 +55,18 @@ impl Side {
 }
 
 choice! {
+    /// A trader's attitude to the player, from friendly to hostile.
     pub enum Mood { Green = "green", Yellow = "yellow", Red = "red" }
 }
 
 impl Mood {
+    /// One step toward green, which is the best.
     #[inline]
     pub fn better(self) -> Self {
         if self == Self::Red { Self::Yellow } else { Self::Green }
     }
 
+    /// One step toward red, which is the worst.
     #[inline]
     pub fn worse(self) -> Self {
         if self == Self::Green { Self::Yellow } else { Self::Red }
@@ -68,6 +74,7 @@ impl Mood {
 }
 
 choice! {
+    /// Whether an item is ordinary or one that the trader holds back at first.
     pub enum Good { Standard = "standard", Specialty = "specialty" }
 }
 
@@ -76,6 +83,7 @@ choice! {
 }
 
 parameters! {
+    /// How traders open, concede and lose patience.
     pub struct BarterRules in "barter" {
         /// The trader's first price when the player buys.
         opening_buy: Per<Bartering, Span<f64>> = &[(1.5, 2.0), (1.25, 1.5)]
@@ -127,7 +135,9 @@ parameters! {
 /// The item on the table.
 #[derive(Clone, Copy, Debug)]
 pub struct Item {
+    /// Whether the player buys or sells it.
     pub side: Side,
+    /// Its kind, which sets the chance that a refusal ends the trade.
     pub good: Good,
     /// Whether the trader longs for it.
     pub is_desired: bool,

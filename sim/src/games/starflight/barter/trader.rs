@@ -3,9 +3,12 @@
 use super::{BarterRules, Economy, Ending, Haggle, Item, Mood, Side, Terms};
 use crate::prelude::*;
 
+/// The trader of one centre, and what it remembers of the player.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trader {
+    /// How much it barters.
     pub economy: Economy,
+    /// Its attitude to the player, which trades can change.
     pub mood: Mood,
     /// Trades with this player that ended without a deal.
     pub failed_trades: u32,
@@ -34,6 +37,7 @@ pub struct Trade {
 }
 
 impl Trader {
+    /// A trader who has not met the player yet.
     pub fn new(economy: Economy, mood: Mood) -> Self {
         Self { economy, mood, failed_trades: 0, has_unlocked_goods: false }
     }
@@ -48,6 +52,7 @@ impl Trader {
         Some(Terms::new(rules, economy?, self.mood, item))
     }
 
+    /// Applies a trade's ending: the item may be locked, and the trader's mood may change.
     #[inline(always)]
     pub fn settle(
         &mut self,

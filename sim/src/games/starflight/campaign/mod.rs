@@ -39,21 +39,31 @@ metrics! {
 /// One game in progress.
 pub struct Career<'a> {
     game: &'a Game,
+    /// The ship, its crew and cargo, and the clock.
     pub party: Party,
+    /// The galaxy, and the record of travel through it.
     pub flight: Flight<'a>,
+    /// The player's money, and where it came from and went.
     pub ledger: Ledger,
     atlas: atlas::Atlas,
     roster: roster::Roster,
+    /// The colony rewards and fines that starport has yet to settle.
     pub recommendations: Recommendations,
+    /// How often the ship has left starport.
     pub trips: u32,
+    /// How often it had to be towed home.
     pub tows: u32,
+    /// How many terrain vehicles were lost on planets.
     pub lost_vehicles: u32,
+    /// The day on which the player first bought a better class or hull, if that has happened.
     pub first_upgrade_day: Option<f64>,
+    /// Whether the game ended because the player could make no further trip.
     pub is_bankrupt: bool,
     dice: Dice,
 }
 
 impl<'a> Career<'a> {
+    /// A new game at starport, with a fresh crew and a ship that has only class 1 engines.
     pub fn new(game: &'a Game, seed: u64) -> Self {
         let player = &game.player;
         let mut party =
@@ -119,6 +129,7 @@ impl<'a> Career<'a> {
         self.game.voyage.chart.map.starport()
     }
 
+    /// The volume that the ship can carry, in cubic metres.
     pub fn capacity(&self) -> f64 {
         self.game.expedition.masses.capacity(&self.party.ship)
     }
@@ -127,6 +138,7 @@ impl<'a> Career<'a> {
         self.game.towing.fuel_price.price / self.game.expedition.prices.starport_markup
     }
 
+    /// How the player is doing at this moment.
     pub fn standing(&self) -> Standing {
         let (party, alive) = (&self.party, !self.party.is_lost());
         let goods = self.game.dealer.worth(&party.ship)
@@ -149,10 +161,12 @@ impl<'a> Career<'a> {
         trace.observe(self.party.days(), || self.standing());
     }
 
+    /// How many of the members who were ever hired have died.
     pub fn crew_deaths(&self) -> u32 {
         self.roster.deaths(&self.party)
     }
 
+    /// How many star systems the player has scanned.
     pub fn systems_known(&self) -> u32 {
         self.atlas.scanned
     }

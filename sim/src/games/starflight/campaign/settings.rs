@@ -96,6 +96,7 @@ parameters! {
 }
 
 bundle! {
+    /// Every input and constant of a whole campaign.
     pub struct Game {
         player: Player, haggler: Haggler, start: Start, plans: Plans, taste: Taste, prudence: Prudence,
         voyage: VoyageRules, expedition: ExpeditionRules, cosmos: Cosmos, colony: ColonyRules, dealer: Dealer,

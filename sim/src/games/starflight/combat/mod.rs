@@ -3,7 +3,7 @@
 mod battle;
 mod fleet;
 
-pub use battle::{Battle, Encounter, Report, Verdict};
+pub use battle::{Battle, Encounter, Verdict};
 pub use fleet::{Fleet, Foe, Stance};
 
 use super::STARFLIGHT_1;
@@ -71,6 +71,7 @@ parameters! {
 }
 
 bundle! {
+    /// All the constants that a battle reads.
     pub struct CombatRules {
         tactics: Tactics, weapons: Weapons, damage: DamageRules, tempers: Tempers, vessels: Vessels,
     }

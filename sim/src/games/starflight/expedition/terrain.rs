@@ -7,6 +7,7 @@ use crate::dice::Weights;
 use crate::prelude::*;
 
 choice! {
+    /// The kinds of ground that the vehicle can meet.
     pub enum Terrain {
         Liquid = "liquid", Ice = "ice", Lava = "lava", Rock = "rock", CarpetLife = "carpet_life",
         Snow = "snow", Sand = "sand", Mud = "mud", Crystal = "crystal",

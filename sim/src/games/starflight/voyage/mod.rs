@@ -2,7 +2,7 @@
 
 mod flight;
 
-pub use flight::{Arrival, Flight, Log};
+pub use flight::{Arrival, Flight};
 
 use super::aliens::Alien;
 use super::encounter::EncounterRules;
@@ -17,6 +17,7 @@ choice! {
 }
 
 parameters! {
+    /// What a ship can run into in hyperspace, such as nebulae and fluxes.
     pub struct Hazards in "voyage" {
         /// Time between two looks at where the ship is.
         watch_hours: f64 = 6.0 => range(1, 24, "hours").source(assumed("a fifth of a sector"));

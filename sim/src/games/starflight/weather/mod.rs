@@ -9,6 +9,7 @@ use super::crew::{Crew, CrewRules, Member};
 use crate::prelude::*;
 
 choice! {
+    /// How stormy a planet is, from never to nearly always.
     pub enum Climate {
         None = "none", Calm = "calm", Moderate = "moderate", Violent = "violent",
         VeryViolent = "very_violent",
@@ -16,6 +17,7 @@ choice! {
 }
 
 choice! {
+    /// How warm a site is, which decides the kinds of storm.
     pub enum Temperature { Cold = "cold", Warm = "warm", Hot = "hot" }
 }
 
@@ -23,7 +25,10 @@ choice! {
 macro_rules! patterns {
     (storms { $($storm:ident = $storm_word:literal),+ } fair { $($fair:ident = $fair_word:literal),+ }) => {
         choice! { pub enum Storm { $($storm = $storm_word),+ } }
-        choice! { pub enum Pattern { $($storm = $storm_word,)+ $($fair = $fair_word),+ } }
+        choice! {
+            /// The weather of one hour: a storm, or fair weather.
+            pub enum Pattern { $($storm = $storm_word,)+ $($fair = $fair_word),+ }
+        }
         const FAIR_WEATHER: &[Pattern] = &[$(Pattern::$fair),+];
     };
 }
@@ -38,6 +43,7 @@ patterns! {
 }
 
 impl Pattern {
+    /// None for fair weather.
     #[inline]
     pub fn storm(self) -> Option<Storm> {
         Storm::ALL.get(self.index()).copied()
@@ -45,6 +51,7 @@ impl Pattern {
 }
 
 parameters! {
+    /// How the weather shifts, and what its storms cost in health and fuel.
     pub struct WeatherRules in "weather" {
         /// Chance each hour that the weather is rolled anew.
         shift_chance: f64 = 0.1 => chance().source(design());
@@ -83,8 +90,11 @@ parameters! {
 /// The place where the vehicle stands.
 #[derive(Clone, Copy, Debug)]
 pub struct Site {
+    /// It decides how often new weather is a storm.
     pub climate: Climate,
+    /// It decides which storms occur.
     pub temperature: Temperature,
+    /// In g. A heavy planet has earthquakes.
     pub gravity: f64,
     /// In percent.
     pub terrain_efficiency: f64,
@@ -106,6 +116,7 @@ pub struct Hit {
 }
 
 impl WeatherRules {
+    /// Refuses hit chances that add up to more than 1, and a temperature that has no storm.
     pub fn check(&self) -> Result<(), Conflict> {
         if exact::less(1.0, self.one_hit_chance + self.two_hit_chance) {
             return Err(Conflict(format!(
@@ -123,6 +134,7 @@ impl WeatherRules {
         }
     }
 
+    /// Whether an hour of this weather can injure anybody.
     #[inline]
     pub fn is_damaging(&self, pattern: Pattern) -> bool {
         pattern.storm().is_some_and(|storm| self.base_damage[storm].high > 0)
@@ -135,6 +147,7 @@ impl WeatherRules {
         self.reference_efficiency / (site.terrain_efficiency * penalty)
     }
 
+    /// The health that one hit takes, from the storm's `base` damage and the victim's durability.
     #[inline]
     pub fn hit_damage(&self, site: &Site, pattern: Pattern, base: u32, durability: f64) -> u32 {
         exact::floor(f64::from(base) * self.exposure(site, pattern) / durability)
