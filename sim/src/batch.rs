@@ -58,7 +58,7 @@ impl Schema {
     }
 }
 
-/// Where a model's luck comes from. Only the rare outcomes of `chance` and `weighted` can be played on purpose.
+/// Where a model's random numbers come from. Only the rare outcomes of `chance` and `weighted` can be played on purpose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Luck {
     /// From our dice, in rules that are compiled in.
@@ -89,12 +89,12 @@ pub trait Simulator: Send + Sync {
         Vec::new()
     }
 
-    /// How much of its luck the dice know about.
+    /// Where its random numbers come from, which decides whether rare outcomes can be forced.
     fn luck(&self) -> Luck {
         Luck::Rules
     }
 
-    /// `values` holds one legal value for each parameter of the schema.
+    /// Makes the model ready to play one setting. `values` holds one legal value for each parameter of the schema.
     fn prepare(&self, values: &[f64]) -> Result<Box<dyn Prepared>, Conflict>;
 }
 
@@ -122,9 +122,9 @@ pub trait Prepared: Send + Sync {
 pub struct Replay {
     /// The story, in the order in which it happened.
     pub events: Vec<Event>,
-    /// In the schema's order; NaN where a metric does not apply.
+    /// The run's metrics in the schema's order, with NaN where one does not apply.
     pub metrics: Vec<f64>,
-    /// If there is one, the events are those before it.
+    /// Why the run stopped early, if it did. The events are then those before the fault.
     pub fault: Option<Fault>,
 }
 
@@ -132,13 +132,13 @@ pub struct Replay {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct Fault {
-    /// With the seed, and how to replay it.
+    /// What went wrong, with the seed and how to replay it.
     pub message: String,
     /// Whether the cause is in a user's file, rather than in the system.
     pub is_bad_input: bool,
 }
 
-/// The padding keeps the columns from competing for the same cache lines.
+/// One metric's values in a batch. The padding keeps the columns from competing for the same cache lines.
 pub type Column = [f64; Batch::CAPACITY + 8];
 
 /// The metrics of consecutive seeds, a column for each; NaN where a metric does not apply.
@@ -148,7 +148,7 @@ pub struct Batch {
     /// Those past `width` are spare, so that a batch of one run costs no allocation.
     columns: Vec<Column>,
     width: usize,
-    /// If there is one, the columns hold nothing of use.
+    /// Why a run could not be played, if one could not. The columns then hold nothing of use.
     pub fault: Option<Fault>,
 }
 

@@ -24,7 +24,7 @@ thread_local! {
 }
 
 impl Caller {
-    /// Tells whether it was stopped already.
+    /// Asks the job to stop. Returns whether it had been asked before.
     pub fn stop(&self) -> bool {
         self.0.is_stopped.swap(true, Relaxed)
     }
@@ -50,7 +50,7 @@ impl Caller {
         work()
     }
 
-    /// Each as `place: text`.
+    /// Removes and returns the notes that runs have left, each as `place: text`.
     pub fn take_notes(&self) -> Vec<String> {
         let notes = std::mem::take(&mut *self.notes());
         notes.into_iter().map(|(place, text)| format!("{place}: {text}")).collect()
@@ -66,7 +66,7 @@ pub fn is_stopped() -> bool {
     CURRENT.with_borrow(|caller| caller.as_ref().is_some_and(Caller::is_stopped))
 }
 
-/// Only the first note about a place is kept.
+/// Leaves a note for the user about a place in the rules. Only the first for each place is kept.
 pub fn note(place: String, text: impl FnOnce() -> String) {
     CURRENT.with_borrow(|caller| {
         if let Some(mut notes) = caller.as_ref().map(Caller::notes)

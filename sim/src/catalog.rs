@@ -15,13 +15,13 @@ pub type Opened = Result<Arc<dyn Simulator>, String>;
 
 /// Makes the models that are not compiled in.
 pub trait Loader: Send + Sync {
-    /// None if the name is not of its kind. A path is relative to `folder`.
+    /// Loads a model, or returns none if the name is not of a kind that it loads. A path is relative to `folder`.
     fn open(&self, name: &str, folder: &Path) -> Option<Opened>;
 
-    /// The models that may have a constant, where the user works and in `folder`.
+    /// Loads the models in the working directory and in `folder` that may declare `constant`.
     fn neighbours(&self, constant: &str, folder: Option<&Path>) -> Vec<Opened>;
 
-    /// From [`Simulator::source`].
+    /// Makes a model again from its [`Simulator::source`].
     fn restore(&self, source: &str) -> Opened;
 }
 
@@ -68,7 +68,8 @@ impl Catalog {
         Self { loader: Some(loader), ..self }
     }
 
-    /// With a loaded model first, so that a rules file may hold its constants, and its ranges count.
+    /// A copy that lists `model` first if it was loaded, so that a rules file may set its constants
+    /// and is checked against its ranges.
     pub fn knowing(&self, model: &Arc<dyn Simulator>) -> Self {
         let mut catalog = self.clone();
         catalog.models.splice(..0, model.source().map(|_| Arc::clone(model)));
@@ -82,7 +83,7 @@ impl Catalog {
         found.into_iter().find_map(Result::err)
     }
 
-    /// As [`Self::find`], or else by the loader.
+    /// Asks the loader for a model, and falls back on [`Self::find`] if the name is not of its kind.
     pub fn open(&self, typed: &str, folder: &Path) -> Opened {
         self.loader
             .as_ref()

@@ -8,7 +8,7 @@ use crate::{Batch, MetricKind, Parameter, Schema, Simulator, ValueType};
 const FIXED_COLUMNS: &str =
     "point seed label metric n mean sd ci_low ci_high min p05 p25 p50 p75 p95 max mean_of_runs";
 
-/// Parameters and metrics stand side by side in our tables.
+/// Refuses a name that is taken, since parameters and metrics share the columns of result tables.
 pub fn check_name_is_free(schema: &Schema, name: &str) -> Result<(), String> {
     let is_taken = FIXED_COLUMNS.split(' ').any(|fixed| fixed == name)
         || schema.parameter_index(name).is_some()
@@ -94,7 +94,8 @@ pub fn random_setting(
     values
 }
 
-/// Its declarations are sound, and at random legal settings its metrics are, and a replay repeats them.
+/// Checks a model's declarations. Then plays it at random legal settings, and checks that each
+/// metric has a legal value and that a replay gives the same one.
 pub fn check(model: &dyn Simulator) -> Result<(), String> {
     let (schema, mut played, mut batch) = (model.schema(), 0, Batch::default());
     check_declarations(schema)?;

@@ -1,5 +1,9 @@
-//! Random numbers. Each sampler uses a fixed number of draws and grows with its draw, so two
-//! settings played on one seed meet the same luck.
+//! Random numbers, arranged for the method of *common random numbers*: two settings that are played
+//! on one seed get the same draws, so the difference between them has far less noise than either.
+//!
+//! Three things keep the runs paired. A [`Stream`] is keyed by seed and name, never by a parameter
+//! or a thread. A sampler takes the same number of draws whatever its arguments. And a larger draw
+//! gives a larger result, so a small change to a setting is a small change to the run.
 
 mod counter;
 pub mod rare;
@@ -28,7 +32,7 @@ const fn scramble(mut bits: u64) -> u64 {
     bits ^ (bits >> 31)
 }
 
-/// The key of one source of luck. Extra draws on one stream never shift another.
+/// The key of one independent sequence of draws. Extra draws on one stream never shift another.
 #[derive(Clone, Copy, Debug)]
 pub struct Stream(u64);
 
@@ -44,7 +48,7 @@ impl Stream {
         stream
     }
 
-    /// This stream's branch for one ship, planet or day.
+    /// A stream of its own for one ship, planet or day.
     pub const fn of(self, entity: u64) -> Self {
         Self(scramble(self.0.wrapping_add(entity.wrapping_add(1).wrapping_mul(GOLDEN_RATIO))))
     }
@@ -78,7 +82,8 @@ impl Dice {
         Roll(self.0.next_u64())
     }
 
-    /// Draws even at a chance of 0 or 1: a skipped draw would unpair the runs.
+    /// Whether an event of this chance happens. It draws even at a chance of 0 or 1, because a
+    /// skipped draw would put the later ones out of step with another setting's.
     #[inline(always)]
     #[track_caller]
     pub fn chance(&mut self, chance: f64) -> bool {
@@ -113,7 +118,7 @@ impl Dice {
         C::ALL[self.index(C::ALL.len())]
     }
 
-    /// An option, as likely as its weight. None if every weight is 0.
+    /// Picks an option with a chance in proportion to its weight. None if every weight is 0.
     #[inline(always)]
     #[track_caller]
     pub fn weighted<C: Choice>(&mut self, weight: impl Fn(C) -> f64) -> Option<C> {
@@ -130,7 +135,7 @@ impl Dice {
         Some(C::ALL[picked])
     }
 
-    /// The wait for something that happens once in each unit, on average.
+    /// An exponential variate with mean 1: the wait for something that happens once in a unit of time.
     #[inline]
     pub fn wait(&mut self) -> f64 {
         -libm::log(self.roll().slice(0, 52))
@@ -216,7 +221,7 @@ impl Arrivals {
         Self { until_next: dice.wait(), dice }
     }
 
-    /// Goes through a stretch in which `expected` arrivals are due.
+    /// Moves on by a stretch of time or ground that holds `expected` arrivals on average.
     #[inline]
     pub fn expect(&mut self, expected: f64) {
         self.until_next -= expected;
@@ -231,7 +236,7 @@ impl Arrivals {
         })
     }
 
-    /// The same for arrivals that are frequent: one roll, and a faster way to the next wait.
+    /// As [`Self::take`], but faster, for frequent arrivals that need only one roll each.
     #[inline(always)]
     pub fn take_roll(&mut self) -> Option<Roll> {
         if self.until_next < 0.0 {
@@ -241,7 +246,7 @@ impl Arrivals {
         None
     }
 
-    /// Lets the arrivals that have come go by.
+    /// Discards the arrivals that have come.
     pub fn pass(&mut self) {
         if self.until_next < 0.0 {
             self.until_next = self.dice.wait();
@@ -254,7 +259,7 @@ impl Arrivals {
 pub struct Roll(u64);
 
 impl Roll {
-    /// From 0 up to, but not including, 1.
+    /// A uniform value from 0 up to, but not including, 1.
     #[inline]
     pub fn unit(self) -> f64 {
         (self.0 >> 11) as i64 as f64 / (1_u64 << 53) as f64
@@ -279,7 +284,8 @@ impl Roll {
         self.below(count as u32) as usize
     }
 
-    /// Two rolls. Each is as fine as a whole one, and their leading 32 bits are independent.
+    /// Two rolls for the price of one. Only their leading 32 bits are independent, which is enough
+    /// for a chance or a pick.
     #[inline(always)]
     pub fn split(self) -> [Self; 2] {
         [self, Self(self.0.rotate_left(32))]
@@ -315,8 +321,8 @@ impl Roll {
     }
 }
 
-/// A chance that is tried again and again, prepared for [`Dice::misses`] as the guide table of
-/// Chen and Asau (1974).
+/// The geometric distribution of the misses before a hit, prepared for [`Dice::misses`] as the
+/// guide table of Chen and Asau (1974).
 #[derive(Clone, Debug)]
 pub struct Geometric {
     /// The chance that the first 1, 2, ... tries all miss, out of 2^`BITS`; 0 past the horizon.

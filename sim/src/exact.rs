@@ -1,18 +1,18 @@
 //! Rounding and comparing as on paper. `147 × (10 / 14) / 0.5 / 6` is 35, but floating point may
-//! land a hair under it; these functions treat such a hair as no distance at all.
+//! land just under it. These functions allow a small relative tolerance, so that it counts as 35.
 
 /// Hundreds of times the error of one operation, and far below any gap between decimal constants.
-const HAIR: f64 = 1e-13;
+const TOLERANCE: f64 = 1e-13;
 
 #[inline]
-fn hair(value: f64) -> f64 {
-    HAIR * higher(value.abs(), 1.0)
+fn tolerance(value: f64) -> f64 {
+    TOLERANCE * higher(value.abs(), 1.0)
 }
 
 /// Rounds down, to no less than 0.
 #[inline]
 pub fn floor(value: f64) -> u32 {
-    (value + hair(value)) as u32
+    (value + tolerance(value)) as u32
 }
 
 /// Rounds up, to no less than 0.
@@ -44,7 +44,7 @@ pub fn higher(value: f64, floor: f64) -> f64 {
 /// Whether `value` is under `bound` by more than rounding error.
 #[inline]
 pub fn less(value: f64, bound: f64) -> bool {
-    value < bound - hair(bound)
+    value < bound - tolerance(bound)
 }
 
 /// Whether `value` is under `bound`, or equal to it but for rounding error.
@@ -55,18 +55,18 @@ pub fn at_most(value: f64, bound: f64) -> bool {
 
 /// The same comparisons for values up to about a thousand, in a third of the instructions.
 pub mod small {
-    const HAIR: f64 = 100.0 * super::HAIR;
+    const TOLERANCE: f64 = 100.0 * super::TOLERANCE;
 
     /// As [`super::less`], with a fixed tolerance.
     #[inline]
     pub fn less(value: f64, bound: f64) -> bool {
-        value + HAIR < bound
+        value + TOLERANCE < bound
     }
 
     /// As [`super::at_most`], with a fixed tolerance.
     #[inline]
     pub fn at_most(value: f64, bound: f64) -> bool {
-        value <= bound + HAIR
+        value <= bound + TOLERANCE
     }
 }
 
@@ -74,7 +74,7 @@ pub mod small {
 #[inline]
 pub fn subtract(from: f64, amount: f64) -> f64 {
     let difference = from - amount;
-    if difference.abs() <= hair(from) { 0.0 } else { difference }
+    if difference.abs() <= tolerance(from) { 0.0 } else { difference }
 }
 
 #[cfg(test)]
@@ -95,7 +95,7 @@ mod tests {
     }
 
     #[test]
-    fn a_hair_is_no_distance() {
+    fn rounding_error_counts_as_no_difference() {
         assert!(!less(0.3, 0.1 + 0.2));
         assert!(at_most(0.1 + 0.2, 0.3));
         assert!(less(0.3, 0.300_000_001));

@@ -1,5 +1,8 @@
 //! The engine of starbalance and the games that it ships: dice, parameters, the [`Model`] trait,
 //! the batch runner, and one module of rules for each game system.
+//!
+//! To write a model, import [`prelude`] and implement [`Model`]. To play one, take it from
+//! [`Catalog::shipped`], call [`Simulator::prepare`], and fill a [`Batch`] with [`Prepared::play`].
 
 #![warn(missing_docs)]
 

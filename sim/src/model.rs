@@ -45,6 +45,8 @@ pub trait Model: Sized + Send + Sync + 'static {
         0
     }
 
+    /// Plays one run, which must depend on nothing but the setting and `seed`.
+    ///
     /// Mark it `#[inline(always)]` if it is short, so that it is compiled for the CPU at hand.
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Self::Outcome;
 
@@ -63,7 +65,7 @@ pub trait Model: Sized + Send + Sync + 'static {
     }
 }
 
-/// The model behind the batch interface.
+/// Wraps a model in the batch interface, through which every analysis plays it.
 pub fn simulator<M: Model>() -> Arc<dyn Simulator> {
     let mut declared = Vec::new();
     M::Setting::declare(&mut declared);
@@ -85,16 +87,16 @@ pub fn simulator<M: Model>() -> Arc<dyn Simulator> {
         timeline: M::timeline(),
         batch_seeds: M::BATCH_SEEDS,
     };
-    Arc::new(Bridge::<M> { schema, order, model: PhantomData })
+    Arc::new(RustSimulator::<M> { schema, order, model: PhantomData })
 }
 
-struct Bridge<M> {
+struct RustSimulator<M> {
     schema: Schema,
     order: Vec<usize>,
     model: PhantomData<M>,
 }
 
-impl<M: Model> Simulator for Bridge<M> {
+impl<M: Model> Simulator for RustSimulator<M> {
     fn schema(&self) -> &Schema {
         &self.schema
     }
@@ -103,7 +105,7 @@ impl<M: Model> Simulator for Bridge<M> {
         let mut reader = Reader::new(&self.schema.parameters, values, &self.order);
         let setting = M::Setting::read(&mut reader);
         reader.finish()?;
-        Ok(Box::new(Ready(M::prepare(setting)?)))
+        Ok(Box::new(PreparedModel(M::prepare(setting)?)))
     }
 }
 
@@ -131,9 +133,9 @@ const fn metric_count<M: Model>() -> usize {
     size_of::<<M::Outcome as Outcome>::Row>() / size_of::<f64>()
 }
 
-struct Ready<M>(M);
+struct PreparedModel<M>(M);
 
-impl<M: Model> Prepared for Ready<M> {
+impl<M: Model> Prepared for PreparedModel<M> {
     fn play(&self, seeds: Range<u64>, batch: &mut Batch) {
         let runs = (seeds.end - seeds.start) as usize;
         fill(&self.0, seeds.start, runs, batch.start(seeds, metric_count::<M>()));

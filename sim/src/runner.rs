@@ -46,12 +46,12 @@ impl Job {
         (self.seeds.end - self.seeds.start).div_ceil(self.batch_seeds)
     }
 
-    /// The batches are numbered through all points.
+    /// The number of batches over all points. They are numbered point by point, from 0.
     pub fn batches(&self) -> u128 {
         u128::from(self.batches_per_point()) * self.points as u128
     }
 
-    /// Some batches of one point.
+    /// The task that plays `batches` batches from `first_batch` on, or as many as its point has left.
     pub fn task(&self, first_batch: u128, batches: u64) -> Task {
         let per_point = u128::from(self.batches_per_point());
         let start = self.seeds.start + (first_batch % per_point) as u64 * self.batch_seeds;
@@ -95,12 +95,12 @@ impl Job {
         let (mut played, mut task_batches) = (Vec::<(Task, Result<T, Stop>)>::new(), 1);
         while !(left.is_empty() && played.is_empty()) {
             let wave = self.wave(&mut left, task_batches, threads, tasks_per_thread);
-            // Failures can be slow, so what follows one is left out. The earliest is still the one that is told.
+            // A failure can be slow, so the tasks after one are skipped. The earliest is still reported.
             let first_failure = AtomicUsize::new(usize::MAX);
-            let play_one = |(place, task): (usize, Task)| {
-                let result = (place < first_failure.load(Relaxed)).then(|| play(&task))?;
+            let play_one = |(index, task): (usize, Task)| {
+                let result = (index < first_failure.load(Relaxed)).then(|| play(&task))?;
                 if result.is_err() {
-                    first_failure.fetch_min(place, Relaxed);
+                    first_failure.fetch_min(index, Relaxed);
                 }
                 Some((task, result))
             };

@@ -9,7 +9,7 @@ pub const MOST_STEPS: u32 = 400;
 /// The declaration of what a model reports over time.
 #[derive(Clone, Debug)]
 pub struct Timeline {
-    /// Such as `day`.
+    /// What time is counted in, such as `day`.
     pub unit: String,
     /// The metrics that are sampled at each time.
     pub series: Vec<Metric>,

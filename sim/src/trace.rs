@@ -85,7 +85,7 @@ macro_rules! tell {
     };
 }
 
-/// "1 day", "2 days".
+/// A count with its noun, in the plural where needed: "1 day", "2 days".
 pub fn counted(count: u32, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -133,7 +133,7 @@ struct Forcing {
     first: Option<Kind>,
     /// The least chance of an outcome so far, and where that was rolled.
     rarest: Option<(f64, Site)>,
-    /// The place in [`STRATEGIES`] of the one that this run follows.
+    /// The index in [`STRATEGIES`] of the one that this run follows.
     strategy: usize,
     /// For each strategy: how many times likelier it makes this run than the dice do, and the
     /// outcomes that it has raised in vain since one came.
@@ -174,7 +174,7 @@ enum Mode {
 #[derive(Clone)]
 pub struct Sampling {
     mode: Mode,
-    /// Luck for our own decisions, which the game's streams never see.
+    /// Dice for the sampler's own decisions, so that it takes no draws from the game's streams.
     spare: Dice,
     /// What the run has rolled for so far.
     pub rates: Rates,

@@ -5,7 +5,7 @@ use super::Roll;
 /// The weights of `N` options, prepared so that a pick has no branch to mispredict.
 #[derive(Clone, Debug)]
 pub struct Weights<const N: usize> {
-    /// Where each option's share of the draws ends. Signed, since SSE2 compares no other kind.
+    /// Where each option's share of the draws ends. They are signed because SSE2 compares only those.
     ends: [i32; N],
 }
 
@@ -22,7 +22,7 @@ impl<const N: usize> Weights<N> {
         Self { ends: if total > 0.0 { weights.map(end) } else { [0; N] } }
     }
 
-    /// The place of an option, as likely as its weight. The last if every weight is 0.
+    /// The index of an option, drawn in proportion to its weight, or the last if all are 0.
     /// Each chance is right to one in a billion.
     #[inline(always)]
     pub fn pick(&self, roll: Roll) -> usize {

@@ -26,7 +26,7 @@ pub trait Parameters: Sized {
 pub struct Reader<'a> {
     parameters: &'a [Parameter],
     values: &'a [f64],
-    /// For each declaration, its place in `values`. A group that two bundles share appears twice.
+    /// For each declaration, its index in `values`. A group that two bundles share appears twice.
     order: &'a [usize],
     taken: usize,
     conflict: Option<Conflict>,
@@ -50,8 +50,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn refuse_backward_span(&mut self) {
         let [low, high] = [2, 1].map(|back| {
-            let place = self.order[self.taken - back];
-            format!("`{}` ({})", self.parameters[place].name, self.values[place])
+            let index = self.order[self.taken - back];
+            format!("`{}` ({})", self.parameters[index].name, self.values[index])
         });
         self.conflict.get_or_insert(Conflict(format!(
             "{low} is above {high}: the low end of a range cannot pass its high end."

@@ -27,9 +27,9 @@ pub struct Parameter {
     pub may_be_random: bool,
     /// The value that it has unless it is set. NaN leaves it to the dice.
     pub default: f64,
-    /// Everything that has a meaning.
+    /// The values that are accepted.
     pub legal: Span<f64>,
-    /// What a designer is likely to try.
+    /// The narrower range that a designer is likely to try.
     pub usual: Span<f64>,
     /// Such as `hours`. A `chance`, a `share` or a `percent` may be typed with `%`.
     pub unit: String,
@@ -91,7 +91,7 @@ pub enum Source {
     Design,
     /// Taken from a related game.
     Borrowed,
-    /// Ours.
+    /// We chose it, because no document gives one.
     Assumed,
 }
 

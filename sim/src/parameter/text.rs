@@ -88,7 +88,7 @@ impl Parameter {
         number.map_err(|why| format!("for `{}`, {why}", self.name))
     }
 
-    /// Passes a legal number through.
+    /// Returns the number if it is legal, and otherwise a message that gives the range.
     pub fn check(&self, number: f64) -> Result<f64, String> {
         let is_whole = self.value_type == ValueType::Whole;
         let in_range = (self.legal.low..=self.legal.high).contains(&number);
@@ -126,7 +126,7 @@ impl Parameter {
         words.into_iter().chain(self.may_be_random.then_some(RANDOM)).collect()
     }
 
-    /// `1 to 5`, or `buy, sell`.
+    /// The legal values in words, such as `1 to 5` or `buy, sell`.
     pub fn legal_text(&self) -> String {
         if self.value_type.is_numeric() {
             format!("{} to {}", Value::Number(self.legal.low), Value::Number(self.legal.high))

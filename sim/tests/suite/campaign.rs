@@ -196,7 +196,7 @@ fn a_centre_stocks_by_age_and_unlocks_specialties_for_its_desired_good() {
     let game = Game::defaults();
     let mut dice = Dice::new(0, Stream::named("test"));
     let planets: Vec<_> =
-        (0..50).flat_map(|_| game.cosmos.system(None, &mut dice).planets).collect();
+        (0..50).flat_map(|_| game.star_systems.system(None, &mut dice).planets).collect();
     let mut specialties = 0;
     for planet in &planets {
         let mut centre = Centre::new(

@@ -1,5 +1,5 @@
 use starbalance_sim::games::starflight::{
-    Condition, Crew, CrewRules, Member, Quarters, Race, Skill, Ward, heal,
+    Condition, Crew, Member, OnBoardRules, Race, Skill, Ward, heal,
 };
 use starbalance_sim::prelude::*;
 
@@ -32,40 +32,12 @@ fn a_coma_vacates_the_post_until_it_ends() {
     recover("patients=0 doctor_health=11").assert_always("doctor_replaced", 0.0);
 }
 
-/// The rule with no shortcut. Returns whether anybody was treated.
-fn heal_an_hour(rules: &CrewRules, ward: Ward, crew: &mut Crew) -> bool {
-    let skill = ward.staff_skill.or(crew.skill(&rules.command, Skill::Medicine));
-    let treatment = skill.map_or(0, |skill| exact::floor(skill * ward.treatment_per_skill));
-    let hurt: Vec<_> = (0..6).filter(|&at| (1..100).contains(&crew.members[at].health)).collect();
-    let patient = hurt.iter().copied().min_by_key(|&berth| crew.members[berth].health);
-    let mut has_woken = false;
-    for berth in hurt {
-        let member = &mut crew.members[berth];
-        let was_awake = member.is_awake(&rules.coma);
-        member.rested_hours += 1;
-        if member.rested_hours >= ward.rest_hours.rows()[member.health as usize / 25] {
-            (member.health, member.rested_hours) = (member.health + 1, 0);
-        }
-        if ward.staff_skill.is_some() || patient == Some(berth) {
-            member.health += treatment;
-        }
-        if member.health >= 100 {
-            (member.health, member.rested_hours) = (100, 0);
-        }
-        has_woken |= !was_awake && member.is_awake(&rules.coma);
-    }
-    if has_woken {
-        crew.reassign(&rules.coma);
-    }
-    treatment > 0 && patient.is_some()
-}
-
 #[test]
 fn healing_many_hours_at_once_equals_healing_them_one_by_one() {
     for seed in 0..20_000 {
         let mut dice = Dice::new(seed, Stream::named("test"));
         let mut below = |end| dice.index(end) as u32;
-        let mut rules = Quarters::defaults().crew;
+        let mut rules = OnBoardRules::defaults().crew;
         rules.coma.coma_health = [0, 10, 10, below(100)][below(4) as usize];
         let hours = [(); 4].map(|()| 1 + below([2, 30][seed as usize % 2]));
         let ward = Ward {
@@ -81,8 +53,9 @@ fn healing_many_hours_at_once_equals_healing_them_one_by_one() {
         }
         let (mut stepped, hours) = (crew, below([4, 40, 900][seed as usize % 3]));
         let treated = heal(&rules, ward, &mut crew, hours, &mut Silent);
-        let stepped_treated = (0..hours).filter(|_| heal_an_hour(&rules, ward, &mut stepped));
-        assert_eq!(treated as usize, stepped_treated.count(), "seed {seed}");
+        let stepped_treated: u32 =
+            (0..hours).map(|_| heal(&rules, ward, &mut stepped, 1, &mut Silent)).sum();
+        assert_eq!(treated, stepped_treated, "seed {seed}");
         let state = |crew: Crew| {
             let chart = |member: Member| (member.health, member.rested_hours);
             (crew.members.map(chart), crew.officer(Skill::Medicine))

@@ -1,14 +1,16 @@
 use starbalance_sim::games::starflight::{
-    Air, Climate, ColonyRules, Cosmos, Heat, Planet, StarClass, Stars, Surface,
+    Air, Climate, ColonyRules, Heat, Planet, StarClass, StarSystemRules, Stars, Surface,
 };
 use starbalance_sim::prelude::*;
 
 use crate::support::{assert_mean, play};
 
 fn planets() -> Vec<Planet> {
-    let cosmos = Cosmos::defaults();
+    let star_systems = StarSystemRules::defaults();
     (0..30_000)
-        .flat_map(|seed| cosmos.system(None, &mut Dice::new(seed, Stream::named("test"))).planets)
+        .flat_map(|seed| {
+            star_systems.system(None, &mut Dice::new(seed, Stream::named("test"))).planets
+        })
         .collect()
 }
 

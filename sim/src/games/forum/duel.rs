@@ -112,9 +112,9 @@ impl Model for Duel {
     #[inline(always)]
     fn play_many(&self, first_seed: u64, runs: usize, record: impl FnMut(usize, Outcome)) {
         side_by_side(
-            (first_seed, runs, SIDE_BY_SIDE),
+            (first_seed, runs, LANES),
             #[inline(always)]
-            |seed| self.fight::<SIDE_BY_SIDE>(seed, &mut Silent),
+            |seed| self.fight::<LANES>(seed, &mut Silent),
             #[inline(always)]
             |fights, fight| fights.outcome(self, fight),
             record,
@@ -122,7 +122,7 @@ impl Model for Duel {
     }
 }
 
-const SIDE_BY_SIDE: usize = 32;
+const LANES: usize = 32;
 
 /// The fights of `N` consecutive seeds.
 struct Fights<const N: usize> {

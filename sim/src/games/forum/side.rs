@@ -136,8 +136,8 @@ impl<'a> Side<'a> {
                 }
             }
             Sharing::Random => {
-                let place = (aim.unit() * self.flying().count() as f64) as usize;
-                let target = self.flying().nth(place).unwrap_or(0);
+                let index = (aim.unit() * self.flying().count() as f64) as usize;
+                let target = self.flying().nth(index).unwrap_or(0);
                 for ship in (target..self.ships().end).chain(0..target) {
                     rest -= self.hit(ship, rest);
                 }

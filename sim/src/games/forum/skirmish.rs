@@ -127,7 +127,7 @@ impl Model for Skirmish {
 
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
         let rules = &self.rules;
-        // The duel's dice, so that one ship a side fights the same fight on the same seed.
+        // These are the duel's dice, so that one ship a side fights the same fight on the same seed.
         let mut dice = Dice::new(seed, const { Stream::named("duel") });
         let (mut a, mut b) = (Side::new(&self.a), Side::new(&self.b));
         tell!(trace, "start", "A {}", self.mustered(&a));

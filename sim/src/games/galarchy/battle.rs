@@ -149,7 +149,7 @@ impl Battle<'_> {
                     );
                 }
             }
-            fleets.iter_mut().for_each(|fleet| self.weather_and_mend(fleet));
+            fleets.iter_mut().for_each(|fleet| self.apply_hazard_and_repairs(fleet));
             tell!(
                 trace,
                 "round",
@@ -223,7 +223,7 @@ impl Battle<'_> {
         *self.shots += all - left;
     }
 
-    fn weather_and_mend(&self, fleet: &mut Fleet) {
+    fn apply_hazard_and_repairs(&self, fleet: &mut Fleet) {
         let BattleRules { craft, gunnery, terrain, grades, .. } = self.rules;
         if let Some((damage, counts_as)) = terrain.hazard(self.terrain, fleet.stance.speed) {
             let fit = gunnery.fit(fleet.stance.defence, counts_as);

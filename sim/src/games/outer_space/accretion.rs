@@ -58,24 +58,24 @@ impl Accretion {
         if has_disc { count } else { 0 }
     }
 
-    /// The zone of the planet at `place`, from 0, among `count`.
-    pub fn zone(&self, star: Star, place: u32, count: u32, dice: &mut Dice) -> Zone {
+    /// The zone of the planet at `index`, from 0, among `count`.
+    pub fn zone(&self, star: Star, index: u32, count: u32, dice: &mut Dice) -> Zone {
         let anywhere = dice.any();
         if star.is_dim() {
             Zone::Outer
         } else if self.all_shift_outward || matches!(Family::of(star), Family::Fg | Family::K) {
-            self.shifted_zone(place, count)
+            self.shifted_zone(index, count)
         } else {
             anywhere
         }
     }
 
-    fn shifted_zone(&self, place: u32, count: u32) -> Zone {
+    fn shifted_zone(&self, index: u32, count: u32) -> Zone {
         let inner = u32::from(count >= self.inner_from);
         let middle = 1 + u32::from(count >= self.second_middle_from);
-        match place {
-            _ if place < inner => Zone::Inner,
-            _ if place < inner + middle => Zone::Middle,
+        match index {
+            _ if index < inner => Zone::Inner,
+            _ if index < inner + middle => Zone::Middle,
             _ => Zone::Outer,
         }
     }

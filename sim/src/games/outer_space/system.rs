@@ -43,8 +43,8 @@ impl Generator {
     pub fn planets(&self, star: Star, dice: &mut Dice) -> Vec<Planet> {
         let count = self.accretion.count(star, dice);
         let mut dice = dice.roll().follow_up();
-        let planet = |place| {
-            let zone = self.accretion.zone(star, place, count, &mut dice);
+        let planet = |index| {
+            let zone = self.accretion.zone(star, index, count, &mut dice);
             let kind = self.formation.planet_type(star, zone, &mut dice);
             self.conditions.planet(kind, zone, &mut dice)
         };

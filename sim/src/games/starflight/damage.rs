@@ -140,7 +140,7 @@ pub fn take_hit(
 }
 
 /// Wear that passes the shields, and goes to the armor and then the hull alone.
-pub fn scour(defences: &Defences, ship: &mut Ship, hit: f64) {
+pub fn apply_wear(defences: &Defences, ship: &mut Ship, hit: f64) {
     let (lost, breach) = defences.absorb(ship.armor_class, defences.armor_left(ship), hit);
     ship.armor_lost += lost;
     let hull = &mut ship[System::Hull];

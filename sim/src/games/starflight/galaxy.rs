@@ -84,11 +84,11 @@ impl Galaxy<'_> {
 
     pub fn number_at(self, position: Position) -> usize {
         let Chart { map, sectors, .. } = self.chart;
-        let place = |at: f64, length: f64, count: u32| {
+        let cell = |at: f64, length: f64, count: u32| {
             ((at / length * f64::from(count)) as u32).min(count - 1)
         };
-        (place(position.y, map.height, sectors.rows) * sectors.columns
-            + place(position.x, map.width, sectors.columns)) as usize
+        (cell(position.y, map.height, sectors.rows) * sectors.columns
+            + cell(position.x, map.width, sectors.columns)) as usize
     }
 
     pub fn is_in_nebula(self, position: Position) -> bool {

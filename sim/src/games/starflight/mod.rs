@@ -1,5 +1,5 @@
 //! A sequel to Starflight, after SWirsz's design of 2006. Each module holds the rules of one
-//! system as plain functions; `models` puts each system on a test bench.
+//! system as plain functions; `models` plays each system on its own.
 
 mod aliens;
 mod barter;
@@ -46,11 +46,11 @@ pub use experience::{Deed, Deeds, Experience};
 pub use galaxy::Spheres;
 pub use healing::{Condition, Medicine, VehicleCare, Ward, heal};
 pub use hyperspace::Position;
-pub use party::Quarters;
+pub use party::OnBoardRules;
 pub use planet::{Air, Heat, Natives, Planet, Surface, Tech};
 pub use ship::{Loadout, Ship, System};
 pub use shopping::Calling;
-pub use star::{Cosmos, StarClass, Stars};
+pub use star::{StarClass, StarSystemRules, Stars};
 pub use trade::{Centre, Offer, Ware};
 pub use training::{Course, Graduation, TrainingRules, days_to_reach, train};
 pub use voyage::Hazards;

@@ -15,11 +15,11 @@ use crate::prelude::*;
 
 bundle! {
     /// The constants for life on board: posts, wounds and healing.
-    pub struct Quarters { crew: CrewRules, medicine: Medicine, sick_bay: SickBay }
+    pub struct OnBoardRules { crew: CrewRules, medicine: Medicine, sick_bay: SickBay }
 }
 
 bundle! {
-    pub struct Workshop { repair: RepairRules, minerals: MineralPrices }
+    pub struct FieldRepairRules { repair: RepairRules, minerals: MineralPrices }
 }
 
 #[derive(Clone, Debug)]
@@ -108,14 +108,14 @@ impl Party {
         trace.date("Day", exact::ceil(self.days()).max(1));
     }
 
-    pub fn pass_on_board(&mut self, rules: &Quarters, hours: f64, trace: &mut impl Tracer) {
+    pub fn pass_on_board(&mut self, rules: &OnBoardRules, hours: f64, trace: &mut impl Tracer) {
         self.pass(&rules.crew, Ward::ship(&rules.medicine, &rules.sick_bay), hours, trace);
     }
 
     /// The engineer works through every damaged system, while the ship waits.
     pub fn mend(
         &mut self,
-        (workshop, quarters): (&Workshop, &Quarters),
+        (field_repair, on_board): (&FieldRepairRules, &OnBoardRules),
         dice: &mut Dice,
         trace: &mut impl Tracer,
     ) {
@@ -125,14 +125,14 @@ impl Party {
             if part.damage == 0 || !part.exists() || !self.plays_on() {
                 continue;
             }
-            let Some(skill) = self.crew.skill(&quarters.crew.command, Skill::Engineering) else {
+            let Some(skill) = self.crew.skill(&on_board.crew.command, Skill::Engineering) else {
                 return;
             };
-            let engineer = Engineer::new(&workshop.repair, system, skill);
+            let engineer = Engineer::new(&field_repair.repair, system, skill);
             let work = engineer.repair(
                 &mut self.ship[system],
                 &mut self.hold.stock,
-                &workshop.minerals,
+                &field_repair.minerals,
                 &mut dice,
                 &mut Silent,
             );
@@ -147,7 +147,7 @@ impl Party {
                 if part.has_failed { ", still inoperative" } else { "" },
             );
             self.deeds.add(Deed::MineralUsed, work.minerals_used);
-            self.pass_on_board(quarters, work.hours, trace);
+            self.pass_on_board(on_board, work.hours, trace);
         }
     }
 }

@@ -61,7 +61,7 @@ pub struct Work {
 
 impl Engineer {
     pub fn new(rules: &RepairRules, system: System, effective_skill: f64) -> Self {
-        // Rounding 6 - skill / 50 up is rounding the steps down.
+        // The design rounds 6 - skill / 50 up, which is the same as rounding skill / 50 down.
         let steps = exact::floor(effective_skill / rules.skill_step);
         let slowness = rules.slowest_factor.saturating_sub(steps).max(1);
         let drop = rules.mineral_chance_drop * f64::from(steps.min(rules.mineral_chance_steps));

@@ -11,7 +11,7 @@ choice! {
 }
 
 parameters! {
-    pub struct Taste in "player" {
+    pub struct Preferences in "player" {
         /// The most that the player pays for one class more. The best bargain by this measure comes first.
         class_worth: Per<Calling, Per<Slot, f64>> = &[
             // engines, shields, armor, missiles, lasers
@@ -31,7 +31,7 @@ parameters! {
     }
 }
 
-impl Taste {
+impl Preferences {
     /// The step up that is the best bargain, with a bigger hull if it needs one.
     fn next_step(&self, dealer: &Dealer, calling: Calling, ship: &Ship) -> Option<(Ship, Bill)> {
         let top = dealer.showroom.top_class.rows().iter().copied().max().unwrap_or(0);

@@ -36,7 +36,7 @@ parameters! {
 
 bundle! {
     /// All the constants that it takes to roll one star system.
-    pub struct Cosmos { stars: Stars, planets: PlanetRules }
+    pub struct StarSystemRules { stars: Stars, planets: PlanetRules }
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +56,7 @@ impl Stars {
     }
 }
 
-impl Cosmos {
+impl StarSystemRules {
     /// With `class`, the system is a single star of that class.
     pub fn system(&self, class: Option<StarClass>, dice: &mut Dice) -> StarSystem {
         let stars = &self.stars;

@@ -120,9 +120,9 @@ impl War<'_> {
             self.toll.turns_short +=
                 u32::from(contender.run_economy(rules, self.doctrine, turn, &mut dice));
         }
-        // Nobody has the first move by name.
+        // The side that moves first is drawn each turn, so that no side has that edge for good.
         let (count, first) = (self.sides.len(), Dice::new(self.seed, luck).index(self.sides.len()));
-        for side in (0..count).map(|place| (first + place) % count) {
+        for side in (0..count).map(|offset| (first + offset) % count) {
             let luck = luck.of(side as u64).of(0);
             let mut dice = Dice::new(self.seed, luck);
             let rivals = || self.living().filter(|&rival| rival != side);
@@ -205,7 +205,7 @@ impl War<'_> {
             contender.ships = (contender.ships - f64::from(lost)).max(0.0);
             contender.damage += (1.0 - contender.damage) * rules.campaign.scars * f64::from(lost)
                 / f64::from(ships.max(1));
-            self.toll.officers_lost += rules.officers.mourn(
+            self.toll.officers_lost += rules.officers.roll_deaths(
                 &mut contender.staff,
                 (lost, ships),
                 &mut dice.roll().follow_up(),

@@ -59,7 +59,12 @@ impl OfficerRules {
     }
 
     /// Returns the deaths, when `lost` of `ships` go down. The contender always gets away.
-    pub fn mourn(&self, staff: &mut Staff, (lost, ships): (u32, u32), dice: &mut Dice) -> u32 {
+    pub fn roll_deaths(
+        &self,
+        staff: &mut Staff,
+        (lost, ships): (u32, u32),
+        dice: &mut Dice,
+    ) -> u32 {
         let (risk, mut deaths) = (self.death_chance * f64::from(lost) / f64::from(ships.max(1)), 0);
         for (aboard, count) in staff.aboard(ships).into_iter().zip(&mut staff.counts) {
             // The expected number, rounded up or down at random.

@@ -139,13 +139,13 @@ impl Haggle {
         terms.side.price(self.margin)
     }
 
-    /// The trader's answer to a move. Only a refusal needs luck.
+    /// The trader's answer to a move. Only a refusal rolls the dice.
     #[inline(always)]
     pub fn answer(
         &mut self,
         terms: &Terms,
         play: Move,
-        luck: impl FnOnce() -> Roll,
+        roll: impl FnOnce() -> Roll,
         trace: &mut impl Tracer,
     ) {
         self.rounds += 1;
@@ -154,7 +154,7 @@ impl Haggle {
                 tell!(trace, "move", "The player takes the price of {:.3}.", self.price(terms));
                 self.ending = Ending::Deal;
             }
-            Move::Refuse => self.hear_refusal(terms, luck(), trace),
+            Move::Refuse => self.hear_refusal(terms, roll(), trace),
             Move::Offer(offer) => self.hear_offer(terms, offer, trace),
         }
     }

@@ -4,7 +4,6 @@ mod haggle;
 mod strategy;
 mod trader;
 
-pub(crate) use haggle::Haggles;
 pub use haggle::{Ending, Haggle, Move, Terms};
 pub(crate) use strategy::negotiate;
 pub use strategy::{Haggler, Strategy, barter};

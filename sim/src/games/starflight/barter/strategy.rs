@@ -1,6 +1,7 @@
 //! The player's side of a trade. No strategy sees the best price, only a guess at it.
 
-use super::{BarterRules, Ending, Haggle, Haggles, Item, Move, Side, Terms, Trade, Trader};
+use super::haggle::Haggles;
+use super::{BarterRules, Ending, Haggle, Item, Move, Side, Terms, Trade, Trader};
 use crate::exact::small::at_most;
 use crate::lanes::LaneDice;
 use crate::prelude::*;

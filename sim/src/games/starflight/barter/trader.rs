@@ -94,15 +94,15 @@ impl Trader {
         let aftermath = Aftermath {
             locked_days: if locks { rules.lock_days } else { 0 },
             sulks: is_frustrated & !locks,
-            thrown_out: (is_out_of_patience && self.sour("is out of patience", trace))
-                || (is_one_too_many && self.sour("has seen too many trades fail", trace)),
+            thrown_out: (is_out_of_patience && self.worsen_mood("is out of patience", trace))
+                || (is_one_too_many && self.worsen_mood("has seen too many trades fail", trace)),
         };
         Trade { haggle, price, aftermath }
     }
 
     /// One step more hostile. Returns whether that throws the player out.
     #[inline(always)]
-    fn sour(&mut self, why: &str, trace: &mut impl Tracer) -> bool {
+    fn worsen_mood(&mut self, why: &str, trace: &mut impl Tracer) -> bool {
         if self.mood == Mood::Red {
             tell!(trace, "mood", "The trader {why}, and throws the player out.");
             return true;

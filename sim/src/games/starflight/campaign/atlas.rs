@@ -1,6 +1,6 @@
 //! What the player knows of the galaxy: where the stars are, and what scans have shown.
 
-use super::super::expedition::{Claim, Endowment};
+use super::super::expedition::{Endowment, SurfaceKnowledge};
 use super::super::galaxy::Galaxy;
 use super::super::hyperspace::Position;
 use super::super::planet::Planet;
@@ -15,7 +15,7 @@ pub(super) struct World {
     pub planet: Planet,
     /// The value of a cubic metre of its minerals.
     pub ore_value: f64,
-    pub claim: Claim,
+    pub knowledge: SurfaceKnowledge,
     pub centre: Option<Centre>,
     /// What the last visit to its centre earned for each cubic metre in stock.
     pub margin: Option<f64>,
@@ -45,7 +45,8 @@ impl Atlas {
         let (number, position) = self.unknown.swap_remove(index);
         let is_home = position == game.voyage.chart.map.starport();
         let mut dice = Dice::new(galaxy.seed, const { Stream::named("system") }.of(number as u64));
-        let mut roll = || game.cosmos.system(is_home.then_some(game.start.home_star), &mut dice);
+        let mut roll =
+            || game.star_systems.system(is_home.then_some(game.start.home_star), &mut dice);
         let can_land = |planet: &&Planet| game.expedition.can_land(planet);
         let mut system = roll();
         for _ in 0..TRIES_FOR_A_HOME {
@@ -61,7 +62,7 @@ impl Atlas {
             planet,
             ore_value:
                 geology.listed_value(&game.expedition.prices, &Endowment::of(geology, &planet)),
-            claim: Claim::default(),
+            knowledge: SurfaceKnowledge::default(),
             centre: planet.natives.map(|natives| Centre::new(&game.commerce, &planet, natives)),
             margin: None,
             is_given_up: false,
@@ -69,7 +70,7 @@ impl Atlas {
         system
     }
 
-    /// The place among `unknown` of the nearest star that `is_open`.
+    /// The index among `unknown` of the nearest star that `is_open`.
     pub fn nearest_unknown(
         &self,
         from: Position,

@@ -102,7 +102,7 @@ impl<'a> Career<'a> {
     /// One stay at starport and the trip after it. Returns whether the game goes on.
     pub fn play_a_trip(&mut self, trace: &mut impl Tracer) -> bool {
         self.observe(trace);
-        // Keyed by its number, so that a longer trip leaves the next one's luck alone.
+        // Each trip has its own stream, so that a longer trip does not shift the next one's draws.
         self.dice = Dice::new(
             self.flight.galaxy.seed,
             const { Stream::named("trip") }.of(self.trips.into()),

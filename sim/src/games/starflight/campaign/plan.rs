@@ -12,7 +12,7 @@ use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Plan {
-    /// A world, by its place in the atlas.
+    /// A world, by its index in the atlas.
     Mine(usize),
     Trade(usize),
     Survey,

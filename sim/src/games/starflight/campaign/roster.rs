@@ -9,7 +9,7 @@ use super::{Berth, Expense, Game, Ledger, Mechanic};
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Default)]
-struct Papers {
+struct Contract {
     limit: u32,
     learn_rate: u32,
     has_trained: bool,
@@ -20,7 +20,7 @@ struct Papers {
 
 pub(super) struct Roster {
     seed: u64,
-    papers: [Papers; BERTHS],
+    contracts: [Contract; BERTHS],
     hired: u32,
 }
 
@@ -31,11 +31,11 @@ fn trade_of(berth: usize) -> Skill {
 
 impl Roster {
     pub fn new(seed: u64) -> Self {
-        Self { seed, papers: Default::default(), hired: 0 }
+        Self { seed, contracts: Default::default(), hired: 0 }
     }
 
     fn ashore(&self) -> u32 {
-        self.papers.iter().filter(|papers| papers.ashore.is_some()).count() as u32
+        self.contracts.iter().filter(|contract| contract.ashore.is_some()).count() as u32
     }
 
     pub fn deaths(&self, party: &Party) -> u32 {
@@ -44,24 +44,24 @@ impl Roster {
 
     /// Takes back whoever is done at starport, and hires for the dead.
     pub fn muster(&mut self, game: &Game, party: &mut Party, trace: &mut impl Tracer) {
-        let quarters = &game.expedition.quarters;
+        let on_board = &game.expedition.on_board;
         for berth in 0..BERTHS {
-            let papers = &mut self.papers[berth];
+            let contract = &mut self.contracts[berth];
             if let Some((member, since)) =
-                papers.ashore.take_if(|_| party.hours >= papers.busy_until)
+                contract.ashore.take_if(|_| party.hours >= contract.busy_until)
             {
                 let mut patients = Crew::default();
                 patients.members[berth] = member;
-                let ward = Ward::starport(&quarters.medicine, &quarters.sick_bay, &game.hospital);
+                let ward = Ward::starport(&on_board.medicine, &on_board.sick_bay, &game.hospital);
                 heal(
-                    &quarters.crew,
+                    &on_board.crew,
                     ward,
                     &mut patients,
                     exact::floor(party.hours - since),
                     &mut Silent,
                 );
                 party.crew.members[berth] = patients.members[berth];
-            } else if papers.ashore.is_none() && !party.crew.members[berth].is_alive() {
+            } else if contract.ashore.is_none() && !party.crew.members[berth].is_alive() {
                 party.crew.members[berth] = self.hire(game, berth);
                 tell!(
                     trace,
@@ -72,7 +72,7 @@ impl Roster {
                 );
             }
         }
-        party.crew.reassign(&quarters.crew.coma);
+        party.crew.reassign(&on_board.crew.coma);
     }
 
     fn hire(&mut self, game: &Game, berth: usize) -> Member {
@@ -90,7 +90,8 @@ impl Roster {
             if next[trade].initial > best[trade].initial { next } else { best }
         });
         self.hired += 1;
-        self.papers[berth] = Papers { limit: best[trade].limit, learn_rate, ..Papers::default() };
+        self.contracts[berth] =
+            Contract { limit: best[trade].limit, learn_rate, ..Contract::default() };
         Member {
             race,
             skills: best.map(|gift| gift.initial),
@@ -113,23 +114,23 @@ impl Roster {
             if !member.is_alive() || self.ashore() >= game.plans.most_ashore {
                 continue;
             }
-            let (papers, skill) = (&mut self.papers[berth], member.skills[trade.index()]);
+            let (contract, skill) = (&mut self.contracts[berth], member.skills[trade.index()]);
             let best_limit =
                 Prospects::new(&game.training, &game.talents, member.race, trade).best_limit();
-            let booked_days = days_to_reach(best_limit, skill, papers.learn_rate);
+            let booked_days = days_to_reach(best_limit, skill, contract.learn_rate);
             let can_afford = ledger.credits
                 >= f64::from(booked_days) * game.training.daily_cost * game.plans.training_wealth;
             if berth > 0
                 && booked_days > 0
-                && !papers.has_trained
+                && !contract.has_trained
                 && can_afford
                 && game.player.barred != Mechanic::Training
             {
                 let course = Course { booked_days, cancelled_after: booked_days };
                 let graduation = train(
                     &game.training,
-                    (skill, papers.limit),
-                    papers.learn_rate,
+                    (skill, contract.limit),
+                    contract.learn_rate,
                     course,
                     &mut Silent,
                 );
@@ -143,16 +144,16 @@ impl Roster {
                 );
                 ledger.spend(Expense::Training, graduation.cost);
                 member.skills[trade.index()] = graduation.skill;
-                (papers.has_trained, papers.busy_until) =
+                (contract.has_trained, contract.busy_until) =
                     (true, party.hours + f64::from(graduation.days) * HOURS_PER_DAY);
             } else if member.health < game.plans.ashore_below {
                 tell!(trace, "care", "{} stays at starport to heal.", Name(berth));
             } else {
                 continue;
             }
-            papers.ashore = Some((member, party.hours));
+            contract.ashore = Some((member, party.hours));
             party.crew.members[berth] = Member::default();
         }
-        party.crew.reassign(&game.expedition.quarters.crew.coma);
+        party.crew.reassign(&game.expedition.on_board.crew.coma);
     }
 }

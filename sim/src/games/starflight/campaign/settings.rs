@@ -7,8 +7,8 @@ use super::super::expedition::{ExpeditionRules, Prudence};
 use super::super::experience::Experience;
 use super::super::healing::Hospital;
 use super::super::outfit::Dealer;
-use super::super::shopping::{Calling, Taste};
-use super::super::star::{Cosmos, StarClass};
+use super::super::shopping::{Calling, Preferences};
+use super::super::star::{StarClass, StarSystemRules};
 use super::super::towing::TowingRules;
 use super::super::trade::Commerce;
 use super::super::training::{Talents, TrainingRules};
@@ -98,8 +98,8 @@ parameters! {
 bundle! {
     /// Every input and constant of a whole campaign.
     pub struct Game {
-        player: Player, haggler: Haggler, start: Start, plans: Plans, taste: Taste, prudence: Prudence,
-        voyage: VoyageRules, expedition: ExpeditionRules, cosmos: Cosmos, colony: ColonyRules, dealer: Dealer,
+        player: Player, haggler: Haggler, start: Start, plans: Plans, preferences: Preferences, prudence: Prudence,
+        voyage: VoyageRules, expedition: ExpeditionRules, star_systems: StarSystemRules, colony: ColonyRules, dealer: Dealer,
         commerce: Commerce, barter: BarterRules, towing: TowingRules, training: TrainingRules, talents: Talents,
         experience: Experience, hospital: Hospital,
     }

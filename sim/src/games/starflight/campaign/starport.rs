@@ -119,7 +119,7 @@ impl Career<'_> {
             let before = self.party.ship;
             // Every calling starts with a mining trip.
             let calling = if self.trips == 0 { Calling::Miner } else { game.player.strategy };
-            let bill = game.taste.shop(
+            let bill = game.preferences.shop(
                 &game.dealer,
                 calling,
                 &mut self.party.ship,

@@ -41,7 +41,7 @@ impl Career<'_> {
 
     fn approach(&mut self, trace: &mut impl Tracer) {
         self.party.pass_on_board(
-            &self.game.voyage.quarters,
+            &self.game.voyage.on_board,
             self.game.start.approach_hours.into(),
             trace,
         );
@@ -148,7 +148,7 @@ impl Career<'_> {
         {
             if !rules.land(
                 (&mut self.party, &planet),
-                (&orders, &mut self.atlas.worlds[world].claim),
+                (&orders, &mut self.atlas.worlds[world].knowledge),
                 &mut haul,
                 &mut self.dice,
                 trace,
@@ -172,7 +172,7 @@ impl Career<'_> {
         }
     }
 
-    /// Scans the unknown star at `index`, where the ship is. Returns its worlds' places in the atlas.
+    /// Scans the unknown star at `index`, where the ship is. Returns its worlds' indices in the atlas.
     pub(super) fn scan(&mut self, index: usize, trace: &mut impl Tracer) -> std::ops::Range<usize> {
         let (game, known) = (self.game, self.atlas.worlds.len());
         let system = self.atlas.reveal(game, self.flight.galaxy, index);
@@ -203,7 +203,7 @@ impl Career<'_> {
             }
             tell!(trace, "scan", "Orbit {}: {planet}.", planet.orbit);
             self.party.deeds.add(Deed::Scan, 1);
-            let science = clarity * self.party.skill(&game.voyage.quarters.crew, Skill::Science);
+            let science = clarity * self.party.skill(&game.voyage.on_board.crew, Skill::Science);
             let is_worth_the_risk =
                 game.colony.fine(self.recommendations.mistakes) <= game.colony.reward.low;
             if game.colony.looks_fit(planet, science, &mut self.dice)
@@ -238,7 +238,7 @@ impl Career<'_> {
                 if is_explorer
                     && (planet.has_ancient_ruins
                         || planet.has_recent_ruins
-                        || planet.life > self.game.cosmos.planets.life_tolerance)
+                        || planet.life > self.game.star_systems.planets.life_tolerance)
                 {
                     self.work(world, self.game.plans.visit_hours, false, trace);
                 }

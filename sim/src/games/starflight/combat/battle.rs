@@ -24,7 +24,7 @@ impl Verdict {
         matches!(self, Self::AliensDestroyed | Self::AliensFled | Self::AliensSurrendered)
     }
 
-    fn told(self) -> &'static str {
+    fn sentence(self) -> &'static str {
         match self {
             Self::AliensDestroyed => "The last alien ship is gone: the player wins.",
             Self::AliensFled => "The aliens get away, and leave the player the field.",
@@ -69,7 +69,7 @@ pub struct Battle<'a> {
     rounds_in_flight: u32,
     help_is_coming: bool,
     report: Report,
-    // One stream for each party, so that a longer volley on one side leaves the other's luck alone.
+    // Each side has its own stream, so that a longer volley does not shift the other's draws.
     player_dice: Dice,
     alien_dice: Dice,
     morale_dice: Dice,
@@ -103,7 +103,7 @@ impl<'a> Battle<'a> {
             verdict = battle.play_round(trace);
         }
         let verdict = verdict.unwrap_or(Verdict::Unfinished);
-        tell!(trace, "end", "{}", verdict.told());
+        tell!(trace, "end", "{}", verdict.sentence());
         let salvage = if verdict.is_won() { battle.report.salvage } else { 0.0 };
         if salvage > 0.0 {
             tell!(trace, "salvage", "The wrecks yield {salvage} m³ of fuel.");

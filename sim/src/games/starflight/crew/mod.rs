@@ -150,7 +150,7 @@ impl Crew {
     /// The health of the living member who is hurt worst; 0 if nobody lives.
     #[inline]
     pub fn lowest_health(&self) -> u32 {
-        // Less 1, the dead wrap round to the top, which spares a branch for each member.
+        // Subtracting 1 wraps the dead round to the largest number, so they need no test of their own.
         let healths = self.members.iter().map(|member| member.health.wrapping_sub(1));
         healths.fold(u32::MAX, u32::min).wrapping_add(1)
     }

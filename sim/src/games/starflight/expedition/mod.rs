@@ -12,7 +12,7 @@ use super::STARFLIGHT_1;
 use super::healing::VehicleCare;
 use super::minerals::MineralPrices;
 use super::outfit::{Landing, Masses};
-use super::party::{Party, Quarters};
+use super::party::{OnBoardRules, Party};
 use super::planet::{Planet, Surface};
 use super::weather::WeatherRules;
 use crate::prelude::*;
@@ -47,7 +47,7 @@ parameters! {
 bundle! {
     pub struct ExpeditionRules {
         driving: Driving, terrains: Terrains, geology: Geology, wildlife: Wildlife, ruins: Ruins,
-        sentients: Sentients, prices: MineralPrices, weather: WeatherRules, quarters: Quarters,
+        sentients: Sentients, prices: MineralPrices, weather: WeatherRules, on_board: OnBoardRules,
         care: VehicleCare, masses: Masses, landing: Landing,
     }
 }
@@ -110,7 +110,7 @@ pub struct Haul {
 
 /// What the player remembers of a planet's surface.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Claim {
+pub struct SurfaceKnowledge {
     richest: Option<Spot>,
 }
 
@@ -135,7 +135,7 @@ impl ExpeditionRules {
         let fuel = self
             .landing_fuel(party, planet)
             .filter(|&fuel| exact::at_most(fuel, party.hold.fuel))?;
-        party.pass_on_board(&self.quarters, self.driving.landing_hours.into(), trace);
+        party.pass_on_board(&self.on_board, self.driving.landing_hours.into(), trace);
         Some(party.hold.burn(fuel))
     }
 
@@ -149,7 +149,7 @@ impl ExpeditionRules {
         trace: &mut impl Tracer,
     ) {
         let spot = Spot::anywhere(dice);
-        sortie::Camp::new(self, planet, spot, orders, dice).cross_country(
+        sortie::LandingSite::new(self, planet, spot, orders, dice).cross_country(
             party,
             hours,
             &mut Haul::default(),
@@ -161,7 +161,7 @@ impl ExpeditionRules {
     pub fn land(
         &self,
         (party, planet): (&mut Party, &Planet),
-        (orders, claim): (&Orders, &mut Claim),
+        (orders, knowledge): (&Orders, &mut SurfaceKnowledge),
         haul: &mut Haul,
         dice: &mut Dice,
         trace: &mut impl Tracer,
@@ -173,11 +173,11 @@ impl ExpeditionRules {
         };
         // A site that fills up again is worth going back to, if it beats an unknown one.
         let unknown = Spot::anywhere(&mut dice);
-        let spot = claim
+        let spot = knowledge
             .richest
             .filter(|known| self.driving.deposits_return && known.elevation > 0.5)
             .unwrap_or(unknown);
-        let is_known = claim.richest.replace(spot) == Some(spot);
+        let is_known = knowledge.richest.replace(spot) == Some(spot);
         tell!(
             trace,
             "landing",
@@ -187,7 +187,7 @@ impl ExpeditionRules {
         );
         haul.landings += 1;
         haul.ship_fuel += fuel;
-        sortie::Camp::new(self, planet, spot, orders, &mut dice).work(party, haul, trace);
+        sortie::LandingSite::new(self, planet, spot, orders, &mut dice).work(party, haul, trace);
         true
     }
 }

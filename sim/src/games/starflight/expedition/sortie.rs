@@ -8,18 +8,18 @@ use super::super::party::Party;
 use super::super::planet::Planet;
 use super::super::weather::{Pattern, Site, Sky, WeatherOdds};
 use super::finds::{Curio, Endowment, Ruin, Veins};
-use super::terrain::{Country, Spot, Terrain};
+use super::terrain::{Spot, Terrain, TerrainMix};
 use super::vehicle::Vehicle;
 use super::{ExpeditionRules, Haul, Orders};
 use crate::dice::TurnMask;
 use crate::prelude::*;
 use crate::trace::is_listening;
 
-pub(super) struct Camp<'a> {
+pub(super) struct LandingSite<'a> {
     rules: &'a ExpeditionRules,
     planet: &'a Planet,
     orders: &'a Orders,
-    country: Country,
+    terrain_mix: TerrainMix,
     endowment: Endowment,
     veins: Veins,
     /// Finds in a fresh square: deposits and creatures on the best ground, and ruins.
@@ -50,12 +50,12 @@ pub(super) struct Camp<'a> {
 
 /// A stretch of ground, and the roll that it came from.
 #[inline(always)]
-fn roll_ground(country: &Country, dice: &mut Dice) -> (Terrain, Roll) {
+fn roll_ground(terrain_mix: &TerrainMix, dice: &mut Dice) -> (Terrain, Roll) {
     let roll = dice.roll();
-    (country.stretch(roll), roll)
+    (terrain_mix.stretch(roll), roll)
 }
 
-impl<'a> Camp<'a> {
+impl<'a> LandingSite<'a> {
     pub fn new(
         rules: &'a ExpeditionRules,
         planet: &'a Planet,
@@ -70,12 +70,12 @@ impl<'a> Camp<'a> {
             gravity: planet.gravity,
             terrain_efficiency: FULL.into(),
         };
-        let country = Country::new(&rules.terrains, planet, temperature);
+        let terrain_mix = TerrainMix::new(&rules.terrains, planet, temperature);
         let odds = WeatherOdds::new(&rules.weather, &site);
         let mut sky = Sky::new(&odds, None, dice.roll());
         sky.next_block(&odds, TurnMask::BLOCK, |_, _| {});
         let mut ground_dice = dice.roll().follow_up();
-        let next_ground = roll_ground(&country, &mut ground_dice);
+        let next_ground = roll_ground(&terrain_mix, &mut ground_dice);
         let richness = planet.minerals * rules.geology.elevation_factor.at(spot.elevation);
         let presence = [
             f64::from(planet.has_ancient_ruins),
@@ -85,10 +85,10 @@ impl<'a> Camp<'a> {
             rules,
             planet,
             orders,
-            fair_fuel_per_square: country.mean(|terrain_efficiency| {
+            fair_fuel_per_square: terrain_mix.mean(|terrain_efficiency| {
                 rules.weather.exposure(&Site { terrain_efficiency, ..site }, Pattern::Clear)
             }),
-            country,
+            terrain_mix,
             endowment: Endowment::of(&rules.geology, planet),
             veins: rules.geology.veins(),
             deposit_density: rules.driving.density * richness * f64::from(orders.takes_minerals),
@@ -96,7 +96,7 @@ impl<'a> Camp<'a> {
             ruin_density: std::array::from_fn(|index| {
                 rules.ruins.density[Ruin::ALL[index]] * presence[index]
             }),
-            vehicle_care: Ward::vehicle(&rules.quarters.medicine, &rules.care),
+            vehicle_care: Ward::vehicle(&rules.on_board.medicine, &rules.care),
             healed_until: 0.0,
             lowest_health: FULL,
             site,
@@ -126,7 +126,7 @@ impl<'a> Camp<'a> {
                 return;
             }
             if self.is_too_risky(party.crew.lowest_health()) {
-                party.pass_on_board(&rules.quarters, 1.0, trace);
+                party.pass_on_board(&rules.on_board, 1.0, trace);
                 self.shift_weather(trace);
                 continue;
             }
@@ -182,7 +182,7 @@ impl<'a> Camp<'a> {
     fn catch_up_on_healing(&mut self, party: &mut Party, trace: &mut impl Tracer) {
         if self.lowest_health < FULL {
             party.heal_since(
-                &self.rules.quarters.crew,
+                &self.rules.on_board.crew,
                 self.vehicle_care,
                 self.healed_until,
                 trace,
@@ -211,7 +211,10 @@ impl<'a> Camp<'a> {
 
     #[inline(always)]
     fn next_stretch(&mut self) -> (Terrain, Roll) {
-        std::mem::replace(&mut self.next_ground, roll_ground(&self.country, &mut self.ground_dice))
+        std::mem::replace(
+            &mut self.next_ground,
+            roll_ground(&self.terrain_mix, &mut self.ground_dice),
+        )
     }
 
     /// Returns whether the vehicle gets back to the ship.
@@ -229,9 +232,9 @@ impl<'a> Camp<'a> {
             // With nothing to search for on the way home, the driver picks the easier ground.
             if is_homeward {
                 let [_, aside] = roll.split();
-                terrain = self.country.easier(terrain, self.country.stretch(aside));
+                terrain = self.terrain_mix.easier(terrain, self.terrain_mix.stretch(aside));
             }
-            self.site.terrain_efficiency = self.country.efficiency(terrain);
+            self.site.terrain_efficiency = self.terrain_mix.efficiency(terrain);
             let speed = rules.terrains.speed[terrain];
             if speed == 0 && roll.follow_up().chance(rules.driving.blunder_chance) {
                 tell!(
@@ -242,7 +245,7 @@ impl<'a> Camp<'a> {
                 return false;
             }
             let fuel_per_square = rules.weather.exposure(&self.site, self.sky.pattern(self.hour));
-            // The driver watches the gauge, and turns where the rest is what the way back may take.
+            // The driver turns back when the fuel that is left is just what the way home may take.
             let kept_per_square = self.fair_fuel_per_square * self.orders.vehicle_reserve;
             let spare = vehicle.fuel - vehicle.distance * kept_per_square;
             let spent_per_square = fuel_per_square + rules.driving.wander * kept_per_square;
@@ -303,7 +306,7 @@ impl<'a> Camp<'a> {
         self.note_health(party);
         while party.plays_on() && party.hours < until {
             let (terrain, _) = self.next_stretch();
-            self.site.terrain_efficiency = self.country.efficiency(terrain);
+            self.site.terrain_efficiency = self.terrain_mix.efficiency(terrain);
             self.spend_an_hour_outside(party, haul, trace);
         }
         self.catch_up_on_healing(party, trace);
@@ -316,13 +319,12 @@ impl<'a> Camp<'a> {
         haul: &mut Haul,
         trace: &mut impl Tracer,
     ) {
-        let (rules, quarters) = (self.rules, &self.rules.quarters);
+        let (rules, on_board) = (self.rules, &self.rules.on_board);
         if self.sky.first_hits.has(self.hour) {
             self.catch_up_on_healing(party, trace);
             let hits = self.sky.hits(TurnMask::stretch(self.hour, 1));
-            let crew = &mut party.crew;
-            let harm =
-                rules.weather.strike(&self.site, hits, &quarters.crew, crew, |_, _, _| {}, trace);
+            let (site, crew) = (&self.site, &mut party.crew);
+            let harm = rules.weather.strike(site, hits, &on_board.crew, crew, |_, _, _| {}, trace);
             haul.damage += harm.damage as f64;
             self.note_health(party);
         }
@@ -360,7 +362,7 @@ impl<'a> Camp<'a> {
         {
             self.catch_up_on_healing(party, trace);
             haul.damage +=
-                f64::from(party.crew.strike(&self.rules.quarters.crew, force, dice, trace));
+                f64::from(party.crew.strike(&self.rules.on_board.crew, force, dice, trace));
             self.note_health(party);
         }
     }
@@ -403,7 +405,8 @@ impl<'a> Camp<'a> {
         let short = |kind: usize| {
             self.orders.stock_goal.saturating_sub(party.hold.stock[kind] + vehicle.stock(kind))
         };
-        // One test that is rarely true, since a branch on the mineral alone is mispredicted.
+        // The product makes one test that is rarely true. The CPU would often mispredict a test
+        // of the mineral alone.
         let wanted = (RepairMineral::MINERALS.iter().enumerate())
             .position(|(kind, &useful)| short(kind) * u32::from(useful == mineral) > 0);
         let wanted = wanted.map(|kind| (kind, lot.volume.min(short(kind).into())));

@@ -60,13 +60,13 @@ impl Spot {
 }
 
 /// The ground around one landing site.
-pub struct Country {
+pub struct TerrainMix {
     weights: [f64; Terrain::ALL.len()],
     efficiency: [f64; Terrain::ALL.len()],
     mix: Weights<{ Terrain::ALL.len() }>,
 }
 
-impl Country {
+impl TerrainMix {
     pub fn new(rules: &Terrains, planet: &Planet, temperature: Temperature) -> Self {
         let weight = |index: usize| match Terrain::ALL[index] {
             Terrain::Liquid if !planet.has_water => 0.0,

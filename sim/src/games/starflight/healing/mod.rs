@@ -93,6 +93,7 @@ impl<'a> Ward<'a> {
     }
 
     /// Rest heals a living member by a point whenever the hours for one are complete.
+    /// Each quarter of the health bar has its own rate, so the hours are spent a quarter at a time.
     #[inline(always)]
     fn rest(&self, member: &mut Member, mut hours_left: u32) {
         while hours_left > 0 {
@@ -110,8 +111,7 @@ impl<'a> Ward<'a> {
     /// The points that the crew's doctor heals in an hour, or that the staff does if there is one.
     #[inline(always)]
     fn treatment(&self, doctor_skill: Option<f64>) -> u32 {
-        let skill = self.staff_skill.or(doctor_skill).unwrap_or(0.0);
-        exact::floor(skill * self.treatment_per_skill)
+        exact::floor(self.staff_skill.or(doctor_skill).unwrap_or(0.0) * self.treatment_per_skill)
     }
 }
 

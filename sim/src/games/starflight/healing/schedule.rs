@@ -66,7 +66,8 @@ impl<'a> DeferredHealing<'a> {
     #[inline(always)]
     pub fn catch_up_member(&mut self, crew: &mut Crew, berth: usize, hour: u32) {
         if self.is_rest_only {
-            self.rest_until(crew, berth, hour);
+            self.ward.rest(&mut crew.members[berth], hour - self.healed_until[berth]);
+            self.healed_until[berth] = hour;
         } else {
             self.catch_up(crew, hour, &mut Silent);
         }
@@ -77,17 +78,11 @@ impl<'a> DeferredHealing<'a> {
     pub fn catch_up(&mut self, crew: &mut Crew, hour: u32, trace: &mut impl Tracer) {
         if self.is_rest_only {
             for berth in crew.those(Member::is_hurt) {
-                self.rest_until(crew, berth, hour);
+                self.ward.rest(&mut crew.members[berth], hour - self.healed_until[berth]);
             }
         } else {
             heal(self.rules, self.ward, crew, hour - self.healed_until[0], trace);
         }
         self.healed_until = [hour; BERTHS];
-    }
-
-    #[inline(always)]
-    fn rest_until(&mut self, crew: &mut Crew, berth: usize, hour: u32) {
-        let since = std::mem::replace(&mut self.healed_until[berth], hour);
-        self.ward.rest(&mut crew.members[berth], hour - since);
     }
 }

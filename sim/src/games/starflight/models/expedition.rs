@@ -2,7 +2,7 @@ use crate::games::starflight::GAME;
 use crate::games::starflight::barter::Economy;
 use crate::games::starflight::cargo::{Artifact, Cargo};
 use crate::games::starflight::crew::{BERTHS, Crew, Race, Skill};
-use crate::games::starflight::expedition::{Claim, ExpeditionRules, Haul, Prudence};
+use crate::games::starflight::expedition::{ExpeditionRules, Haul, Prudence, SurfaceKnowledge};
 use crate::games::starflight::party::Party;
 use crate::games::starflight::planet::{Air, Ground, Heat, Natives, Planet, Surface, Tech};
 use crate::games::starflight::ship::{Extra, Loadout, Ship};
@@ -140,7 +140,7 @@ impl Model for Expedition {
         let mut orders = prudence.orders(inputs.caution, inputs.stay_hours.into());
         orders.are_natives_hostile =
             rules.sentients.attack(natives, inputs.days_since_fired_on, false);
-        let (mut haul, mut claim) = (Haul::default(), Claim::default());
+        let (mut haul, mut knowledge) = (Haul::default(), SurfaceKnowledge::default());
         tell!(trace, "scan", "Below lies {planet}.");
         for _ in 0..inputs.landings {
             // The fuel for each landing comes from outside the hold, so that the hold is all for cargo.
@@ -148,7 +148,7 @@ impl Model for Expedition {
             party.hold.fuel += rules.landing_fuel(&party, &planet).unwrap_or(0.0);
             if !rules.land(
                 (&mut party, &planet),
-                (&orders, &mut claim),
+                (&orders, &mut knowledge),
                 &mut haul,
                 &mut dice,
                 trace,

@@ -1,7 +1,7 @@
 use crate::games::starflight::GAME;
 use crate::games::starflight::crew::{BERTHS, Crew, Race, Skill};
 use crate::games::starflight::healing::{Hospital, VehicleCare, Ward, heal};
-use crate::games::starflight::party::Quarters;
+use crate::games::starflight::party::OnBoardRules;
 use crate::games::starflight::{FULL, skill_level};
 use crate::prelude::*;
 
@@ -29,7 +29,7 @@ choice! {
 }
 
 bundle! {
-    pub struct Setting { inputs: Inputs, quarters: Quarters, care: VehicleCare, hospital: Hospital }
+    pub struct Setting { inputs: Inputs, on_board: OnBoardRules, care: VehicleCare, hospital: Hospital }
 }
 
 metrics! {
@@ -61,8 +61,8 @@ impl Model for Healing {
     }
 
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
-        let Setting { inputs, quarters, care, hospital } = &self.0;
-        let Quarters { crew: rules, medicine, sick_bay } = quarters;
+        let Setting { inputs, on_board, care, hospital } = &self.0;
+        let OnBoardRules { crew: rules, medicine, sick_bay } = on_board;
         let ward = match inputs.place {
             Place::Ship => Ward::ship(medicine, sick_bay),
             Place::Vehicle => Ward::vehicle(medicine, care),

@@ -1,11 +1,11 @@
-use super::bench::Design;
+use super::ship_design::Design;
 use crate::games::starflight::GAME;
 use crate::games::starflight::hyperspace::FuelUse;
 use crate::games::starflight::outfit::{Dealer, Landing, Manoeuvre, Masses, Slot};
-use crate::games::starflight::party::Workshop;
+use crate::games::starflight::party::FieldRepairRules;
 use crate::games::starflight::repair::Engineer;
 use crate::games::starflight::ship::{Extra, HullType, Ship};
-use crate::games::starflight::shopping::{Calling, Taste};
+use crate::games::starflight::shopping::{Calling, Preferences};
 use crate::games::starflight::{FULL, credits, share_of, skill_level};
 use crate::prelude::*;
 
@@ -30,8 +30,8 @@ parameters! {
 
 bundle! {
     pub struct Setting {
-        design: Design, inputs: Inputs, dealer: Dealer, masses: Masses, manoeuvre: Manoeuvre, taste: Taste,
-        fuel_use: FuelUse, landing: Landing, workshop: Workshop,
+        design: Design, inputs: Inputs, dealer: Dealer, masses: Masses, manoeuvre: Manoeuvre, preferences: Preferences,
+        fuel_use: FuelUse, landing: Landing, field_repair: FieldRepairRules,
     }
 }
 
@@ -106,13 +106,14 @@ impl Model for Outfit {
             dealer,
             masses,
             manoeuvre,
-            taste,
+            preferences,
             fuel_use,
             landing,
-            workshop,
+            field_repair,
         } = &self.0;
         let mut ship = design.ship();
-        let spent = taste.shop(dealer, inputs.strategy, &mut ship, inputs.budget, trace).net();
+        let spent =
+            preferences.shop(dealer, inputs.strategy, &mut ship, inputs.budget, trace).net();
         tell!(
             trace,
             "ship",
@@ -127,13 +128,13 @@ impl Model for Outfit {
         let field_repair_cost =
             inputs.part.system().filter(|&system| damaged[system].exists()).map(|system| {
                 let engineer =
-                    Engineer::new(&workshop.repair, system, inputs.engineer_skill.into());
+                    Engineer::new(&field_repair.repair, system, inputs.engineer_skill.into());
                 let mut dice = Dice::new(seed, const { Stream::named("repair") });
                 engineer
                     .repair(
                         &mut { damaged[system] },
                         &mut [u32::MAX; _],
-                        &workshop.minerals,
+                        &field_repair.minerals,
                         &mut dice,
                         trace,
                     )

@@ -2,7 +2,7 @@ use crate::games::starflight::GAME;
 use crate::games::starflight::colony::{ColonyRules, Recommendations};
 use crate::games::starflight::planet::{Planet, Surface};
 use crate::games::starflight::skill_level;
-use crate::games::starflight::star::{Cosmos, StarClass};
+use crate::games::starflight::star::{StarClass, StarSystemRules};
 use crate::prelude::*;
 
 parameters! {
@@ -17,7 +17,7 @@ parameters! {
 }
 
 bundle! {
-    pub struct Setting { inputs: Inputs, cosmos: Cosmos, colony: ColonyRules }
+    pub struct Setting { inputs: Inputs, star_systems: StarSystemRules, colony: ColonyRules }
 }
 
 metrics! {
@@ -66,9 +66,9 @@ impl Model for Survey {
 
     #[inline(always)]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
-        let Setting { inputs, cosmos, colony } = &self.0;
+        let Setting { inputs, star_systems, colony } = &self.0;
         let mut dice = Dice::new(seed, const { Stream::named("system") });
-        let system = cosmos.system(inputs.star_class, &mut dice);
+        let system = star_systems.system(inputs.star_class, &mut dice);
         tell!(
             trace,
             "star",

@@ -64,17 +64,17 @@ impl Model for Training {
     #[inline(always)]
     fn play_many(&self, first_seed: u64, runs: usize, record: impl FnMut(usize, Outcome)) {
         side_by_side(
-            (first_seed, runs, SIDE_BY_SIDE),
+            (first_seed, runs, LANES),
             #[inline(always)]
-            |seed| self.hire::<SIDE_BY_SIDE>(seed, &mut Silent),
+            |seed| self.hire::<LANES>(seed, &mut Silent),
             #[inline(always)]
-            |hired, place| hired.train(self, place, &mut Silent),
+            |hired, lane| hired.train(self, lane, &mut Silent),
             record,
         );
     }
 }
 
-const SIDE_BY_SIDE: usize = 64;
+const LANES: usize = 64;
 
 /// The recruit that each of `N` consecutive seeds has hired.
 struct Hired<const N: usize> {
@@ -89,12 +89,12 @@ impl Training {
         let mut dice = DiceRow::<N>::new(first_seed, const { Stream::named("training") });
         let mut hired = Hired { initial: [0; N], limit: [0; N], learn_rate: [0; N] };
         // The rate is hidden and has no part in the choice, so only the hired recruit needs one.
-        for place in 0..N {
-            hired.learn_rate[place] = learn_rate(&self.rules, self.race_rate, dice.roll(place));
+        for lane in 0..N {
+            hired.learn_rate[lane] = learn_rate(&self.rules, self.race_rate, dice.roll(lane));
         }
         for number in 1..=self.inputs.candidates {
-            for place in 0..N {
-                let rolls = [dice.roll(place), dice.roll(place), dice.roll(place)];
+            for lane in 0..N {
+                let rolls = [dice.roll(lane), dice.roll(lane), dice.roll(lane)];
                 let Aptitude { initial, limit, .. } = self.prospects.aptitude(rolls);
                 tell!(
                     trace,
@@ -102,9 +102,9 @@ impl Training {
                     "Candidate {number} has {} {initial}.",
                     self.inputs.skill
                 );
-                let is_best = (number == 1) | (initial > hired.initial[place]);
-                hired.limit[place] = if is_best { limit } else { hired.limit[place] };
-                hired.initial[place] = initial.max(hired.initial[place]);
+                let is_best = (number == 1) | (initial > hired.initial[lane]);
+                hired.limit[lane] = if is_best { limit } else { hired.limit[lane] };
+                hired.initial[lane] = initial.max(hired.initial[lane]);
             }
         }
         hired
@@ -113,9 +113,8 @@ impl Training {
 
 impl<const N: usize> Hired<N> {
     #[inline(always)]
-    fn train(&self, model: &Training, place: usize, trace: &mut impl Tracer) -> Outcome {
-        let (initial, limit, rate) =
-            (self.initial[place], self.limit[place], self.learn_rate[place]);
+    fn train(&self, model: &Training, lane: usize, trace: &mut impl Tracer) -> Outcome {
+        let (initial, limit, rate) = (self.initial[lane], self.limit[lane], self.learn_rate[lane]);
         tell!(
             trace,
             "hire",

@@ -1,4 +1,4 @@
-use super::bench::Design;
+use super::ship_design::Design;
 use crate::games::starflight::GAME;
 use crate::games::starflight::cargo::Artifact;
 use crate::games::starflight::crew::{Crew, Race, Skill};

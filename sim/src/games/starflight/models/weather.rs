@@ -92,16 +92,8 @@ impl Model for Weather {
 
     fn prepare(setting: Setting) -> Result<Self, Conflict> {
         setting.rules.check()?;
-        let Inputs {
-            climate,
-            temperature,
-            gravity,
-            terrain_efficiency,
-            race,
-            doctor_skill,
-            crew_skill,
-            ..
-        } = setting.inputs;
+        let Inputs { climate, temperature, gravity, terrain_efficiency, .. } = setting.inputs;
+        let Inputs { race, doctor_skill, crew_skill, .. } = setting.inputs;
         let site = Site { climate, temperature, gravity, terrain_efficiency };
         let crew = Crew::of_one_race(race, Skill::Medicine, doctor_skill, crew_skill);
         Ok(Self {
@@ -121,6 +113,8 @@ impl Model for Weather {
         self.setting.inputs.hours
     }
 
+    /// Each hour the weather strikes, the crew heals, and the weather may shift. A replay or a
+    /// timeline steps through single hours; any other run takes a block at once, from hit to hit.
     #[inline(always)]
     fn play(&self, seed: u64, trace: &mut impl Tracer) -> Outcome {
         let Setting { inputs, rules, crew: crew_rules, medicine, care } = &self.setting;
@@ -159,7 +153,10 @@ impl Model for Weather {
             );
             damage += harm.damage;
             injuries += harm.hits;
-            healing.catch_up(&mut crew, now, trace);
+            // Everybody's health is needed only by a story or a timeline, and at the end.
+            if step == 1 || now == inputs.hours {
+                healing.catch_up(&mut crew, now, trace);
+            }
             trace.observe(now.into(), || Moment::of(&crew));
         }
         tell!(

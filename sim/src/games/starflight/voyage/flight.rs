@@ -4,7 +4,7 @@ use super::super::HOURS_PER_DAY;
 use super::super::aliens::Alien;
 use super::super::cargo::Artifact;
 use super::super::crew::Skill;
-use super::super::damage::scour;
+use super::super::damage::apply_wear;
 use super::super::encounter::{Conduct, Meeting};
 use super::super::experience::Deed;
 use super::super::galaxy::{Flux, Galaxy, Sector};
@@ -92,7 +92,7 @@ impl<'a> Flight<'a> {
     }
 
     fn navigation(&self, party: &Party) -> f64 {
-        party.skill(&self.rules.quarters.crew, Skill::Navigation)
+        party.skill(&self.rules.on_board.crew, Skill::Navigation)
     }
 
     fn sector_at(&mut self, position: Position) -> Sector {
@@ -175,7 +175,7 @@ impl<'a> Flight<'a> {
     fn mend(&mut self, party: &mut Party, trace: &mut impl Tracer) {
         self.owes_repairs = false;
         if self.makes_repairs {
-            party.mend((&self.rules.workshop, &self.rules.quarters), &mut self.dice, trace);
+            party.mend((&self.rules.field_repair, &self.rules.on_board), &mut self.dice, trace);
         }
     }
 
@@ -186,7 +186,7 @@ impl<'a> Flight<'a> {
         party.position = Position { x: goal.x + across, y: goal.y + up };
         self.log.fuel += party.hold.burn(hazards.jump_fuel);
         self.pursuers.clear();
-        party.pass_on_board(&self.rules.quarters, 1.0, trace);
+        party.pass_on_board(&self.rules.on_board, 1.0, trace);
         tell!(trace, "jump", "Jumped to {}.", party.position);
     }
 
@@ -198,14 +198,14 @@ impl<'a> Flight<'a> {
         trace: &mut impl Tracer,
     ) -> Option<Meeting> {
         let (rules, hazards) = (self.rules, &self.rules.hazards);
-        party.pass_on_board(&rules.quarters, hours, trace);
+        party.pass_on_board(&rules.on_board, hours, trace);
         let sector = self.sector_at(party.position);
         self.nebula_hits.expect(f64::from(sector.is_harmful) * hazards.nebula_rate * hours);
         while let Some(mut dice) = self.nebula_hits.take().filter(|_| party.plays_on()) {
             let hit = dice.uniform(hazards.nebula_damage);
             tell!(trace, "nebula", "The nebula does {hit:.0} points of damage.");
             self.log.nebula_damage += hit;
-            scour(&rules.encounters.diplomacy.combat.damage.defences, &mut party.ship, hit);
+            apply_wear(&rules.encounters.diplomacy.combat.damage.defences, &mut party.ship, hit);
             if party.ship.is_destroyed() {
                 tell!(trace, "end", "The nebula eats through the last of the hull.");
             }
@@ -322,7 +322,7 @@ impl<'a> Flight<'a> {
         let gets_lost =
             self.dice.chance(hazards.lost_chance * hazards.clumsiness(self.navigation(party)));
         if gets_lost && !party.has(Artifact::RingDevice) {
-            party.pass_on_board(&self.rules.quarters, hazards.lost_hours, trace);
+            party.pass_on_board(&self.rules.on_board, hazards.lost_hours, trace);
             tell!(trace, "flux", "The navigator was lost, and has found the ship's place again.");
         }
         let stays = is_wanted || flux.is_one_way;
@@ -353,7 +353,7 @@ impl<'a> Flight<'a> {
                 return false;
             }
         }
-        // A planet is blockaded or not for good, so the roll is its own.
+        // The roll belongs to the planet, so that every visit finds it blockaded or not alike.
         let roll = planet.map_or_else(|| self.dice.roll(), |planet| planet.key);
         if !roll.is_under(hazards.blockade_chance) {
             return true;

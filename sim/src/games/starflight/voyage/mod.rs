@@ -8,7 +8,7 @@ use super::aliens::Alien;
 use super::encounter::EncounterRules;
 use super::galaxy::Chart;
 use super::hyperspace::{FuelUse, Speed};
-use super::party::{Quarters, Workshop};
+use super::party::{FieldRepairRules, OnBoardRules};
 use crate::prelude::*;
 
 choice! {
@@ -65,7 +65,7 @@ parameters! {
 bundle! {
     pub struct VoyageRules {
         hazards: Hazards, chart: Chart, speed: Speed, fuel_use: FuelUse, encounters: EncounterRules,
-        workshop: Workshop, quarters: Quarters,
+        field_repair: FieldRepairRules, on_board: OnBoardRules,
     }
 }
 

@@ -24,7 +24,10 @@ choice! {
 /// Declares the storms once, for both the list of storms and the list of all patterns.
 macro_rules! patterns {
     (storms { $($storm:ident = $storm_word:literal),+ } fair { $($fair:ident = $fair_word:literal),+ }) => {
-        choice! { pub enum Storm { $($storm = $storm_word),+ } }
+        choice! {
+            #[allow(clippy::enum_variant_names, reason = "an electrical storm is called that")]
+            pub enum Storm { $($storm = $storm_word),+ }
+        }
         choice! {
             /// The weather of one hour: a storm, or fair weather.
             pub enum Pattern { $($storm = $storm_word,)+ $($fair = $fair_word),+ }
@@ -157,7 +160,7 @@ impl WeatherRules {
     ///
     /// `before_hit` gets the crew, the victim and the hour, to make up for healing that was put off.
     #[inline(always)]
-    pub(crate) fn strike(
+    pub fn strike(
         &self,
         site: &Site,
         hits: impl Iterator<Item = Hit>,
