@@ -56,7 +56,7 @@ impl Loader for ExternalModels {
                 Some(Program::start(command, folder).map(|program| Arc::new(program) as _))
             }
             Some(command) => Some(Err(format!(
-                "this would start `{command}` with all your rights. If you trust it, add --allow-programs on the command line; the service never starts one."
+                "this would start `{command}` with all your rights. If you trust it, allow programs: with --allow-programs on the command line, or allow_programs in Python. The service never starts one."
             ))),
             None => is_script(name.as_ref())
                 .then(|| script(&folder.join(name)).map(|script| Arc::new(script) as _)),

@@ -13,10 +13,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod api;
 pub mod cli;
 pub mod external;
 mod frames;
-mod publish;
 pub mod scenarios;
 mod serve;
 

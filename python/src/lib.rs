@@ -6,15 +6,14 @@ mod waiting;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use starbalance::cli::{self, Call, Done, Failure, Format, Reply, Session};
-use starbalance::{Catalog, Sheet};
-use starbalance_analysis::Control;
-use starbalance_analysis::RunResult;
+use starbalance::api::{self, Context, Error, ErrorKind, Format, FrontEnd, Reply, Request};
+use starbalance::{Catalog, cli};
 use starbalance_analysis::run::{Shard, shard};
+use starbalance_analysis::{Control, RunResult};
 
 use cluster::Workers;
 use frame::Frame;
@@ -33,39 +32,47 @@ pyo3::create_exception!(
     "What the command line refuses with exit status 2."
 );
 
-fn exception(status: u8, message: String) -> PyErr {
-    match status {
-        cli::BAD_INPUT => BadInput::new_err(message),
-        cli::INTERRUPTED => PyKeyboardInterrupt::new_err(message),
-        _ => PyRuntimeError::new_err(message),
-    }
+/// The exception has the error's `place` and `hint` as attributes.
+fn raised(error: impl Into<Error>) -> PyErr {
+    let error = error.into();
+    let message = error.worded(FrontEnd::Python);
+    let exception = match error.kind {
+        ErrorKind::BadInput => BadInput::new_err(message),
+        ErrorKind::Stopped => PyKeyboardInterrupt::new_err(message),
+        ErrorKind::Broken => PyRuntimeError::new_err(message),
+    };
+    let hint = error.hint.map(|hint| FrontEnd::Python.word(&hint));
+    Python::attach(|py| {
+        let value = exception.value(py);
+        value.setattr("place", error.place).and_then(|()| value.setattr("hint", hint)).err()
+    })
+    .unwrap_or(exception)
 }
 
-fn raised(failure: impl Into<Failure>) -> PyErr {
-    let failure = failure.into();
-    exception(failure.status(), failure.to_string())
+fn in_python(control: &Control) -> Context<'_> {
+    Context { front_end: FrontEnd::Python, ..Context::new(&CATALOG, control) }
 }
 
 /// Does a job here or, with `play_shards`, on a cluster.
-fn in_session<T: Send>(
+fn in_context<T: Send>(
     py: Python<'_>,
-    session: Session,
+    context: Context,
     threads: Option<usize>,
     play_shards: Option<Py<PyAny>>,
-    job: impl FnOnce(&Session) -> Result<T, Failure> + Send,
+    job: impl FnOnce(&Context) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
     let Some(play_shards) = play_shards else {
-        return interruptible(py, threads, session.control, || job(&session))?.map_err(raised);
+        return interruptible(py, threads, context.control, || job(&context))?.map_err(raised);
     };
     // This thread waits in Python, which sees to Ctrl-C itself.
     let workers = Workers::new(play_shards);
-    let outcome = py.detach(|| job(&Session { cluster: Some(&workers), ..session }));
+    let outcome = py.detach(|| job(&Context { cluster: Some(&workers), ..context }));
     workers.into_error().map_or_else(|| outcome.map_err(raised), Err)
 }
 
 #[pyclass(frozen, module = "starbalance._native")]
 struct Outcome {
-    done: Done,
+    done: api::Outcome,
     threads: Option<usize>,
 }
 
@@ -77,21 +84,12 @@ impl Outcome {
         }
     }
 
-    /// Makes a form of the answer.
-    fn shown<T: Send>(
-        &self,
-        py: Python<'_>,
-        format: Format,
-        show: impl FnOnce(&Done) -> std::io::Result<T> + Send,
-    ) -> PyResult<T> {
-        let control = Control::default();
-        let job = || self.done.prepare(format, &control).map(|()| show(&self.done));
-        Ok(interruptible(py, self.threads, &control, job)?.map_err(raised)??)
-    }
-
     fn written(&self, py: Python<'_>, format: Format) -> PyResult<String> {
-        let mut bytes = Vec::new();
-        self.shown(py, format, |done| done.write(format, None, &mut bytes))?;
+        let (control, mut bytes) = (Control::default(), Vec::new());
+        let job = || {
+            self.done.prepare(format, &control).map(|()| self.done.write(format, None, &mut bytes))
+        };
+        interruptible(py, self.threads, &control, job)?.map_err(raised)??;
         Ok(String::from_utf8(bytes)?)
     }
 }
@@ -100,7 +98,7 @@ impl Outcome {
 impl Outcome {
     #[getter]
     fn is_met(&self) -> bool {
-        self.done.status == 0
+        self.done.is_met
     }
 
     #[getter]
@@ -138,7 +136,7 @@ impl Outcome {
     }
 
     fn html(&self, py: Python<'_>) -> PyResult<String> {
-        self.shown(py, Format::Table, Done::html)
+        self.written(py, Format::Html)
     }
 
     fn summary(&self) -> PyResult<Frame> {
@@ -152,10 +150,8 @@ impl Outcome {
             return Ok(Frame(rows.clone()));
         }
         let (first, control) = (self.result()?, Control::default());
-        let session = Session::new(&CATALOG, &control, &[]);
-        let (second, rows) = in_session(py, session, self.threads, play_shards, |session| {
-            session.rows(&first.study)
-        })?;
+        let job = |context: &Context| api::rows(&first.study, context);
+        let (second, rows) = in_context(py, in_python(&control), self.threads, play_shards, job)?;
         if !second.has_summaries_of(first) {
             return Err(PyRuntimeError::new_err(
                 "the same seeds gave other results the second time, so these runs would not match the summary. Was the program edited, or does some of its luck not come from the seed? Run it again, with keep_runs=True.",
@@ -165,19 +161,42 @@ impl Outcome {
     }
 }
 
-/// `points` is a header and its rows, and stands in for the file of `--points`.
+fn answer<R: Request>(
+    py: Python<'_>,
+    fields: &str,
+    context: Context,
+    play_shards: Option<Py<PyAny>>,
+) -> PyResult<Outcome> {
+    let request: R =
+        serde_json::from_str(fields).map_err(|error| raised(starbalance::BadInput::new(error)))?;
+    let threads = request.threads(&context).map_err(raised)?;
+    let job = |context: &Context| request.execute(context)?.into_whole();
+    Ok(Outcome { done: in_context(py, context, threads, play_shards, job)?, threads })
+}
+
+/// `fields` is the command's request as JSON.
 #[pyfunction]
-#[pyo3(signature = (words, points, keeps_runs, play_shards, tell))]
+#[pyo3(signature = (command, fields, keeps_runs, play_shards, tell))]
 fn call(
     py: Python<'_>,
-    words: Vec<String>,
-    points: Option<Vec<Vec<String>>>,
+    command: &str,
+    fields: &str,
     keeps_runs: bool,
     play_shards: Option<Py<PyAny>>,
     tell: Py<PyAny>,
 ) -> PyResult<Outcome> {
-    let call = Call::parse(&words).map_err(raised)?;
-    let (control, threads) = (Default::default(), call.threads());
+    let answer = match command {
+        "list" => answer::<api::ListRequest>,
+        "describe" => answer::<api::DescribeRequest>,
+        "run" => answer::<api::RunRequest>,
+        "merge" => answer::<api::MergeRequest>,
+        "compare" => answer::<api::CompareRequest>,
+        "sensitivity" => answer::<api::SensitivityRequest>,
+        "tune" => answer::<api::TuneRequest>,
+        "check" => answer::<api::CheckRequest>,
+        "replay" => answer::<api::ReplayRequest>,
+        _ => return Err(PyValueError::new_err(format!("there is no command `{command}`"))),
+    };
     let tell = |line: &str| {
         Python::attach(|py| {
             tell.call1(py, (line,))
@@ -185,16 +204,8 @@ fn call(
                 .unwrap_or_else(|error| error.write_unraisable(py, None))
         })
     };
-    let points = points.map(|rows| Arc::new(Sheet::of_rows("points", rows)));
-    let session =
-        Session { points, keeps_runs, tell: &tell, ..Session::new(&CATALOG, &control, &words) };
-    let done = in_session(py, session, threads, play_shards, |session| session.answer(&call))?;
-    if done.status > cli::MISSED {
-        let faults: Vec<_> =
-            done.notes.iter().filter_map(|note| note.strip_prefix("error: ")).collect();
-        return Err(exception(done.status, faults.join("\n")));
-    }
-    Ok(Outcome { done, threads })
+    let control = Control::default();
+    answer(py, fields, Context { keeps_runs, tell: &tell, ..in_python(&control) }, play_shards)
 }
 
 /// On one thread: a worker that has more plays more shards at once.
@@ -208,7 +219,7 @@ fn play_shard(
 ) -> PyResult<Vec<u8>> {
     let shard = Shard::parse(&format!("{index}/{count}")).map_err(BadInput::new_err)?;
     let play = || shard::play_shard(&CATALOG, recipe, shard, keeps_rows, &Default::default());
-    py.detach(|| Ok::<_, Failure>(cli::thread_pool(1)?.install(play)?)).map_err(raised)
+    py.detach(|| Ok::<_, Error>(api::thread_pool(1)?.install(play)?)).map_err(raised)
 }
 
 /// The manifest of a whole result, as JSON.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use rayon::ThreadPool;
-use starbalance::cli::thread_pool;
+use starbalance::api::thread_pool;
 use starbalance_analysis::Control;
 
 const LISTEN_EVERY: Duration = Duration::from_millis(50);

@@ -9,16 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from ._cluster import play_shards
 from ._folder import Folder, load
 from ._results import Answer, Replay, Run, read_table
-from ._words import Count, File, Names, Points, Ranges, Settings, Sweeps, call, several
+from ._request import Count, File, Names, Points, Ranges, Settings, Sweeps, call
 
 if TYPE_CHECKING:
     import polars as pl
     from distributed import Client
-
-
-def keywords(given: dict[str, Any], *others: str) -> dict[str, Any]:
-    """Of a command's `locals()`, those that are flags."""
-    return {name: value for name, value in given.items() if name not in ("study", *others)}
 
 
 def run(
@@ -29,7 +24,7 @@ def run(
     points: Points | None = None,
     vary: Ranges | None = None,
     samples: Count | None = None,
-    rules: File | None = None,
+    rules: File | Settings | None = None,
     allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
     seeds: Count | None = None,
@@ -48,9 +43,10 @@ def run(
     `keep_runs` keeps the rows at once, which saves playing again for `.runs`. With a Dask `client`
     its workers play. A job that `resume` finds finished comes back as its `Folder`.
     """
-    options = keywords(locals(), "keep_runs", "client")
+    keywords = dict(locals())
+    del keywords["keep_runs"], keywords["client"]
     on_cluster = None if client is None else partial(play_shards, client)
-    outcome = call("run", [study], options, keep_runs, on_cluster)
+    outcome = call("run", keywords, keep_runs, on_cluster)
     if not outcome.has_result and out is not None:
         return load(out)
     return Run(outcome, lambda: on_cluster if client and client.status == "running" else None)
@@ -58,7 +54,7 @@ def run(
 
 def merge(shards: Iterable[File], *, out: File | None = None, threads: Count | None = None) -> Run:
     """Joins the folders that `starbalance run --shard` wrote."""
-    return Run(call("merge", several(shards), {"out": out, "threads": threads}), lambda: None)
+    return Run(call("merge", locals()), lambda: None)
 
 
 def compare(
@@ -72,7 +68,7 @@ def compare(
     set: Settings | None = None,
     sweep: Sweeps | None = None,
     points: Points | None = None,
-    rules: File | None = None,
+    rules: File | Settings | None = None,
     allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
     seeds: Count | None = None,
@@ -82,8 +78,7 @@ def compare(
     out: File | None = None,
 ) -> Answer:
     """Shows what a `change` or an `other` file does, or ranks the options of `over`."""
-    options = keywords(locals(), "other")
-    return Answer(call("compare", [study] if other is None else [study, other], options))
+    return Answer(call("compare", locals()))
 
 
 def sensitivity(
@@ -94,7 +89,7 @@ def sensitivity(
     around: str | None = None,
     set: Settings | None = None,
     sweep: Sweeps | None = None,
-    rules: File | None = None,
+    rules: File | Settings | None = None,
     allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
     first_seed: Count | None = None,
@@ -103,7 +98,7 @@ def sensitivity(
     out: File | None = None,
 ) -> Answer:
     """Finds the parameters that matter most."""
-    return Answer(call("sensitivity", [study], keywords(locals())))
+    return Answer(call("sensitivity", locals()))
 
 
 def tune(
@@ -115,7 +110,7 @@ def tune(
     set: Settings | None = None,
     sweep: Sweeps | None = None,
     points: Points | None = None,
-    rules: File | None = None,
+    rules: File | Settings | None = None,
     allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
     first_seed: Count | None = None,
@@ -127,13 +122,13 @@ def tune(
 
     They are in `.data["parameters"]`, and `.ok` tells whether every target is met.
     """
-    return Answer(call("tune", [study], keywords(locals())))
+    return Answer(call("tune", locals()))
 
 
 def check(
     paths: File | Iterable[File],
     *,
-    rules: File | None = None,
+    rules: File | Settings | None = None,
     allow_programs: bool = False,
     baseline: File | None = None,
     assumed: str | None = None,
@@ -143,7 +138,7 @@ def check(
     out: File | None = None,
 ) -> Answer:
     """Judges the targets of scenario files, or folders of them. `.ok` is the verdict."""
-    return Answer(call("check", several(paths), keywords(locals(), "paths")))
+    return Answer(call("check", locals()))
 
 
 def replay(
@@ -157,15 +152,15 @@ def replay(
     points: Points | None = None,
     vary: Ranges | None = None,
     samples: Count | None = None,
-    rules: File | None = None,
+    rules: File | Settings | None = None,
     allow_programs: bool = False,
     derive: Mapping[str, str] | None = None,
 ) -> Replay:
     """Tells the story of one run. With `rare`, an outcome rarer than 1 in so many comes."""
-    return Replay(call("replay", [study], keywords(locals())))
+    return Replay(call("replay", locals()))
 
 
 def describe(model: File | None = None) -> pl.DataFrame:
     """A model's inputs, constants and metrics; without one, the models."""
-    outcome = call("list", [], {}) if model is None else call("describe", [model], {})
+    outcome = call("list", {}) if model is None else call("describe", {"model": model})
     return read_table(outcome.csv().encode())

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._results import framed, read_table, with_labels
-from ._words import File, text
+from ._request import File, text
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,7 +6,9 @@ VERSION: str
 
 _PlayShards: TypeAlias = Callable[[bytes, bool, int], Iterable[bytes]]
 
-class BadInput(ValueError): ...
+class BadInput(ValueError):
+    place: str | None
+    hint: str | None
 
 class Frame:
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
@@ -30,8 +32,8 @@ class Outcome:
     def runs(self, play_shards: _PlayShards | None) -> Frame: ...
 
 def call(
-    words: list[str],
-    points: list[list[str]] | None,
+    command: str,
+    fields: str,
     keeps_runs: bool,
     play_shards: _PlayShards | None,
     tell: Callable[[str], object],

@@ -5,24 +5,22 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
-use crate::publish::rebuilt_pages;
-use clap::CommandFactory;
+use crate::api::publish::rebuilt_pages;
 use starbalance_analysis::BadInput;
 use starbalance_reports::invocation::shell_line;
 use starbalance_reports::starter;
 use starbalance_sim::{Catalog, names};
 
-use super::args::Cli;
-use super::{Done, Failure, Reply};
+use crate::api::Error;
 use crate::scenarios;
 
 const SCRIPT: &str = "my_game.luau";
 
-fn cannot_write(path: &Path, error: io::Error) -> Failure {
-    Failure::System(format!("cannot write {}: {error}", path.display()))
+fn cannot_write(path: &Path, error: io::Error) -> Error {
+    Error::broken(format!("cannot write {}: {error}", path.display()))
 }
 
-pub(super) fn init(catalog: &Catalog, folder: &Path, only_script: bool) -> Result<Done, Failure> {
+pub(super) fn init(catalog: &Catalog, folder: &Path, only_script: bool) -> Result<String, Error> {
     if folder.exists() && !folder.is_dir() {
         return Err(BadInput::new(format!(
             "{}: this is a file, and `init` needs a folder.",
@@ -80,7 +78,7 @@ fn write_new(
     folder: &Path,
     files: impl Iterator<Item = (String, String)>,
     next: &[&str],
-) -> Result<Done, Failure> {
+) -> Result<String, Error> {
     let mut told = String::new();
     for (file, text) in files {
         let path = folder.join(file);
@@ -94,25 +92,29 @@ fn write_new(
         told += &format!("{verb} {}\n", path.display());
     }
     let next = [names::program()].into_iter().chain(next.iter().copied()).map(str::to_owned);
-    Ok(Reply::Text(format!("{told}\nNext: {}\n", shell_line(next))).into())
+    Ok(format!("{told}\nNext: {}\n", shell_line(next)))
 }
 
-pub(super) fn report(folder: &Path) -> Result<Done, Failure> {
+pub(super) fn report(folder: &Path) -> Result<String, Error> {
     let pages = rebuilt_pages(folder)?;
     for (path, html) in &pages {
         write_whole(path, html.as_bytes(), WriteMode::Replace)
             .map_err(|error| cannot_write(path, error))?;
     }
-    Ok(Reply::Text(format!("{}\n", pages[0].0.display())).into())
+    Ok(format!("{}\n", pages[0].0.display()))
 }
 
-pub(super) fn completions(catalog: &Catalog, shell: clap_complete::Shell) -> Done {
+pub(super) fn completions(
+    program: clap::Command,
+    catalog: &Catalog,
+    shell: clap_complete::Shell,
+) -> String {
     let models = catalog.schemas().map(|schema| schema.name.clone());
     let models = clap::builder::PossibleValuesParser::new(models);
-    let mut command = Cli::command().mut_subcommand("describe", |describe| {
+    let mut command = program.mut_subcommand("describe", |describe| {
         describe.mut_arg("model", |model| model.value_parser(models))
     });
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, names::program(), &mut script);
-    Reply::Text(String::from_utf8_lossy(&script).into_owned()).into()
+    String::from_utf8_lossy(&script).into_owned()
 }

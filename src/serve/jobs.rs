@@ -1,17 +1,18 @@
 //! Sharing the machine out. Each job has threads of its own, so the system lets none hold up another.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use axum::http::{HeaderValue, StatusCode};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::Serialize;
-use starbalance_analysis::{BadInput, Control, Study, grouped};
+use starbalance_analysis::{BadInput, Control, grouped};
 use tokio::sync::Semaphore;
 
 use super::error::ApiError;
-use crate::cli::thread_pool;
+use crate::api::served::ServedFolder;
+use crate::api::{Context, Cost, thread_pool};
 
 /// The most runs of a job, and of a short one, in default budgets: fewer for a model with slow runs.
 const MOST_BUDGETS: u64 = 100;
@@ -20,11 +21,11 @@ const SHORT_SHARE: u64 = 20;
 const MOST_FIGURES: u64 = 100_000;
 const LONGEST: Duration = Duration::from_secs(600);
 
-pub fn most_runs(study: &Study) -> u64 {
-    MOST_BUDGETS * study.default_budget()
+pub fn most_runs(default_budget: u64) -> u64 {
+    MOST_BUDGETS * default_budget
 }
 
-pub type Work = Box<dyn FnOnce(&Control) -> Result<Response, ApiError> + Send>;
+type Work = Box<dyn FnOnce(&Context) -> Result<Response, ApiError> + Send>;
 
 /// A request that has been checked.
 pub struct Job {
@@ -33,40 +34,36 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn short(
-        work: impl FnOnce(&Control) -> Result<Response, ApiError> + Send + 'static,
-    ) -> Self {
-        Self { is_long: false, work: Box::new(work) }
+    /// One whose response is ready.
+    pub fn done(response: impl IntoResponse) -> Self {
+        let response = response.into_response();
+        Self { is_long: false, work: Box::new(|_| Ok(response)) }
     }
 
-    /// Refuses more `runs` of a study than the service plays.
+    /// Refuses a `cost` past the service's limits.
     pub fn of(
-        study: &Study,
-        runs: u64,
-        work: impl FnOnce(&Control) -> Result<Response, ApiError> + Send + 'static,
-    ) -> Result<Self, BadInput> {
-        let (most, figures) =
-            (most_runs(study), (study.points() * study.schema().metrics.len()) as u64);
-        if figures > MOST_FIGURES {
-            return Err(BadInput::new(format!(
+        cost: &Cost,
+        work: impl FnOnce(&Context) -> Result<Response, ApiError> + Send + 'static,
+    ) -> Result<Self, ApiError> {
+        let (&Cost { runs, figures, default_budget, .. }, model) = (cost, &cost.model);
+        let why = if figures > MOST_FIGURES {
+            format!(
                 "points times metrics come to {}, and the service takes at most {}.",
                 grouped(figures),
                 grouped(MOST_FIGURES)
-            )));
-        }
-        if runs > most {
-            return Err(BadInput::new(format!(
-                "this takes {} runs of `{}`, and the service plays at most {}. The command line has no such limit.",
+            )
+        } else if runs > most_runs(default_budget) {
+            format!(
+                "this takes {} runs of `{model}`, and the service plays at most {}. The command line has no such limit.",
                 grouped(runs),
-                study.schema().name,
-                grouped(most)
-            )));
-        }
-        Ok(Self {
-            is_long: runs > study.default_budget() / SHORT_SHARE
-                || figures > MOST_FIGURES / SHORT_SHARE,
-            work: Box::new(work),
-        })
+                grouped(most_runs(default_budget))
+            )
+        } else {
+            let is_long =
+                runs > default_budget / SHORT_SHARE || figures > MOST_FIGURES / SHORT_SHARE;
+            return Ok(Self { is_long, work: Box::new(work) });
+        };
+        Err(BadInput::new(why).into())
     }
 }
 
@@ -146,54 +143,80 @@ impl Lane {
 }
 
 /// What the command line tells on standard error goes in a header, since the body is its standard output.
-fn with_notes(work: Work, control: &Control) -> Result<Response, ApiError> {
-    let mut response = work(control)?;
-    let ascii = |letter: char| match letter {
-        ' '..='~' => letter,
-        _ => '?',
-    };
-    let notes: String = control.take_notes().join(" ").chars().map(ascii).collect();
+fn with_notes(mut response: Response, notes: &[String]) -> Response {
+    const LONGEST_HEADER: usize = 2000;
+    let ascii = |letter: char| if (' '..='~').contains(&letter) { letter } else { '?' };
+    let notes: String = notes.join(" ").chars().take(LONGEST_HEADER).map(ascii).collect();
     if let Ok(notes) = HeaderValue::from_str(&notes)
         && !notes.is_empty()
     {
         response.headers_mut().insert("starbalance-notes", notes);
     }
-    Ok(response)
+    response
 }
 
 pub struct Jobs {
     short: Lane,
     long: Lane,
     threads: usize,
+    pub folder: Arc<ServedFolder>,
 }
 
 impl Jobs {
-    pub fn new(threads: usize) -> Self {
-        Self { short: Lane::new("short", 8, 128), long: Lane::new("long", 4, 16), threads }
+    pub fn new(folder: ServedFolder, threads: usize) -> Self {
+        Self {
+            short: Lane::new("short", 8, 128),
+            long: Lane::new("long", 4, 16),
+            threads,
+            folder: folder.into(),
+        }
     }
 
     pub fn status(&self) -> Status {
         Status { short: self.short.load(), long: self.long.load() }
     }
 
+    /// Takes one step of a job in its lane, and adds what the step tells to `notes`.
+    async fn step<T: Send + 'static>(
+        &self,
+        lane: &Lane,
+        notes: &mut Vec<String>,
+        work: impl FnOnce(&Context) -> Result<T, ApiError> + Send + 'static,
+    ) -> Result<T, ApiError> {
+        let folder = Arc::clone(&self.folder);
+        let in_context = move |control: &Control| {
+            let (sender, told) = mpsc::channel();
+            let tell = |note: &str| drop(sender.send(note.to_owned()));
+            let done = work(&Context {
+                tell: &tell,
+                served: Some(&folder),
+                ..Context::new(&folder.catalog, control)
+            })?;
+            Ok((done, told.try_iter().chain(control.take_notes()).collect::<Vec<_>>()))
+        };
+        let (done, told) = lane.run(self.threads, in_context).await?;
+        notes.extend(told);
+        Ok(done)
+    }
+
     /// Checks a request as a short job, and goes straight on with it unless it is a long one.
     pub async fn answer(
         &self,
-        plan: impl FnOnce() -> Result<Job, ApiError> + Send + 'static,
+        plan: impl FnOnce(&Context) -> Result<Job, ApiError> + Send + 'static,
     ) -> Result<Response, ApiError> {
         enum Begun {
             Answered(Response),
             Long(Work),
         }
-        let begin = |control: &Control| match plan()? {
+        let begin = |context: &Context| match plan(context)? {
             Job { is_long: true, work } => Ok(Begun::Long(work)),
-            Job { work, .. } => with_notes(work, control).map(Begun::Answered),
+            Job { work, .. } => work(context).map(Begun::Answered),
         };
-        match self.short.run(self.threads, begin).await? {
-            Begun::Answered(response) => Ok(response),
-            Begun::Long(work) => {
-                self.long.run(self.threads, |control| with_notes(work, control)).await
-            }
-        }
+        let mut notes = Vec::new();
+        let response = match self.step(&self.short, &mut notes, begin).await? {
+            Begun::Answered(response) => response,
+            Begun::Long(work) => self.step(&self.long, &mut notes, work).await?,
+        };
+        Ok(with_notes(response, &notes))
     }
 }

@@ -1,12 +1,10 @@
 //! `starbalance serve`: the workbench, and the HTTP service behind it.
 
-mod answers;
 mod auth;
+mod commands;
 mod error;
 mod jobs;
-mod library;
 mod openapi;
-mod requests;
 mod responses;
 mod routes;
 mod workbench;
@@ -23,9 +21,9 @@ use starbalance_analysis::BadInput;
 use starbalance_sim::Catalog;
 use tokio::sync::Semaphore;
 
-use crate::cli::Failure;
+use crate::api::Error;
+use crate::api::served::ServedFolder;
 use jobs::Jobs;
-use library::Library;
 
 const MOST_CONNECTIONS: usize = 512;
 /// For a request's head, and then for its body.
@@ -41,10 +39,9 @@ pub struct Options {
 }
 
 struct Service {
-    library: Library,
     jobs: Jobs,
     token: Option<String>,
-    starts: workbench::Starts,
+    starts: Arc<workbench::Starts>,
 }
 
 /// Serves until the process ends, after handing its URL to `announce`.
@@ -52,7 +49,7 @@ pub fn serve(
     catalog: &Catalog,
     options: Options,
     announce: impl FnOnce(&str),
-) -> Result<std::convert::Infallible, Failure> {
+) -> Result<std::convert::Infallible, Error> {
     let Options { folder, address, token, threads } = options;
     let is_fit = |token: &String| {
         token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic())
@@ -63,15 +60,14 @@ pub fn serve(
         ))
         .into());
     }
-    let library = Library::open(catalog, folder)?;
+    let folder = ServedFolder::open(catalog, folder)?;
     let router = routes::router(Arc::new(Service {
-        library,
-        jobs: Jobs::new(threads),
+        jobs: Jobs::new(folder, threads),
         token,
         starts: Default::default(),
     }));
     let failed = |error: io::Error| {
-        Failure::System(format!("cannot listen at {address}: {error}. --port 0 picks a free port."))
+        Error::broken(format!("cannot listen at {address}: {error}. --port 0 picks a free port."))
     };
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)

@@ -4,7 +4,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
-use super::answers::Form;
+use super::commands::Form;
 use super::error::ApiError;
 
 const REFUSALS: [(u16, &str); 9] = [
@@ -73,7 +73,7 @@ impl Document {
         let operation = &mut self.paths[path]["post"];
         operation["parameters"] = json!([{ "name": "format", "in": "query", "schema": schema }]);
         for form in &Form::ALL[1..] {
-            operation["responses"]["200"]["content"][form.media_type()] =
+            operation["responses"]["200"]["content"][form.format_and_media_type().1] =
                 json!({ "schema": { "type": "string" } });
         }
     }

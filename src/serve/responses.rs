@@ -4,7 +4,7 @@
 
 use schemars::JsonSchema;
 
-use super::requests::Named;
+type Named = serde_json::Map<String, serde_json::Value>;
 
 #[derive(JsonSchema)]
 pub struct Model {

@@ -6,37 +6,30 @@ use axum::Router;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
 use axum::routing::{MethodRouter, get, post};
 use include_dir::{Dir, include_dir};
 use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use starbalance_reports::{listing, page};
 
 use super::Service;
-use super::answers::{self, Form};
 use super::auth::{JsonBody, guard};
-use super::error::ApiError;
+use super::commands::{Form, printing};
+use super::error::{ApiError, json};
 use super::jobs::{Job, Status};
-use super::library::Files;
 use super::openapi::Document;
 use super::responses::{
     CheckAnswer, CompareAnswer, Item, Model, ReplayAnswer, RunAnswer, SensitivityAnswer, TuneAnswer,
 };
-use super::workbench::{self, Export, Setup, Tuned, Verdict, View};
+use super::workbench::{self, Export, Setup, Starts, Tuned, Verdict, View};
+use crate::api::served::Files;
+use crate::api::{self, Context};
 
 static WEB: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/serve/web");
 
 type Shared = State<Arc<Service>>;
-
-pub fn json<T: Serialize>(value: &T) -> impl IntoResponse + use<T> {
-    (
-        [(header::CONTENT_TYPE, "application/json")],
-        serde_json::to_vec(value).expect("every key is a string"),
-    )
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -65,19 +58,15 @@ impl Routes {
         self.document.add::<Answer>("get", path, summary)
     }
 
-    fn command<Answer: JsonSchema, Request: JsonSchema + DeserializeOwned + Send + 'static>(
-        &mut self,
-        name: &str,
-        example: Value,
-        plan: fn(&Service, Request, Form) -> Result<Job, ApiError>,
-    ) {
+    fn command<Request: api::Request, Answer: JsonSchema>(&mut self, example: Value) {
+        let name = Request::NAME;
         let handler = move |State(service): Shared,
                             wish: Result<Query<FormatQuery>, QueryRejection>,
-                            JsonBody(request)| async move {
+                            JsonBody(request): JsonBody<Request>| async move {
             let form = wish
                 .map_err(|fault| ApiError::new(StatusCode::BAD_REQUEST, fault.body_text()))?
                 .format;
-            Arc::clone(&service).jobs.answer(move || plan(&service, request, form)).await
+            service.jobs.answer(move |context| printing(request, form, context)).await
         };
         let path = format!("/api/{name}");
         self.route(&path, post(handler));
@@ -93,10 +82,11 @@ impl Routes {
         &mut self,
         (name, summary): (&str, &str),
         example: &Value,
-        plan: fn(&Service, Request) -> Result<Job, ApiError>,
+        plan: fn(Request, &Context, &Arc<Starts>) -> Result<Job, ApiError>,
     ) {
         let handler = move |State(service): Shared, JsonBody(request)| async move {
-            Arc::clone(&service).jobs.answer(move || plan(&service, request)).await
+            let starts = Arc::clone(&service.starts);
+            service.jobs.answer(move |context| plan(request, context, &starts)).await
         };
         let path = format!("/api/workbench/{name}");
         self.route(&path, post(handler));
@@ -106,14 +96,15 @@ impl Routes {
 
     fn add_lists(&mut self) {
         let models = |State(service): Shared| async move {
-            json(&listing::models_json(&service.library.catalog))
+            json(&listing::models_json(&service.jobs.folder.catalog))
         };
         self.get::<Vec<Model>>("/api/models", "The models.", get(models));
         let model = |State(service): Shared, name: Result<Path<String>, PathRejection>| async move {
             let name =
                 name.map_err(|fault| ApiError::new(StatusCode::BAD_REQUEST, fault.body_text()))?;
             let model = service
-                .library
+                .jobs
+                .folder
                 .catalog
                 .find(&name)
                 .map_err(|why| ApiError::new(StatusCode::NOT_FOUND, why))?;
@@ -125,10 +116,8 @@ impl Routes {
             get(model),
         )["parameters"] = json!([{ "name": "model", "in": "path", "required": true, "schema": { "type": "string" }, "example": "repair" }]);
         let files = |State(service): Shared| async move {
-            let list = |service: Arc<Service>| {
-                Ok(Job::short(move |_| Ok(json(&service.library.files()).into_response())))
-            };
-            Arc::clone(&service).jobs.answer(move || list(service)).await
+            let folder = Arc::clone(&service.jobs.folder);
+            service.jobs.answer(move |_| Ok(Job::done(json(&folder.files())))).await
         };
         self.get::<Files>(
             "/api/files",
@@ -147,24 +136,16 @@ impl Routes {
         });
         let changed = json!({ "model": "repair", "seeds": 1000, "change": { "damage": 80 } });
         let swept = json!({ "model": "repair", "seeds": 1000, "set": { "damage": 80 }, "sweep": { "engineer_skill": "0:250:50" } });
-        self.command::<RunAnswer, _>("run", swept.clone(), answers::run);
-        self.command::<CompareAnswer, _>("compare", changed.clone(), answers::compare);
-        self.command::<SensitivityAnswer, _>(
-            "sensitivity",
+        self.command::<api::RunRequest, RunAnswer>(swept.clone());
+        self.command::<api::CompareRequest, CompareAnswer>(changed.clone());
+        self.command::<api::SensitivityRequest, SensitivityAnswer>(
             json!({ "model": "towing", "budget": 50_000 }),
-            answers::sensitivity,
         );
-        self.command::<TuneAnswer, _>("tune", aimed.clone(), answers::tune);
-        self.command::<CheckAnswer, _>(
-            "check",
+        self.command::<api::TuneRequest, TuneAnswer>(aimed.clone());
+        self.command::<api::CheckRequest, CheckAnswer>(
             json!({ "scenario": "scenarios/towing.toml" }),
-            answers::check,
         );
-        self.command::<ReplayAnswer, _>(
-            "replay",
-            json!({ "model": "duel", "seed": 7 }),
-            answers::replay,
-        );
+        self.command::<api::ReplayRequest, ReplayAnswer>(json!({ "model": "duel", "seed": 7 }));
         self.for_page::<Setup, _>(("setup", "The controls of a study."), &swept, workbench::setup);
         self.for_page::<View, _>(
             ("view", "A result beside that of the starting rules."),

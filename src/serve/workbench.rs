@@ -6,22 +6,42 @@ use std::sync::{Arc, Mutex};
 
 use axum::response::IntoResponse;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use starbalance_analysis::Origin;
 use starbalance_analysis::check::{CheckOptions, check};
 use starbalance_analysis::compare::{CompareOptions, compare};
-use starbalance_analysis::{Control, RunError, RunResult, Study, run_with, tune};
-use starbalance_reports::answers::Answer;
+use starbalance_analysis::{Control, RunError, RunResult, Study, run_with};
 use starbalance_reports::{export, listing, page};
 use starbalance_store::{MAX_FILE_BYTES, is_rules_sheet, read_text};
 
-use super::Service;
-use super::answers::{case, tune_invocation};
-use super::error::ApiError;
+use super::commands;
+use super::error::{ApiError, json};
 use super::jobs::{Job, most_runs};
-use super::requests::{BenchRequest, Named, Resolved, RunRequest, entries, pairs};
-use super::routes::json;
+use crate::api::{
+    Assignment, Context, Cost, Format, Loaded, Request, RunRequest, StudyName, StudyOptions,
+    TuneRequest, assignments,
+};
+
+type Named = serde_json::Map<String, Value>;
+
+/// A study, and what the page has done with it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BenchRequest {
+    #[serde(flatten)]
+    name: StudyName,
+    #[serde(flatten)]
+    options: StudyOptions,
+    /// The controls that have been moved.
+    #[serde(default, deserialize_with = "assignments")]
+    #[schemars(with = "Named")]
+    change: Vec<Assignment>,
+    /// For the scenario file: what `tune` may change.
+    ranges: Option<Named>,
+    /// The one to chart.
+    metric: Option<String>,
+}
 
 /// What it takes to lay out the controls of a study.
 #[derive(Serialize, JsonSchema)]
@@ -53,8 +73,9 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-pub fn setup(service: &Service, request: RunRequest) -> Result<Job, ApiError> {
-    let Resolved { study, levels, .. } = request.scenario.resolve(&service.library)?;
+pub fn setup(request: BenchRequest, context: &Context, _: &Arc<Starts>) -> Result<Job, ApiError> {
+    let Loaded { study, scenario, given, .. } = request.options.load(&request.name, context)?;
+    let levels = [scenario.settings, given];
     let [sweep, mut vary] = export::axes_and_ranges(&study, &levels);
     // A range that is sampled stands for many situations, and is tuned only if the user asks.
     vary.retain(|_, _| study.samples().is_none());
@@ -72,7 +93,7 @@ pub fn setup(service: &Service, request: RunRequest) -> Result<Job, ApiError> {
         target: study.targets().iter().map(|target| export::target(&study, target)).collect(),
         points: study.points(),
         seeds: study.seed_count(),
-        most_runs: most_runs(&study),
+        most_runs: most_runs(study.default_budget()),
         sampled: study
             .axes()
             .iter()
@@ -85,21 +106,18 @@ pub fn setup(service: &Service, request: RunRequest) -> Result<Job, ApiError> {
         sweep,
         vary,
     };
-    Ok(Job::short(move |_| Ok(json(&setup).into_response())))
+    Ok(Job::done(json(&setup)))
 }
 
 /// The starting study, and the same with the controls applied.
 fn before_and_after(
-    service: &Service,
     request: &BenchRequest,
-) -> Result<(Study, Resolved), ApiError> {
-    let (mut after, change) =
-        (request.scenario.resolve(&service.library)?, entries("change", &request.change)?);
-    let changed = after.study.changed_by(&service.library.catalog, &change)?;
-    let is_kept =
-        |pair: &String| change.iter().all(|entry| pair.split('=').next() != Some(&entry.name));
-    after.invocation.set.retain(is_kept);
-    after.invocation.set.extend(pairs(&change));
+    context: &Context,
+) -> Result<(Study, Loaded), ApiError> {
+    let (mut after, change) = (request.options.load(&request.name, context)?, &request.change);
+    let changed = after.study.changed_by(context.catalog, &context.entries("change", change)?)?;
+    after.options.set.retain(|set| change.iter().all(|moved| moved.name != set.name));
+    after.options.set.extend(change.iter().cloned());
     Ok((std::mem::replace(&mut after.study, changed), after))
 }
 
@@ -108,7 +126,7 @@ type Kept = VecDeque<(Recipe, Arc<RunResult>)>;
 
 /// The latest results of starting rules, since a drag asks for the same again and again.
 #[derive(Default)]
-pub struct Starts(Arc<Mutex<Kept>>);
+pub struct Starts(Mutex<Kept>);
 
 impl Starts {
     fn result(&self, study: &Study, control: &Control) -> Result<Arc<RunResult>, RunError> {
@@ -144,16 +162,20 @@ struct Example {
     seed: u64,
 }
 
-pub fn view(service: &Service, request: BenchRequest) -> Result<Job, ApiError> {
-    let (before, Resolved { study: after, .. }) = before_and_after(service, &request)?;
+pub fn view(
+    request: BenchRequest,
+    context: &Context,
+    starts: &Arc<Starts>,
+) -> Result<Job, ApiError> {
+    let (before, Loaded { study: after, .. }) = before_and_after(&request, context)?;
     let metric = request.metric.as_ref().map(|name| after.schema().metric_index(name)).transpose();
     let metric = metric
         .map_err(|why| Origin("metric".to_owned()).fault(why))?
         .unwrap_or(after.schema().headline());
     let is_changed = before.base().iter().zip(after.base()).any(|(a, b)| a.total_cmp(b).is_ne());
-    let (starts, study) = (Starts(Arc::clone(&service.starts.0)), after.clone());
+    let (starts, study) = (Arc::clone(starts), after.clone());
     let before = before.with_seeds(after.seeds());
-    let work = move |control: &Control| {
+    let work = move |&Context { control, .. }: &Context| {
         let start = starts.result(&before, control)?;
         let result = if is_changed {
             Arc::new(run_with(&after, control, None)?)
@@ -186,7 +208,7 @@ pub fn view(service: &Service, request: BenchRequest) -> Result<Job, ApiError> {
         };
         Ok(json(&view).into_response())
     };
-    Ok(Job::of(&study, study.runs().saturating_mul(if is_changed { 4 } else { 1 }), work)?)
+    Job::of(&Cost::of(&study, study.runs().saturating_mul(if is_changed { 4 } else { 1 })), work)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -197,19 +219,23 @@ pub struct Verdict {
     measured: String,
 }
 
-pub fn verdicts(service: &Service, request: BenchRequest) -> Result<Job, ApiError> {
-    let (_, after) = before_and_after(service, &request)?;
+pub fn verdicts(
+    request: BenchRequest,
+    context: &Context,
+    _: &Arc<Starts>,
+) -> Result<Job, ApiError> {
+    let (_, after) = before_and_after(&request, context)?;
     let (case, options) =
-        (case(&after), CheckOptions { skips_remedies: true, ..CheckOptions::default() });
+        (after.case(), CheckOptions { skips_remedies: true, ..CheckOptions::default() });
     let runs = options.budget(&after.study);
-    let work = move |control: &Control| {
+    let work = move |&Context { control, .. }: &Context| {
         let verdict =
             |[verdict, wanted, measured]: [String; 3]| Verdict { verdict, wanted, measured };
         let suite = check(&[case], &options, control)?.unbroken()?;
         Ok(json(&page::live::verdicts(&suite).into_iter().map(verdict).collect::<Vec<_>>())
             .into_response())
     };
-    Ok(Job::of(&after.study, runs, work)?)
+    Job::of(&Cost::of(&after.study, runs), work)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -220,16 +246,12 @@ pub struct Tuned {
     parameters: Value,
 }
 
-pub fn tuned(service: &Service, request: RunRequest) -> Result<Job, ApiError> {
-    let resolved = request.scenario.resolve_for_tuning(&service.library)?;
-    let (study, invocation) = (resolved.study.clone(), tune_invocation(&resolved, None));
-    let work = move |control: &Control| {
-        let tuning = tune::tune(&study, None, control)?;
+pub fn tuned(request: TuneRequest, context: &Context, _: &Arc<Starts>) -> Result<Job, ApiError> {
+    commands::job(request, Format::Html, context, |outcome, page| {
         let (html, parameters) =
-            (page::of_answer(&tuning, &invocation)?, tuning.fields()["parameters"].take());
-        Ok(json(&Tuned { html, met: tuning.is_met(), parameters }).into_response())
-    };
-    Ok(Job::of(&resolved.study, resolved.study.default_budget(), work)?)
+            (String::from_utf8_lossy(&page).into(), outcome.json()?["parameters"].take());
+        Ok(json(&Tuned { html, met: outcome.is_met, parameters }).into_response())
+    })
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -244,29 +266,38 @@ pub struct Export {
     command: String,
 }
 
-pub fn export(service: &Service, request: BenchRequest) -> Result<Job, ApiError> {
-    let (before, after) = before_and_after(service, &request)?;
-    let (library, [own, given]) = (&service.library, &after.levels);
-    let is_own = !request.scenario.has_rules() && own.rules.file.as_deref().is_some();
+pub fn export(request: BenchRequest, context: &Context, _: &Arc<Starts>) -> Result<Job, ApiError> {
+    let (before, after) = before_and_after(&request, context)?;
+    let folder = context.served.expect("the service has its folder");
+    let levels = [after.scenario.settings, after.given];
+    let [own, given] = &levels;
+    let model = match after.study.model().source() {
+        Some(_) => {
+            after.scenario.folder.join(after.scenario.model.value.to_string()).display().to_string()
+        }
+        None => after.study.schema().name.clone(),
+    };
+    let is_own = request.options.rules.is_none() && own.rules.file.as_deref().is_some();
     let start = if is_own { &own.rules } else { &given.rules };
     // A file that no request may name is not handed out.
     let file = start
         .file
         .as_deref()
-        .filter(|path| !is_rules_sheet(path) && library.name_of(path).is_some());
+        .filter(|path| !is_rules_sheet(path) && folder.name_of(path).is_some());
     let text = file.map(|path| read_text(path, MAX_FILE_BYTES)).transpose()?;
     let moves = export::Moves::between(&before, &after.study, given, is_own.then_some(own));
     let text = match text {
         Some(text) => text,
-        None => moves.new_file(&start.values(&library.catalog.knowing(before.model()))?),
+        None => moves.new_file(&start.values(&folder.catalog.knowing(before.model()))?),
     };
     let export = Export {
         rules: starbalance_store::with_constants(&text, &moves.constants)
             .map_err(std::io::Error::other)?,
-        rules_name: file.map_or_else(|| library.unused_rules_name(), file_name),
+        rules_name: file.map_or_else(|| folder.unused_rules_name(), file_name),
         rules_flags: moves.flags,
-        scenario: export::scenario(&after.study, &after.levels, &after.model, request.ranges)?,
-        command: after.invoked("run", &[]).line,
+        scenario: export::scenario(&after.study, &levels, &model, request.ranges)?,
+        command: RunRequest { name: after.name, options: after.options, ..RunRequest::default() }
+            .command_line(),
     };
-    Ok(Job::short(move |_| Ok(json(&export).into_response())))
+    Ok(Job::done(json(&export)))
 }

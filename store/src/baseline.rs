@@ -23,7 +23,7 @@ fn finished(folder: &Path) -> Result<Manifest, String> {
 impl BaselineFolder {
     /// Refuses any other folder.
     pub fn open(path: &Path) -> Result<Self, BadInput> {
-        let origin = Origin(format!("--baseline {}", path.display()));
+        let origin = Origin::of(path);
         let manifest = finished(path).map_err(|why| origin.fault(why))?;
         if !manifest.lists(SUMMARY) && !manifest.lists(JUNIT) {
             return Err(origin.fault("give the result of `check` or `run`."));

@@ -22,7 +22,7 @@ pub struct RulesFile {
 impl RulesFile {
     /// Makes sure, before any run, that the file can be written.
     pub fn claim(path: &Path, template: Option<&Path>) -> Result<Self, BadInput> {
-        let origin = Origin(format!("--write {}", path.display()));
+        let origin = Origin::of(path);
         // Through a link, it is the file behind it that changes, or that is made.
         let behind = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
         let real = std::iter::successors(Some(path.to_owned()), behind).take(MOST_LINKS).last();

@@ -2,6 +2,7 @@
 
 mod analyses;
 mod answers;
+mod api;
 mod bad_input;
 mod check;
 mod conformance;

@@ -109,16 +109,19 @@ def test_a_replay_is_its_row_and_a_description_lists_the_metrics():
 def test_a_miss_is_an_answer_and_bad_input_an_exception_with_the_same_text(tmp_path):
     missed = sb.tune("towing", vary={"fuel.price": (1, 2)}, target="cost.mean=1e9:", budget=99999)
     assert not missed.ok
-    for keywords, flags in [
-        ({"set": {"damag": 1}}, ["--set", "damag=1"]),
-        ({"sweep": {"damage": [1, 101]}}, ["--sweep", "damage=1,101"]),
-        ({"seeds": 0.5}, ["--seeds", "0.5"]),
-        ({"threads": 0}, ["--threads", "0"]),
-        ({"rules": tmp_path / "none"}, ["--rules", tmp_path / "none"]),
+    for keywords, flags, place in [
+        ({"set": {"damag": 1}}, ["--set", "damag=1"], "set.damag"),
+        ({"sweep": {"damage": [1, 101]}}, ["--sweep", "damage=1,101"], "sweep.damage"),
+        ({"seeds": 0.5}, ["--seeds", "0.5"], "seeds"),
+        ({"threads": 0}, ["--threads", "0"], "threads"),
+        ({"rules": tmp_path / "none"}, ["--rules", tmp_path / "none"], str(tmp_path / "none")),
     ]:
         with pytest.raises(sb.BadInput) as raised:
             sb.run("repair", **keywords)
-        assert str(raised.value) == refusal("run", "repair", *flags).split("\n\n")[0]
+        message = refusal("run", "repair", *flags).split(": ", 1)[1]
+        assert (raised.value.place, str(raised.value)) == (place, f"{place}: {message}")
+    with pytest.raises(sb.BadInput, match="Name a parameter with `vary=`"):
+        sb.tune("repair")
     (tmp_path / "broken.toml").write_text("model = 'tow'")
     with pytest.raises(sb.BadInput, match="broken.toml:1"):
         sb.check(tmp_path)

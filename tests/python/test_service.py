@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+import starbalance as sb
 import tomllib
 from program import ROOT, refusal, serving, starbalance
 
@@ -92,9 +93,14 @@ def test_a_scenario_as_json_gives_what_run_prints(url, name):
         ("replay tow.toml --seed 7 --point 2", {"scenario": "tow.toml", "seed": 7, "point": 2}),
     ],
 )
-def test_each_endpoint_gives_what_its_command_prints(url, home, line, body):
+def test_each_endpoint_and_python_give_what_the_command_prints(url, home, line, body, monkeypatch):
     printed = starbalance(*line.split(), "--format", "json", cwd=home)
     assert ask(url, f"/api/{line.split()[0]}", body) == (200, printed)
+    monkeypatch.chdir(home)
+    command, study = line.split()[:2]
+    keywords = {name: value for name, value in body.items() if name not in ("model", "scenario")}
+    keywords |= {"target": {"cost": (None, 2e5)}} if "target" in body else {}
+    assert getattr(sb, command)(study, **keywords).data == json.loads(printed)
 
 
 def test_the_lists_are_those_of_the_command_line(url):

@@ -5,12 +5,16 @@ import { byId } from "./dom.js";
 /** What the service refused, in its words. */
 export class ApiError extends Error {
   /**
-   * @param {string} message
+   * @param {{ error: string, place?: string | null, message?: string, hint?: string | null }} told
    * @param {number} status
    */
-  constructor(message, status) {
-    super(message);
+  constructor({ error, place, message, hint }, status) {
+    super(error);
     this.status = status;
+    /** The field of the request that is wrong. */
+    this.place = place ?? "";
+    /** The words to show beside that field. */
+    this.cause = [message, hint].filter(Boolean).join(" ");
   }
 }
 
@@ -31,7 +35,7 @@ export async function request(path, body, signal) {
     body: body && JSON.stringify(body),
     signal,
   });
-  if (!response.ok) throw new ApiError((await response.json()).error, response.status);
+  if (!response.ok) throw new ApiError(await response.json(), response.status);
   const notes = response.headers.get("Starbalance-Notes");
   if (notes) byId("notes").textContent = notes;
   return response;

@@ -2,6 +2,7 @@
 
 import { byId } from "./dom.js";
 
+/** @import { ApiError } from "./api.js" */
 /** @import { State } from "./state.js" */
 
 export function clearErrors() {
@@ -10,16 +11,15 @@ export function clearErrors() {
 }
 
 /**
- * A message starts with the field of the request that is wrong. One about values that do not go
- * together names them instead.
+ * An error has the field of the request that is wrong. One about values that do not go together
+ * names them in its message instead.
  * @param {State} state
- * @param {string} message
+ * @param {ApiError} error
  */
-export function showError(state, message) {
-  const [, origin = "", cause = message] = message.match(/^([\w.]+): (.*)/s) ?? [];
+export function showError(state, { message, place: origin, cause }) {
   const named = [...message.matchAll(/`([\w.]+)`/g)].map(([, name]) => name).filter((name) => name in state.set || name in state.sweep);
   const fields = [origin, origin.replace(/^(set|change|sweep)\./, ""), ...named];
-  const places = fields.map((name) => document.querySelector(`[data-field="${name}"]`));
+  const places = fields.map((name) => document.querySelector(`[data-field="${CSS.escape(name)}"]`));
   const place = /** @type {HTMLElement | undefined} */ (places.find(Boolean));
   if (place) {
     const words = fields.slice(0, 2).includes(place.dataset.field ?? "") ? cause : message;

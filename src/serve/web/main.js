@@ -29,7 +29,7 @@ function fail(state, error) {
   byId("answer").className = "stale";
   byId("examples").replaceChildren();
   if (error instanceof ApiError && error.status === 401) byId("token").hidden = false;
-  showError(state, error instanceof ApiError ? error.message : `Is the service still running? ${error}`);
+  showError(state, error instanceof ApiError ? error : new ApiError({ error: `Is the service still running? ${error}` }, 0));
 }
 
 /** @param {string} selector */

@@ -68,7 +68,8 @@ async function result(turn) {
   const { points, seeds: all } = await sizeOf(turn);
   // A view plays each seed up to four times: with both rules, alone and paired.
   const most = Math.floor(state.setup.most_runs / points / 4);
-  if (all > most) throw new ApiError(`seeds: at most ${most.toLocaleString("en")} here. The command line has no such limit.`, 422);
+  const message = `at most ${most.toLocaleString("en")} here. The command line has no such limit.`;
+  if (all > most) throw new ApiError({ error: `seeds: ${message}`, place: "seeds", message }, 422);
   const total = all.toLocaleString("en");
   let judged;
   for (let seeds = Math.max(FEWEST_SEEDS, Math.floor(state.setup.quick_runs / points)); ; seeds *= GROWTH) {

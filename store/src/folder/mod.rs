@@ -83,26 +83,24 @@ fn outer_result(folder: &Path) -> Option<PathBuf> {
     Manifest::of_folder(outer).ok()?.lists(&own).then(|| outer.to_owned())
 }
 
-fn origin(path: &Path) -> Origin {
-    Origin(format!("--out {}", path.display()))
-}
-
 impl ResultFolder {
     /// Makes sure, before any run, that the result can go to `path`, and that no long work is lost by it.
     pub fn claim(path: &Path, files: Vec<String>) -> Result<Self, BadInput> {
         let folder = Self::claim_to_resume(path, files)?;
         if folder.aside(DURABLE).exists() {
-            return Err(origin(path).fault(format!(
-                "this folder holds over a minute of unfinished work. Go on with `run --resume`, or delete {} to drop it.",
-                path.join(STAGING_DIR).display()
-            )));
+            let hint = format!(
+                "Go on with <resume> on its run, or delete {STAGING_DIR} in it to drop it."
+            );
+            return Err(Origin::of(path)
+                .fault("this folder holds over a minute of unfinished work.")
+                .with_hint(hint));
         }
         Ok(folder)
     }
 
     /// As [`Self::claim`], where unfinished work is welcome.
     pub fn claim_to_resume(path: &Path, files: Vec<String>) -> Result<Self, BadInput> {
-        let origin = origin(path);
+        let origin = Origin::of(path);
         if path.exists() && !path.is_dir() {
             return Err(origin.fault("this is a file, and a result needs a folder."));
         }
@@ -150,7 +148,7 @@ impl ResultFolder {
     }
 
     fn cannot_write(&self, error: io::Error) -> BadInput {
-        origin(&self.path).fault(format!("cannot write there: {error}"))
+        Origin::of(&self.path).fault(format!("cannot write there: {error}"))
     }
 
     fn aside(&self, file: &str) -> PathBuf {

@@ -5,9 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use starbalance_analysis::{BadInput, Study};
+use starbalance_analysis::{BadInput, Origin, Study};
 
-use super::{ResultFolder, UNFINISHED, clear_result, origin};
+use super::{ResultFolder, UNFINISHED, clear_result};
 use crate::checkpoint::{Checkpoint, DURABLE, POINTS, PROGRESS, Workplace};
 use crate::differences::differences;
 use crate::manifest::{Manifest, STAGING_DIR};
@@ -58,9 +58,10 @@ impl ResultFolder {
         let begun = Manifest::read(&self.aside(SPEC)).ok();
         let changes = begun.as_ref().or(finished.as_ref()).map(|stored| differences(stored, spec));
         if let Some(changes) = changes.filter(|changes| !changes.is_empty()) {
-            return Err(origin(&self.path).fault(format!(
-                "cannot resume, because the study has changed: {changes}. Change it back, or leave out --resume."
-            )));
+            let why = format!("cannot resume, because the study has changed: {changes}.");
+            return Err(Origin::of(&self.path)
+                .fault(why)
+                .with_hint("Change it back, or leave out <resume>."));
         }
         let same = finished.filter(|stored| differences(stored, spec).is_empty());
         let spoilt_file = |stored: Manifest| {
@@ -98,7 +99,7 @@ impl ResultFolder {
         let checkpoint = Checkpoint::read(&staging, rows_path.as_deref(), &spec_text(spec))
             .map_err(|why| {
                 let advice = format!("To start anew, delete {}.", staging.display());
-                origin(&self.path).fault(format!("cannot resume: {why} {advice}"))
+                Origin::of(&self.path).fault(format!("cannot resume: {why} {advice}"))
             })?;
         let Some(checkpoint) = checkpoint else { return Ok(ResumeState::Nothing) };
         rows.map(move_back).transpose()?;

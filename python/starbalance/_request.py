@@ -1,7 +1,8 @@
-"""From Python's values to the words of a command, which the program then reads as it reads any."""
+"""From Python's values to the fields of a request."""
 
 from __future__ import annotations
 
+import json
 import logging
 import os
 from collections.abc import Iterable, Mapping
@@ -24,6 +25,9 @@ Ranges: TypeAlias = "Mapping[str, str | Iterable[Value | None] | None] | Iterabl
 Names: TypeAlias = "str | Iterable[str]"
 Points: TypeAlias = "File | pl.DataFrame | pl.LazyFrame | pd.DataFrame | Mapping[str, Any]"
 
+SWITCHES = {"allow_programs", "resume"}
+LISTS = {"paths", "shards", "metric", "over", "target", "vary", "set", "sweep", "change", "derive", "precision"}
+
 LOG = logging.getLogger("starbalance")
 
 
@@ -39,34 +43,32 @@ def several(value: Any) -> list[Any]:
     return [value] if is_one or getattr(value, "ndim", 1) == 0 else list(value)
 
 
-def pair(flag: str, name: str, value: object) -> str:
+def assigned(keyword: str, name: str, value: object) -> str:
+    """The value of one name in a dict, as the text of a number, a list or a range."""
     values = several(value)
     are_two_numbers = len(values) == 2 and not any(isinstance(end, str | bool) for end in values)
-    if flag == "--vary" and are_two_numbers and not isinstance(value, tuple):
+    if keyword == "vary" and are_two_numbers and not isinstance(value, tuple):
         low, high = values
         raise _native.BadInput(
             f"vary {name}: write ({low}, {high}) for the range, or '{low},{high}' for just those two."
         )
-    if (flag == "--vary" and isinstance(value, tuple)) or (flag == "--target" and len(values) == 2):
-        return f"{name}={':'.join('' if end is None else text(end) for end in values)}"
-    if value is None and flag in ("--vary", "--over"):
-        return name
-    return f"{name}={','.join(map(text, values))}"
+    if (keyword == "vary" and isinstance(value, tuple)) or (keyword == "target" and len(values) == 2):
+        return ":".join("" if end is None else text(end) for end in values)
+    return "" if value is None and keyword in ("vary", "over") else ",".join(map(text, values))
 
 
-def flags(options: Mapping[str, object]) -> list[str]:
-    words: list[str] = []
-    for name, given in options.items():
-        flag = "--" + name.replace("_", "-")
-        if isinstance(given, Mapping):
-            values = [pair(flag, name, value) for name, value in given.items()]
-        elif isinstance(given, bool):
-            values, words = [], words + [flag] * given
-        else:
-            values = [] if given is None else [text(value) for value in several(given)]
-        for value in values:
-            words += [f"{flag}={value}"] if value.startswith("-") else [flag, value]
-    return words
+def field(keyword: str, given: Any) -> object:
+    """The value of a keyword, in the form that its field has in JSON."""
+    if keyword == "points" and not is_file(given):
+        return cells(given)
+    if keyword == "rules" and isinstance(given, Mapping):
+        return {str(name): field(keyword, value) for name, value in given.items()}
+    if isinstance(given, Mapping):
+        named = {str(name): assigned(keyword, name, value) for name, value in given.items()}
+        return [f"{name}={band}" for name, band in named.items()] if keyword == "target" else named
+    if keyword in SWITCHES:
+        return bool(given)
+    return [text(value) for value in several(given)] if keyword in LISTS else text(given)
 
 
 def column(values: object) -> list[Any]:
@@ -113,20 +115,13 @@ def is_file(given: object) -> bool:
 
 def call(
     command: str,
-    paths: Iterable[object],
-    options: dict[str, Any],
+    keywords: dict[str, Any],
     keeps_runs: bool = False,
     play_shards: _native._PlayShards | None = None,
 ) -> _native.Outcome:
-    points = None
-    if not is_file(options.get("rules")):
-        raise _native.BadInput("`rules` takes the path of a file. Give constants with `set`.")
-    if not is_file(options.get("points")):
-        points, options = cells(options["points"]), options | {"points": "points.csv"}
-    # With a dash in front, a path would be taken for a flag.
-    names = [f"./{name}" if name.startswith("-") else name for name in map(text, paths)]
-    words = [command, *names, *flags(options)]
-    outcome = _native.call(words, points, keeps_runs, play_shards, LOG.warning)
+    given = {name: field(name, value) for name, value in keywords.items() if value is not None}
+    fields = {"derived" if name == "derive" else name: value for name, value in given.items()}
+    outcome = _native.call(command, json.dumps(fields), keeps_runs, play_shards, LOG.warning)
     for note in outcome.notes:
         LOG.info(note)
     return outcome

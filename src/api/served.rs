@@ -5,7 +5,6 @@ use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 use starbalance_analysis::Origin;
-use starbalance_analysis::settings::Rules;
 use starbalance_analysis::{BadInput, Scenario};
 use starbalance_sim::Catalog;
 use starbalance_store::{has_ending, is_scenario};
@@ -15,15 +14,16 @@ use crate::scenarios::{self, is_hidden};
 
 const LARGEST_LISTED: u64 = 1 << 20;
 
-pub struct Library {
-    pub catalog: Catalog,
+/// The folder of the service. A request reaches no file outside it.
+pub struct ServedFolder {
+    pub(crate) catalog: Catalog,
     /// As the user typed it.
     folder: PathBuf,
     root: PathBuf,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
-pub struct Files {
+pub(crate) struct Files {
     /// Those in the served folder.
     scenarios: Vec<String>,
     scripts: Vec<String>,
@@ -36,8 +36,8 @@ fn has_our_ending(path: &Path) -> bool {
     is_script(path) || has_ending(path, &["toml", "csv", "tsv", "xlsx"])
 }
 
-impl Library {
-    pub fn open(catalog: &Catalog, folder: PathBuf) -> Result<Self, BadInput> {
+impl ServedFolder {
+    pub(crate) fn open(catalog: &Catalog, folder: PathBuf) -> Result<Self, BadInput> {
         let root = folder.canonicalize().ok().filter(|root| root.is_dir());
         let root = root.ok_or_else(|| Origin::of(&folder).fault("there is no such folder."))?;
         Ok(Self { catalog: external::serving(catalog, &folder), folder, root })
@@ -57,14 +57,14 @@ impl Library {
     }
 
     /// The name by which a request could ask for a file, if it could.
-    pub fn name_of(&self, path: &Path) -> Option<String> {
+    pub(crate) fn name_of(&self, path: &Path) -> Option<String> {
         let real = path.canonicalize().ok()?;
         let name = real.strip_prefix(&self.root).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/");
         self.find(&name).map(|_| name)
     }
 
     /// A name for a new rules file, which would replace none of the user's.
-    pub fn unused_rules_name(&self) -> String {
+    pub(crate) fn unused_rules_name(&self) -> String {
         let numbered = (2..).map(|number| format!("rules-{number}.toml"));
         let mut names = ["rules.toml".to_owned()].into_iter().chain(numbered);
         names.find(|name| !self.root.join(name).exists()).expect("the names never end")
@@ -76,7 +76,7 @@ impl Library {
     }
 
     /// A model that is compiled in, or a script, with its name for a command line.
-    pub fn model(&self, name: &str) -> Result<(Scenario, String), BadInput> {
+    pub(crate) fn model(&self, name: &str) -> Result<(Scenario, PathBuf), BadInput> {
         let is_shipped = || scenarios::shipped_scripts().any(|(path, _)| path == name);
         let name = match self.find(name) {
             _ if !is_script(name.as_ref()) => self
@@ -90,26 +90,32 @@ impl Library {
             None if is_shipped() && !Path::new(name).exists() => name.to_owned(),
             None => return Err(Self::missing("model", name)),
         };
-        Ok((Scenario::of_model(&name), name))
+        Ok((Scenario::of_model(&name), name.into()))
     }
 
     /// With its path for a command line.
-    pub fn scenario(&self, name: &str) -> Result<(Scenario, String), BadInput> {
+    pub(crate) fn scenario(&self, name: &str) -> Result<(Scenario, PathBuf), BadInput> {
         if let Some(path) = self.find(name) {
-            return Ok((starbalance_store::read_scenario(&path)?, path.display().to_string()));
+            return Ok((starbalance_store::read_scenario(&path)?, path));
         }
         let (path, text) = scenarios::shipped()
             .find(|(path, _)| path == name)
             .ok_or_else(|| Self::missing("scenario", name))?;
-        Ok((starbalance_store::parse_scenario(path.as_ref(), text)?, path))
+        Ok((starbalance_store::parse_scenario(path.as_ref(), text)?, path.into()))
     }
 
-    pub fn rules(&self, name: &str) -> Result<(Rules, String), BadInput> {
-        let path = self.find(name).ok_or_else(|| Self::missing("rules", name))?;
-        Ok((starbalance_store::read_rules(&path)?, path.display().to_string()))
+    /// A scenario if it is named as one, and else a model.
+    pub(crate) fn study(&self, name: &str) -> Result<(Scenario, PathBuf), BadInput> {
+        if has_ending(name.as_ref(), &["toml"]) { self.scenario(name) } else { self.model(name) }
     }
 
-    pub fn files(&self) -> Files {
+    /// The path of a file that the request's `field` names.
+    pub(crate) fn file(&self, field: &str, name: &Path) -> Result<PathBuf, BadInput> {
+        let name = name.to_string_lossy();
+        self.find(&name).ok_or_else(|| Self::missing(field, &name))
+    }
+
+    pub(crate) fn files(&self) -> Files {
         let mut files = Files::default();
         for entry in scenarios::nearby(&self.root).filter(|entry| has_our_ending(entry.path())) {
             let name = entry

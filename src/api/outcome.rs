@@ -4,60 +4,95 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::publish::Published;
+use clap::ValueEnum;
 use starbalance_analysis::{Control, RunError, RunResult, Settings, Study};
 use starbalance_reports::answers::{self, Answer};
 use starbalance_reports::invocation::Invocation;
 use starbalance_reports::story::Story;
 use starbalance_reports::{Document, json, listing, page};
 use starbalance_sim::{Catalog, Fault, Simulator};
-use starbalance_store::frames::{into_io_error, write_csv};
+use starbalance_store::frames::{into_io_error, summary, write_csv};
+use starbalance_store::parse_scenario;
 use starbalance_store::polars::frame::DataFrame;
 
-use super::args::Format;
+use super::error::Error;
+use super::publish::Published;
 use crate::scenarios;
 
+/// A form of an answer.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Format {
+    /// Sentences and tables, for a terminal
+    Table,
+    /// The main table
+    Csv,
+    /// Every figure, for programs
+    Json,
+    /// Sentences and tables, for a pull request
+    Markdown,
+    /// The report, as one page
+    #[value(skip)]
+    Html,
+}
+
+/// The answer itself.
 pub enum Reply {
-    /// With its rows, if the session keeps them.
+    /// Of a run, with its rows if the context keeps them.
     Run(Box<RunResult>, Option<DataFrame>),
-    /// A run that `--resume` found finished: its `summary.csv`, and the text of its report.
+    /// Of a run that was found finished: its `summary.csv`, and the text of its report.
     Finished(String, Document),
+    /// Of `compare`, `sensitivity`, `tune` or `check`.
     Answer(Box<dyn Answer + Send>),
+    /// Of `replay`.
     Story(Box<Story>),
+    /// Of `describe`.
     Model(Arc<dyn Simulator>),
+    /// Of `list`.
     Models(Catalog),
+    /// The same in every form.
     Text(String),
 }
 
-pub struct Done {
+/// What executing a request gives.
+pub struct Outcome {
+    /// The answer.
     pub reply: Reply,
+    /// The commands that repeat it and look further into it.
     pub invocation: Invocation,
     /// Where the report went.
     pub folder: Option<PathBuf>,
     /// What to add after the answer.
     pub notes: Vec<String>,
-    pub status: u8,
+    /// False if a target or a precision is missed, undecided or out of reach.
+    pub is_met: bool,
+    /// Whether the job ended before all of its runs.
+    pub is_stopped: bool,
+    /// What went wrong, though there is an answer: a run that failed, or a scenario that is broken.
+    pub errors: Vec<Error>,
 }
 
-impl From<Reply> for Done {
+impl From<Reply> for Outcome {
     fn from(reply: Reply) -> Self {
-        Self {
-            reply,
-            invocation: Invocation::default(),
-            folder: None,
-            notes: Vec::new(),
-            status: 0,
-        }
+        Self::new(reply, Invocation::default())
     }
 }
 
-impl Done {
+impl Outcome {
+    pub(super) fn new(reply: Reply, invocation: Invocation) -> Self {
+        Self {
+            reply,
+            invocation,
+            folder: None,
+            notes: Vec::new(),
+            is_met: true,
+            is_stopped: false,
+            errors: Vec::new(),
+        }
+    }
+
     /// For a command that a run of its model has cut short.
     pub(super) fn ended_by(mut self, fault: Option<Fault>) -> Self {
-        if let Some(fault) = fault {
-            self.notes.push(format!("error: {fault}"));
-            self.status = super::status_of(&fault.into());
-        }
+        self.errors.extend(fault.map(|fault| RunError::from(fault).into()));
         self
     }
 
@@ -69,24 +104,42 @@ impl Done {
         self
     }
 
-    /// Plays the further runs that this form of the answer needs, so that they too can be stopped.
-    pub fn prepare(&self, format: Format, control: &Control) -> Result<(), RunError> {
-        match &self.reply {
-            Reply::Run(result, _) if format != Format::Csv => {
-                result.find_features(control).map(drop)
-            }
-            _ => Ok(()),
+    pub(super) fn is_whole(&self) -> bool {
+        !self.is_stopped && self.errors.is_empty()
+    }
+
+    /// For a front end that has no use for a part of an answer: the first thing that went wrong, if any did.
+    pub fn into_whole(mut self) -> Result<Self, Error> {
+        match std::mem::take(&mut self.errors).into_iter().next() {
+            Some(error) => Err(error),
+            None if self.is_stopped => Err(RunError::Stopped.into()),
+            None => Ok(self),
         }
     }
 
-    /// `width` is that of the terminal, if there is one.
+    /// Plays the further runs that a form of the answer needs, which are those that find cliffs.
+    pub fn prepare(&self, format: Format, control: &Control) -> Result<(), Error> {
+        if let (Reply::Run(result, _), false) = (&self.reply, format == Format::Csv) {
+            result.find_features(control)?;
+        }
+        Ok(())
+    }
+
+    /// What `--format json` prints.
+    pub fn json(&self) -> io::Result<serde_json::Value> {
+        let mut bytes = Vec::new();
+        self.write(Format::Json, None, &mut bytes)?;
+        Ok(serde_json::from_slice(&bytes)?)
+    }
+
+    /// Writes one form of the answer, after [`Self::prepare`]. `width` is that of the terminal, if there is one.
     pub fn write(&self, format: Format, width: Option<u16>, mut out: impl Write) -> io::Result<()> {
         match (&self.reply, format) {
             (Reply::Text(text), _) | (Reply::Finished(text, _), Format::Csv) => {
                 out.write_all(text.as_bytes())
             }
             (Reply::Run(result, _), Format::Csv) => {
-                write_csv(&starbalance_store::frames::summary(result).map_err(into_io_error)?, out)
+                write_csv(&summary(result).map_err(into_io_error)?, out)
             }
             (Reply::Run(result, _), Format::Json) => json::write(&json::answer(result), out),
             (Reply::Answer(answer), Format::Csv) => answer.write_csv(&mut out),
@@ -106,6 +159,7 @@ impl Done {
             (Reply::Finished(..), Format::Json) => {
                 Err(io::Error::other("the folder holds no JSON"))
             }
+            (_, Format::Html) => out.write_all(self.html()?.as_bytes()),
             (_, Format::Markdown) => out.write_all(self.document().for_markdown().as_bytes()),
             (_, Format::Table) => out.write_all(self.document().for_terminal(width).as_bytes()),
         }
@@ -120,7 +174,7 @@ impl Done {
             Reply::Models(catalog) => {
                 // A catalog of other models has no use for our scenarios.
                 let study = |(path, text): (String, &str)| {
-                    let scenario = starbalance_store::parse_scenario(path.as_ref(), text).ok()?;
+                    let scenario = parse_scenario(path.as_ref(), text).ok()?;
                     Some((path, Study::new(catalog, &scenario, &Settings::default()).ok()?))
                 };
                 listing::overview(
@@ -133,8 +187,7 @@ impl Done {
         }
     }
 
-    /// The report, as one page of HTML.
-    pub fn html(&self) -> io::Result<String> {
+    fn html(&self) -> io::Result<String> {
         match &self.reply {
             Reply::Run(result, _) => page::of_run(result, &self.invocation),
             Reply::Answer(answer) => page::of_answer(&**answer, &self.invocation),
