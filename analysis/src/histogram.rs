@@ -95,8 +95,8 @@ impl Bars {
     }
 
     /// The value at a place along the bars, such as an [edge](Self::edge).
-    pub fn value_at(&self, place: f64) -> f64 {
-        if self.is_log { libm::exp10(place) } else { place }
+    pub fn value_at(&self, position: f64) -> f64 {
+        if self.is_log { libm::exp10(position) } else { position }
     }
 
     /// The share of the runs under each bar, for a bar of full width.

@@ -101,7 +101,7 @@ pub(crate) fn fold<T: Send>(
 }
 
 /// Where an item stands in a list, at its end if it was not there.
-pub(crate) fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+pub(crate) fn index_or_push<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     list.iter().position(|own| *own == item).unwrap_or_else(|| {
         list.push(item);
         list.len() - 1

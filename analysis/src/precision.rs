@@ -12,7 +12,7 @@ use crate::control::Control;
 use crate::measure::{Blocks, MetricRequest, measure};
 use crate::run::{RunResult, run_with};
 use crate::settings::Entry;
-use crate::study::{DEFAULT_SEEDS, Lane, SEED_LIMIT, Study};
+use crate::study::{DEFAULT_SEEDS, SEED_LIMIT, Stage, Study};
 use crate::summary::Measured;
 use crate::summary::interval::Confidence;
 
@@ -75,9 +75,9 @@ impl Precision {
 
     /// The seeds that are almost sure to do, by a pilot of `seeds`.
     fn seeds_needed(&self, metric: &Metric, measured: &Measured) -> f64 {
-        let (wary, pilot, seeds) =
+        let (cautious, pilot, seeds) =
             (Confidence::with_tail(0.002), measured.sums.scores(), measured.sums.seeds);
-        let mean = measured.mean(metric, wary).filter(|mean| mean.half_width().is_finite());
+        let mean = measured.mean(metric, cautious).filter(|mean| mean.half_width().is_finite());
         let Some((mean, sd)) = mean.zip(pilot.sd()) else { return f64::INFINITY };
         let (n, plain) = (pilot.n as f64, Confidence::PLAIN.z);
         let allowed = self.allowed(0_f64.clamp(mean.low, mean.high));
@@ -90,10 +90,11 @@ impl Precision {
         } else {
             // For a rare outcome this is one over its chance, and it bounds the kurtosis of any.
             let rarity = ((pilot.max - mean.value).max(mean.value - pilot.min) / sd).powi(2);
-            let doubt = 1.0 + wary.z * (rarity / n).sqrt();
+            let doubt = 1.0 + cautious.z * (rarity / n).sqrt();
             (doubt * (plain * sd / allowed).powi(2)).max(RARE_RUNS * rarity)
         };
-        let applies = if pilot.n < seeds { wary.wilson(n / seeds as f64, seeds)[0] } else { 1.0 };
+        let applies =
+            if pilot.n < seeds { cautious.wilson(n / seeds as f64, seeds)[0] } else { 1.0 };
         values / applies
     }
 }
@@ -139,7 +140,7 @@ fn pilot(
     let requests = MetricRequest::for_moments(precisions.iter().map(|each| each.metric));
     let settings: Vec<Vec<f64>> = (0..study.points()).map(|point| study.values(point)).collect();
     let mut seen = vec![vec![Measured::default(); requests.len()]; settings.len()];
-    let (first, mut spent, mut needed) = (study.lane(Lane::Pilot), 0, f64::INFINITY);
+    let (first, mut spent, mut needed) = (study.first_seed_of(Stage::Pilot), 0, f64::INFINITY);
     while spent < most && (spent as f64) < needed / 10.0 {
         let end = (2 * spent).max(FEWEST_SEEDS).min(most);
         let blocks = Blocks::whole(first + spent..first + end);

@@ -34,12 +34,12 @@ pub(super) fn doubts(
         .map(|each| each.name.as_str())
         .collect();
     let mut changes = Vec::new();
-    let as_it_is = fingerprint(plan, None, control)?;
+    let unchanged = fingerprint(plan, None, control)?;
     for each in Move::all(study, around, |parameter| assumed.contains(&parameter.name.as_str())) {
         for change in
             (0..2).filter(|&side| each.moves(side)).map(|side| (each.parameter, each.ends[side]))
         {
-            if fingerprint(plan, Some(change), control)? != as_it_is {
+            if fingerprint(plan, Some(change), control)? != unchanged {
                 changes.push(change);
             }
         }
@@ -50,7 +50,7 @@ pub(super) fn doubts(
     for change in changes {
         let test = SequentialTest::run(plan, Some(change), allowance, control)?;
         for (target, doubts) in doubts.iter_mut().enumerate() {
-            match (base.outcome(plan, target), test.outcome(plan, target)) {
+            match (base.outcome(target), test.outcome(target)) {
                 (Outcome::Undecided, _) => {}
                 (_, Outcome::Undecided) => doubts.undecided.push(change),
                 (before, after) if before != after => doubts.overturned_by.push(change),
@@ -71,7 +71,7 @@ fn fingerprint(
     let requests = MetricRequest::for_moments(0..schema.metrics.len());
     let settings: Vec<_> = spread(plan.points.len(), 100)
         .into_iter()
-        .map(|place| study.values_with(plan.points[place], change))
+        .map(|index| study.values_with(plan.points[index], change))
         .collect();
     let blocks = Blocks::whole(study.seeds.start..study.seeds.start + schema.batch_seeds);
     Ok(measure(study, &settings, blocks, &requests, control)?

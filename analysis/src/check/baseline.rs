@@ -128,12 +128,13 @@ impl EarlierRun {
         }
         let strict = Confidence::shared_by(intervals);
         for (point, found) in result.points.iter().enumerate() {
-            let place: Vec<u64> =
+            let coordinates: Vec<u64> =
                 (0..study.axes.len()).map(|axis| study.coordinate(point, axis).to_bits()).collect();
             for (index, (metric, summary)) in
                 study.schema().metrics.iter().zip(&found.summaries).enumerate()
             {
-                let Some(&then) = self.figures.get(&(place.clone(), metric.name.clone())) else {
+                let Some(&then) = self.figures.get(&(coordinates.clone(), metric.name.clone()))
+                else {
                     continue;
                 };
                 let now = Figures::of(summary);

@@ -248,18 +248,18 @@ fn judge(
 
 fn judgement(plan: &Plan, test: &SequentialTest, index: usize) -> Judgement {
     let (target, outcome, rulings) =
-        (&plan.study.targets[index], test.outcome(plan, index), test.on(plan, index));
+        (&plan.study.targets[index], test.outcome(index), test.rulings_on(index));
     let worst = rulings
         .clone()
-        .reduce(|worst, next| if next.1.0.is_worse_than(&worst.1.0) { next } else { worst });
-    let evidence = worst.into_iter().flat_map(|(claim, (ruling, _))| {
-        ruling.evidence.iter().map(move |&(place, estimate)| {
-            let measured = &test.seen[place][plan.claims[claim].request];
+        .reduce(|worst, next| if next.1.is_worse_than(worst.1) { next } else { worst });
+    let evidence = worst.into_iter().flat_map(|(claim, ruling)| {
+        ruling.evidence.iter().map(move |&(point_index, estimate)| {
+            let measured = &test.seen[point_index][claim.request];
             let metric = &plan.study.schema().metrics[target.metric];
             let (seed, rarity) =
-                telling_run(measured, target).unwrap_or((plan.study.seeds.start, None));
+                example_run(measured, target).unwrap_or((plan.study.seeds.start, None));
             Evidence {
-                point: plan.points[place],
+                point: plan.points[point_index],
                 estimate,
                 n: measured.sums.runs.n,
                 unfinished: measured.sums.unfinished(),
@@ -290,15 +290,15 @@ fn judgement(plan: &Plan, test: &SequentialTest, index: usize) -> Judgement {
         status,
         evidence,
         claims: rulings.clone().count(),
-        alike: rulings.filter(|(_, (ruling, _))| ruling.outcome == outcome).count(),
-        seeds: worst.map_or(0, |(_, (_, seeds))| *seeds),
+        alike: rulings.filter(|(_, ruling)| ruling.outcome == outcome).count(),
+        seeds: worst.map_or(0, |(_, ruling)| ruling.seeds),
         remedy: None,
         doubts: None,
     }
 }
 
 /// The run at the statistic or, for a mean that misses a band, the furthest on that side.
-fn telling_run(measured: &Measured, target: &Target) -> Option<(u64, Option<u64>)> {
+fn example_run(measured: &Measured, target: &Target) -> Option<(u64, Option<u64>)> {
     let (distribution, sums) = (&measured.distribution, &measured.sums);
     let at = |percent: f64| distribution.run_at(percent).map(|run| (run.seed, None));
     let is_high = match (target.stat, target.form) {

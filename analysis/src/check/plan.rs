@@ -10,7 +10,7 @@ use crate::measure::MetricRequest;
 use crate::study::{DEFAULT_SEEDS, Study};
 use crate::summary::interval::Confidence;
 use crate::summary::{Measured, Unsettled};
-use crate::target::{Form, Outcome, Stat, Target};
+use crate::target::{Band, Form, Outcome, Stat, Target};
 
 pub const MAX_CHECKED_POINTS: usize = 100_000;
 /// Up to here every distribution is kept, to find a run to replay.
@@ -34,8 +34,8 @@ pub(super) struct Look {
 pub(super) struct Claim {
     pub target: usize,
     pub request: usize,
-    /// Places in the plan's points.
-    pub places: Vec<usize>,
+    /// Indices into the plan's points.
+    pub point_indices: Vec<usize>,
 }
 
 pub(super) struct Plan<'a> {
@@ -48,11 +48,18 @@ pub(super) struct Plan<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Ruling {
     pub outcome: Outcome,
-    /// The places that decide it, or come nearest to breaking it. Without data, no estimate.
+    /// The points that decide it or come nearest to breaking it, as indices into the plan's points.
+    /// A point without data has no estimate.
     pub evidence: Vec<(usize, Option<Estimate>)>,
     /// How far the figures are on the wrong side; below 0 on the right one.
     pub excess: f64,
+    /// The seeds at each point that it rests on.
+    pub seeds: u64,
 }
+
+/// Gives the change in the mean from one of the plan's points to another, if that has been measured
+/// seed by seed. Its interval is narrower than those of the two points would suggest.
+pub(super) type PairedChange<'a> = &'a dyn Fn([usize; 2]) -> Option<Estimate>;
 
 /// The points at which a target holds, in groups that are judged together.
 fn groups(study: &Study, target: &Target) -> Vec<Vec<usize>> {
@@ -89,27 +96,27 @@ impl<'a> Plan<'a> {
                 "`check` takes at most {most} points, and ten times as many points times targets."
             )));
         }
-        let (mut claims, mut places, mut requests) = (Vec::new(), BTreeMap::new(), Vec::new());
+        let (mut claims, mut indices, mut requests) = (Vec::new(), BTreeMap::new(), Vec::new());
         for (index, target) in study.targets.iter().enumerate() {
             let keeps_distribution = target.stat != Stat::Mean || study.points() <= FEW_POINTS;
-            let request = crate::measure::place_in(
+            let request = crate::measure::index_or_push(
                 &mut requests,
                 MetricRequest { metric: target.metric, keeps_distribution },
             );
             for group in groups(study, target) {
-                let place = |point| {
-                    let next = places.len();
-                    *places.entry(point).or_insert(next)
+                let index_of = |point| {
+                    let next = indices.len();
+                    *indices.entry(point).or_insert(next)
                 };
                 claims.push(Claim {
                     target: index,
                     request,
-                    places: group.into_iter().map(place).collect(),
+                    point_indices: group.into_iter().map(index_of).collect(),
                 });
             }
         }
-        let mut points = vec![0; places.len()];
-        places.into_iter().for_each(|(point, place)| points[place] = point);
+        let mut points = vec![0; indices.len()];
+        indices.into_iter().for_each(|(point, index)| points[index] = point);
         Ok(Self { study, claims, points, requests })
     }
 
@@ -133,126 +140,151 @@ impl<'a> Plan<'a> {
 
     /// The intervals that one look needs.
     pub fn intervals(&self) -> usize {
-        self.claims.iter().map(|claim| claim.places.len()).sum()
+        self.claims.iter().map(|claim| claim.point_indices.len()).sum()
     }
 
     pub fn target(&self, claim: &Claim) -> &Target {
         &self.study.targets[claim.target]
     }
 
-    /// `seen` has each place's requests. `paired` may know the change in the mean from one
-    /// place to another better than their own intervals do.
+    /// Judges a claim by what has been `seen`, which is indexed by point and then by request.
     pub fn rule(
         &self,
         claim: &Claim,
         seen: &[Vec<Measured>],
-        Look { confidence, seeds, is_last }: Look,
-        paired: &dyn Fn([usize; 2]) -> Option<Estimate>,
+        look: Look,
+        paired: PairedChange,
     ) -> Ruling {
+        let Look { confidence, seeds, is_last } = look;
         let target = self.target(claim);
         let metric = &self.study.schema().metrics[target.metric];
-        // An extreme is that of the seeds which the scenario asks for, or else of the whole budget.
-        // A budget that does not even buy the first look settles nothing by running out.
+        // A minimum or maximum is final after the seeds that the scenario states, or else after the
+        // whole budget. No look is final if the budget could not even pay for the first one in full.
         let is_last = (is_last || (target.stat.is_extreme() && self.study.has_stated_seeds))
             && seeds >= self.first_seeds();
-        let measured = |at: usize| &seen[claim.places[at]][claim.request];
-        let mut all = Vec::new();
-        for at in 0..claim.places.len() {
-            let Some(estimate) = bounds(measured(at), metric, target.stat, confidence, is_last)
-            else {
+        let measured: Vec<_> =
+            claim.point_indices.iter().map(|&index| &seen[index][claim.request]).collect();
+        let mut estimates = Vec::new();
+        for (&index, measured) in claim.point_indices.iter().zip(&measured) {
+            let Some(estimate) = bounds(measured, metric, target.stat, confidence, is_last) else {
+                let evidence = vec![(index, None)];
                 return Ruling {
                     outcome: Outcome::Undecided,
-                    evidence: vec![(claim.places[at], None)],
+                    evidence,
                     excess: f64::INFINITY,
+                    seeds,
                 };
             };
-            all.push(estimate);
+            estimates.push(estimate);
         }
-        let ruling = |outcome, excess, evidence: &[usize]| Ruling {
-            outcome,
-            excess,
-            evidence: evidence.iter().map(|&at| (claim.places[at], Some(all[at]))).collect(),
-        };
-        let worst = |rulings: &mut dyn Iterator<Item = Ruling>| {
-            rulings.reduce(Ruling::or_worse).expect("a curve has two points")
-        };
+        let curve = Curve { claim, metric, measured, estimates, look: Look { is_last, ..look } };
         match target.form {
-            Form::Band(band) => {
-                let beyond = [
-                    band.min.map(|min| min - all[0].value),
-                    band.max.map(|max| all[0].value - max),
-                ];
-                ruling(
-                    band.judge(all[0].interval()),
-                    beyond.into_iter().flatten().fold(f64::MIN, f64::max),
-                    &[0],
-                )
-            }
-            Form::Trend { is_rising, .. } => {
-                // On the same seeds, a true plateau gives the very same runs.
-                let is_flat = |a: usize, b: usize| {
-                    let scores = measured(a).sums.scores();
-                    scores == measured(b).sums.scores()
-                        && (is_last || scores.min < scores.max)
-                        && measured(a).unsettled(metric) != Some(Unsettled::Unfinished)
-                };
-                let step = |from: usize, to: usize, may_be_flat: bool| {
-                    let (low, high) =
-                        if is_rising { (all[from], all[to]) } else { (all[to], all[from]) };
-                    let outcome = match at_most(low, high) {
-                        _ if is_flat(from, to) && may_be_flat => Outcome::Pass,
-                        _ if is_flat(from, to) && is_last => Outcome::Fail,
-                        Outcome::Pass if !may_be_flat && at_most(high, low) == Outcome::Pass => {
-                            Outcome::Fail
-                        }
-                        Outcome::Pass
-                            if !may_be_flat && at_most(high, low) == Outcome::Undecided =>
-                        {
-                            Outcome::Undecided
-                        }
-                        outcome => outcome,
-                    };
-                    let change = Some([from, to].map(|at| claim.places[at]))
-                        .filter(|_| outcome == Outcome::Undecided)
-                        .and_then(paired);
-                    let outcome = match change.filter(|change| change.is_proven()) {
-                        Some(change) if (change.value > 0.0) == is_rising => Outcome::Pass,
-                        Some(_) => Outcome::Fail,
-                        None => outcome,
-                    };
-                    ruling(outcome, low.value - high.value, &[from, to])
-                };
-                let (whole, steps) = (
-                    step(0, all.len() - 1, false),
-                    worst(&mut (1..all.len()).map(|to| step(to - 1, to, true))),
-                );
-                if steps.outcome == Outcome::Pass { whole } else { steps.or_worse(whole) }
-            }
-            Form::Spread { max_ratio, .. } => {
-                let places = || 0..all.len();
-                let lowest = |end: fn(&Estimate) -> f64| {
-                    places().min_by(|&a, &b| end(&all[a]).total_cmp(&end(&all[b]))).unwrap_or(0)
-                };
-                let against = |low: usize| {
-                    let times = all[low].times(max_ratio);
-                    let all = &all;
-                    places().filter(move |&high| high != low).map(move |high| {
-                        ruling(
-                            at_most(all[high], times),
-                            all[high].value - times.value,
-                            &[high, low],
-                        )
-                    })
-                };
-                let lows = [
-                    lowest(|each| each.low),
-                    lowest(|each| each.high),
-                    (lowest(|each| each.low) + 1) % all.len(),
-                ];
-                worst(&mut lows.into_iter().flat_map(against))
-            }
+            Form::Band(band) => curve.rule_on_band(band),
+            Form::Trend { is_rising, .. } => curve.rule_on_trend(is_rising, paired),
+            Form::Spread { max_ratio, .. } => curve.rule_on_spread(max_ratio),
         }
     }
+}
+
+/// The figures at the points of one claim, in the claim's order. A band has just one point.
+struct Curve<'a> {
+    claim: &'a Claim,
+    metric: &'a Metric,
+    measured: Vec<&'a Measured>,
+    estimates: Vec<Estimate>,
+    look: Look,
+}
+
+impl Curve<'_> {
+    /// A ruling whose `evidence` is given as positions along this curve.
+    fn ruling(&self, outcome: Outcome, excess: f64, evidence: &[usize]) -> Ruling {
+        let cite = |&at: &usize| (self.claim.point_indices[at], Some(self.estimates[at]));
+        Ruling {
+            outcome,
+            excess,
+            evidence: evidence.iter().map(cite).collect(),
+            seeds: self.look.seeds,
+        }
+    }
+
+    fn rule_on_band(&self, band: Band) -> Ruling {
+        let estimate = self.estimates[0];
+        let beyond =
+            [band.min.map(|min| min - estimate.value), band.max.map(|max| estimate.value - max)];
+        let excess = beyond.into_iter().flatten().fold(f64::MIN, f64::max);
+        self.ruling(band.judge(estimate.interval()), excess, &[0])
+    }
+
+    /// A trend holds if no step goes the wrong way, and the last point is beyond the first.
+    fn rule_on_trend(&self, is_rising: bool, paired: PairedChange) -> Ruling {
+        let step = |from, to, may_be_flat| {
+            self.rule_on_step(Step { from, to, is_rising, may_be_flat }, paired)
+        };
+        let whole = step(0, self.estimates.len() - 1, false);
+        let steps = worst((1..self.estimates.len()).map(|to| step(to - 1, to, true)));
+        if steps.outcome == Outcome::Pass { whole } else { steps.or_worse(whole) }
+    }
+
+    fn rule_on_step(&self, step: Step, paired: PairedChange) -> Ruling {
+        let Step { from, to, is_rising, may_be_flat } = step;
+        let [low, high] =
+            if is_rising { [from, to] } else { [to, from] }.map(|at| self.estimates[at]);
+        let is_flat = self.is_flat(from, to);
+        let outcome = match (at_most(low, high), at_most(high, low)) {
+            _ if is_flat && may_be_flat => Outcome::Pass,
+            _ if is_flat && self.look.is_last => Outcome::Fail,
+            (Outcome::Pass, Outcome::Pass) if !may_be_flat => Outcome::Fail,
+            (Outcome::Pass, Outcome::Undecided) if !may_be_flat => Outcome::Undecided,
+            (outcome, _) => outcome,
+        };
+        let change = Some([from, to].map(|at| self.claim.point_indices[at]))
+            .filter(|_| outcome == Outcome::Undecided)
+            .and_then(paired);
+        let outcome = match change.filter(|change| change.is_proven()) {
+            Some(change) if (change.value > 0.0) == is_rising => Outcome::Pass,
+            Some(_) => Outcome::Fail,
+            None => outcome,
+        };
+        self.ruling(outcome, low.value - high.value, &[from, to])
+    }
+
+    /// Under common random numbers, two points of a true plateau give identical runs.
+    fn is_flat(&self, from: usize, to: usize) -> bool {
+        let scores = self.measured[from].sums.scores();
+        scores == self.measured[to].sums.scores()
+            && (self.look.is_last || scores.min < scores.max)
+            && self.measured[from].unsettled(self.metric) != Some(Unsettled::Unfinished)
+    }
+
+    /// A spread holds if no point is above `max_ratio` times another. Only the points that may be
+    /// the lowest need to be compared with all the others.
+    fn rule_on_spread(&self, max_ratio: f64) -> Ruling {
+        let all = &self.estimates;
+        let lowest = |end: fn(&Estimate) -> f64| {
+            (0..all.len()).min_by(|&a, &b| end(&all[a]).total_cmp(&end(&all[b]))).unwrap_or(0)
+        };
+        let against = |low: usize| {
+            let limit = all[low].times(max_ratio);
+            (0..all.len()).filter(move |&high| high != low).map(move |high| {
+                self.ruling(at_most(all[high], limit), all[high].value - limit.value, &[high, low])
+            })
+        };
+        let (by_low_end, by_high_end) = (lowest(|each| each.low), lowest(|each| each.high));
+        // The third is there so that the first is compared with another point too.
+        worst([by_low_end, by_high_end, (by_low_end + 1) % all.len()].into_iter().flat_map(against))
+    }
+}
+
+/// Two positions along a curve, and the way that a trend must go between them.
+struct Step {
+    from: usize,
+    to: usize,
+    is_rising: bool,
+    may_be_flat: bool,
+}
+
+fn worst(rulings: impl Iterator<Item = Ruling>) -> Ruling {
+    rulings.reduce(Ruling::or_worse).expect("a curve has two points")
 }
 
 impl Ruling {

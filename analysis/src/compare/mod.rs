@@ -17,7 +17,7 @@ use crate::study::{Axis, SEED_LIMIT, Study};
 use crate::summary::Unsettled;
 use crate::summary::interval::Confidence;
 pub use pair::{Moves, Pair, Side};
-use play::Match;
+use play::PairedRuns;
 
 pub const MAX_COMPARED_POINTS: usize = 100_000;
 const DEFAULT_TOLERANCE: f64 = 0.01;
@@ -224,25 +224,31 @@ pub fn compare(
     let is_one_game =
         !are_two_models(&a, &b) && a.base.iter().zip(&b.base).all(|(a, b)| a.total_cmp(b).is_eq());
     let mut rows = Vec::new();
-    Match { studies: [&a, &b], places: a.points(), sides: 2, prepare: &prepare, columns: &columns }
-        .play(control, |point, pairs| {
-            for (&[metric, _], pair) in columns.iter().zip(pairs.into_iter().flatten()) {
-                let is_twin = is_one_game && pair.is_identical();
-                let verdict = if is_twin {
-                    Verdict::Same
-                } else {
-                    test.verdict(&a.schema().metrics[metric], &pair)
-                };
-                rows.push(Difference {
-                    point,
-                    metric,
-                    diff: pair.difference(Confidence::PLAIN),
-                    verdict,
-                    has_share_changed: test.has_share_changed(&pair),
-                    pair,
-                });
-            }
-        })?;
+    PairedRuns {
+        studies: [&a, &b],
+        points: a.points(),
+        sides: 2,
+        prepare: &prepare,
+        columns: &columns,
+    }
+    .play(control, |point, pairs| {
+        for (&[metric, _], pair) in columns.iter().zip(pairs.into_iter().flatten()) {
+            let is_twin = is_one_game && pair.is_identical();
+            let verdict = if is_twin {
+                Verdict::Same
+            } else {
+                test.verdict(&a.schema().metrics[metric], &pair)
+            };
+            rows.push(Difference {
+                point,
+                metric,
+                diff: pair.difference(Confidence::PLAIN),
+                verdict,
+                has_share_changed: test.has_share_changed(&pair),
+                pair,
+            });
+        }
+    })?;
     Ok(Comparison { a, b, tolerance: options.tolerance.unwrap_or(DEFAULT_TOLERANCE), rows })
 }
 

@@ -21,9 +21,9 @@ pub struct Moves {
 
 impl Moves {
     fn offer(&mut self, run: Sample) {
-        let place = self.largest.partition_point(|kept| kept.value.abs() >= run.value.abs());
-        if place < SEEDS_KEPT {
-            self.largest.insert(place, run);
+        let index = self.largest.partition_point(|kept| kept.value.abs() >= run.value.abs());
+        if index < SEEDS_KEPT {
+            self.largest.insert(index, run);
             self.largest.truncate(SEEDS_KEPT);
         }
     }

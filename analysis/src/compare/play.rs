@@ -13,10 +13,10 @@ use crate::study::Study;
 use crate::summary::{Accumulator, Moments};
 
 /// At each of some places, a number of sides that play the study's seeds.
-pub(super) struct Match<'a> {
+pub(super) struct PairedRuns<'a> {
     /// That of the first side, and that of the others.
     pub studies: [&'a Study; 2],
-    pub places: usize,
+    pub points: usize,
     pub sides: usize,
     pub prepare: &'a (dyn Fn(usize, usize) -> Result<Box<dyn Prepared>, BadInput> + Sync),
     /// For each metric of the study, its column on the first side and on the others.
@@ -35,7 +35,7 @@ struct Sums {
     pairs: Vec<PairSums>,
 }
 
-impl Match<'_> {
+impl PairedRuns<'_> {
     fn pairs(&self) -> impl Iterator<Item = [usize; 2]> {
         (1..self.sides).flat_map(|second| (0..second).map(move |first| [first, second]))
     }
@@ -56,7 +56,7 @@ impl Match<'_> {
     ) -> Result<(), RunError> {
         let schema = self.studies[0].schema();
         let job = Job {
-            points: self.places,
+            points: self.points,
             seeds: self.studies[0].seeds.clone(),
             batch_seeds: schema.batch_seeds,
             has_large_results: self.sides > 8,

@@ -2,7 +2,7 @@
 
 use starbalance_sim::{Better, Metric, Value};
 
-use super::play::{Match, pair_index};
+use super::play::{PairedRuns, pair_index};
 use super::{CompareOptions, Pair, Side, Test, too_many_points};
 use crate::BadInput;
 use crate::Estimate;
@@ -27,7 +27,7 @@ pub struct Ranking {
 /// One metric at one place.
 #[derive(Clone, Debug)]
 pub struct Contest {
-    pub place: usize,
+    pub context: usize,
     pub metric: usize,
     /// Best first; an option without data comes last.
     pub standings: Vec<Standing>,
@@ -52,8 +52,8 @@ impl Ranking {
         self.study.swept(option).skip(self.study.axes.len() - self.ranked_axes)
     }
 
-    pub fn place(&self, place: usize) -> impl Iterator<Item = (&str, Value<'_>)> {
-        self.study.swept(place * self.options).take(self.study.axes.len() - self.ranked_axes)
+    pub fn context(&self, context: usize) -> impl Iterator<Item = (&str, Value<'_>)> {
+        self.study.swept(context * self.options).take(self.study.axes.len() - self.ranked_axes)
     }
 
     /// The contests whose metric has a better and a worse end. The others have no winner.
@@ -64,7 +64,7 @@ impl Ranking {
     }
 
     /// Whether the options were ranked at more than one setting of the other parameters.
-    pub fn has_several_places(&self) -> bool {
+    pub fn has_several_contexts(&self) -> bool {
         self.study.points() > self.options
     }
 
@@ -83,7 +83,7 @@ impl Ranking {
                 standings.fold((true, 0, u128::MAX), fold);
             beaten_by != 0 && (is_always_beaten || beaten_by & matched_by != 0)
         };
-        (0..self.options).filter(|_| self.has_several_places()).filter(is_out).collect()
+        (0..self.options).filter(|_| self.has_several_contexts()).filter(is_out).collect()
     }
 
     /// The one option that is not, if there is just one.
@@ -122,33 +122,37 @@ pub fn rank(
     }
     let metrics = study.or_headline(&options.metrics);
     let columns: Vec<[usize; 2]> = metrics.iter().map(|&metric| [metric; 2]).collect();
-    let places = study.points() / sides;
-    let confidence = Confidence::shared_by(places * metrics.len() * pair_index(0, sides));
-    let prepare = |place: usize, side: usize| study.prepare(place * sides + side);
+    let contexts = study.points() / sides;
+    let confidence = Confidence::shared_by(contexts * metrics.len() * pair_index(0, sides));
+    let prepare = |context: usize, side: usize| study.prepare(context * sides + side);
     let mut contests = Vec::new();
-    Match { studies: [&study; 2], places, sides, prepare: &prepare, columns: &columns }.play(
-        control,
-        |place, all| {
-            for (&metric, pairs) in metrics.iter().zip(all) {
-                let table = League {
-                    metric: &study.schema().metrics[metric],
-                    pairs,
-                    test: Test { confidence, tolerance: options.tolerance },
-                };
-                contests.push(Contest { place, metric, standings: table.standings(sides) });
-            }
-        },
-    )?;
+    PairedRuns {
+        studies: [&study; 2],
+        points: contexts,
+        sides,
+        prepare: &prepare,
+        columns: &columns,
+    }
+    .play(control, |context, all| {
+        for (&metric, pairs) in metrics.iter().zip(all) {
+            let tests = PairwiseTests {
+                metric: &study.schema().metrics[metric],
+                pairs,
+                test: Test { confidence, tolerance: options.tolerance },
+            };
+            contests.push(Contest { context, metric, standings: tests.standings(sides) });
+        }
+    })?;
     Ok(Ranking { study, ranked_axes, options: sides, contests })
 }
 
-struct League<'a> {
+struct PairwiseTests<'a> {
     metric: &'a Metric,
     pairs: Vec<Pair>,
     test: Test,
 }
 
-impl League<'_> {
+impl PairwiseTests<'_> {
     fn sign(&self) -> f64 {
         if self.metric.better == Better::Lower { -1.0 } else { 1.0 }
     }

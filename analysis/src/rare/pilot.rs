@@ -12,7 +12,7 @@ use starbalance_sim::{Batch, Luck, MetricKind, Prepared};
 use super::Seed;
 use super::weighing::{USUAL_RARITY, Weighing};
 use crate::control::Control;
-use crate::study::{DEFAULT_SEEDS, Lane, Study, spread};
+use crate::study::{DEFAULT_SEEDS, Stage, Study, spread};
 use crate::summary::Moments;
 
 /// The rarities to try for a game in which likelier outcomes combine into rare ones.
@@ -32,8 +32,8 @@ const LEAST_KURTOSIS: f64 = 20.0;
 /// An outcome that the seeds of a study will see this often is not rare.
 const OFTEN: f64 = 100.0;
 /// Forced runs must cut the variance that they stand for by this factor to be worth playing.
-const LEAST_SAVING: f64 = 4.0;
-const LEAST_FINDS: f64 = 2.5;
+const LEAST_VARIANCE_REDUCTION: f64 = 4.0;
+const LEAST_EFFECTIVE_RUNS: f64 = 2.5;
 
 /// One seed of the pilot.
 struct Trial {
@@ -75,7 +75,7 @@ fn settings(study: &Study) -> Vec<Vec<f64>> {
 
 /// For each setting, its trials. Only those at a low rarity have forced runs.
 fn play(study: &Study, rarity: u64, count: u64, control: &Control) -> Option<Vec<Vec<Trial>>> {
-    let first = study.lane(Lane::Pilot);
+    let first = study.first_seed_of(Stage::Pilot);
     let trials_of = |model: Box<dyn Prepared>| {
         let play = |batch: &mut Batch, seed| {
             let seed = Seed { model: &*model, seed, rarity };
@@ -91,18 +91,20 @@ fn for_combinations(
     study: &Study,
     rarity: u64,
     count: u64,
-    finds: f64,
+    effective_runs: f64,
     control: &Control,
 ) -> Option<Weighing> {
     let (settings, metrics) = (play(study, rarity, count, control)?, &study.schema().metrics);
-    let at_any = |metric: usize, holds: &dyn Fn(Swings) -> bool| {
-        settings.iter().any(|trials| holds(Swings::of(trials, metric)))
+    let at_any = |metric: usize, holds: &dyn Fn(ForcedEffects) -> bool| {
+        settings.iter().any(|trials| holds(ForcedEffects::of(trials, metric)))
     };
-    let needs_it =
-        |swings: Swings| swings.need_low_rarity(study.seed_count()) && swings.finds() >= finds;
+    let needs_it = |effects: ForcedEffects| {
+        effects.need_low_rarity(study.seed_count()) && effects.effective_runs() >= effective_runs
+    };
     // The interval of a flag allows for outcomes that have not been seen.
     let mut amounts = (0..metrics.len()).filter(|&metric| metrics[metric].kind != MetricKind::Flag);
-    let plain = (0..metrics.len()).filter(|&metric| !at_any(metric, &Swings::are_worth_weighing));
+    let plain =
+        (0..metrics.len()).filter(|&metric| !at_any(metric, &ForcedEffects::are_worth_weighing));
     amounts.any(|metric| at_any(metric, &needs_it)).then(|| Weighing {
         rarity,
         expects_rare_rolls: true,
@@ -123,7 +125,7 @@ fn choose(study: &Study, runs: u64, control: &Control) -> Option<Weighing> {
                 study,
                 rarity,
                 (16 * count).min(4 * MOST_TRIALS),
-                LEAST_FINDS,
+                LEAST_EFFECTIVE_RUNS,
                 control,
             )
         {
@@ -160,7 +162,7 @@ fn mean_rates(trials: &[Trial]) -> BTreeMap<u64, f64> {
 }
 
 /// What the forced runs of one setting do to one metric.
-struct Swings {
+struct ForcedEffects {
     /// Each run's weight, and the difference that it makes as a share of the largest.
     weighted: Vec<(f64, f64)>,
     trials: f64,
@@ -169,7 +171,7 @@ struct Swings {
     has_rare: bool,
 }
 
-impl Swings {
+impl ForcedEffects {
     fn of(trials: &[Trial], metric: usize) -> Self {
         let (mut weighted, mut has_rare) = (Vec::new(), false);
         for Trial { rates, base, forced } in trials {
@@ -181,26 +183,27 @@ impl Swings {
                 weighted.push((forced.weight, row[metric] - base[metric]));
             }
         }
-        let largest = weighted.iter().map(|(_, swing)| swing.abs()).fold(0.0, f64::max);
-        weighted.iter_mut().for_each(|(_, swing)| *swing /= largest);
+        let largest = weighted.iter().map(|(_, difference)| difference.abs()).fold(0.0, f64::max);
+        weighted.iter_mut().for_each(|(_, difference)| *difference /= largest);
         let base = Moments::of(&trials.iter().map(|trial| trial.base[metric]).collect::<Vec<_>>());
         let base_variance = (base.sd().unwrap_or(0.0) / largest).powi(2);
         Self { weighted, trials: trials.len() as f64, base_variance, has_rare }
     }
 
-    fn mean(&self, weight_power: i32, swing_power: i32) -> f64 {
-        let term =
-            |(weight, swing): &(f64, f64)| weight.powi(weight_power) * swing.powi(swing_power);
+    fn mean(&self, weight_power: i32, difference_power: i32) -> f64 {
+        let term = |(weight, difference): &(f64, f64)| {
+            weight.powi(weight_power) * difference.powi(difference_power)
+        };
         self.weighted.iter().map(term).sum::<f64>() / self.trials
     }
 
     /// How many times less variance the forced runs have than the plain runs that they stand for.
-    fn saving(&self) -> f64 {
+    fn variance_reduction(&self) -> f64 {
         self.mean(1, 2) / self.mean(2, 2)
     }
 
     /// The effective number of forced runs that make up the variance.
-    fn finds(&self) -> f64 {
+    fn effective_runs(&self) -> f64 {
         self.trials * self.mean(1, 2).powi(2) / self.mean(2, 4)
     }
 
@@ -208,11 +211,11 @@ impl Swings {
     fn need_low_rarity(&self, seeds: u64) -> bool {
         let kurtosis = self.mean(1, 4) / (self.mean(1, 2) + self.base_variance).powi(2);
         kurtosis > (seeds as f64 / RUNS_PER_KURTOSIS).max(LEAST_KURTOSIS)
-            && self.saving() > LEAST_SAVING
+            && self.variance_reduction() > LEAST_VARIANCE_REDUCTION
     }
 
     /// A metric that no forced run has moved is weighed, since that costs it nothing.
     fn are_worth_weighing(self) -> bool {
-        self.has_rare || self.saving().is_nan() || self.saving() > 1.0
+        self.has_rare || self.variance_reduction().is_nan() || self.variance_reduction() > 1.0
     }
 }

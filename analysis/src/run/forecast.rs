@@ -13,9 +13,9 @@ use crate::rows::Rows;
 use crate::study::Study;
 
 /// The trial is at most one part in this many of the job.
-const SMALLNESS: u128 = 200;
+const TRIAL_PART: u128 = 200;
 const MOST_BATCHES: u128 = 64;
-const PATIENCE: Duration = Duration::from_millis(300);
+const TIME_LIMIT: Duration = Duration::from_millis(300);
 /// In `summary.csv`, and once more while the job runs.
 const BYTES_PER_SUMMARY: f64 = 300.0;
 
@@ -42,7 +42,7 @@ impl Forecast {
         let left = progress.batches_left();
         let [first, end] = [left.start, left.end].map(|batch| job(study, false).runs_before(batch));
         let runs = u64::try_from(end - first).unwrap_or(u64::MAX);
-        let trials = ((left.end - left.start) / SMALLNESS).min(MOST_BATCHES);
+        let trials = ((left.end - left.start) / TRIAL_PART).min(MOST_BATCHES);
         // The job itself will meet a failure again, and keep what comes before it.
         let cost = (trials > 0).then(|| {
             cost(study, left, trials, (end - first) as f64, row_bytes, &control.uncounted()).ok()
@@ -78,7 +78,7 @@ fn cost(
         let ((.., first), (task, columns, second)) = (play(trial)?, play(trial)?);
         Ok((task, columns, first.min(second)))
     };
-    let in_time = |&trial: &u64| trial == 0 || start.elapsed() < PATIENCE;
+    let in_time = |&trial: &u64| trial == 0 || start.elapsed() < TIME_LIMIT;
     let played: Vec<_> = (0..trials as u64)
         .into_par_iter()
         .filter(in_time)

@@ -31,7 +31,7 @@ pub struct Progress {
 enum Played {
     /// Summarised by the thread that played it, since a sweep of small points is mostly summaries.
     Point(PointResult),
-    PartialSummary(PartialSummary),
+    Part(PartialSummary),
 }
 
 pub(super) fn job(study: &Study, keeps_rows: bool) -> Job {
@@ -82,7 +82,7 @@ impl Progress {
             let seeds = partial.seeds.clone();
             let played = match seeds == study.seeds {
                 true => Played::Point(partial.summarise(study)),
-                false => Played::PartialSummary(partial),
+                false => Played::Part(partial),
             };
             let outcome = (seeds, played, columns);
             match fault {
@@ -97,7 +97,7 @@ impl Progress {
             }
             match played {
                 Played::Point(point) => self.points.push(point),
-                Played::PartialSummary(partial) => self.add(study, partial),
+                Played::Part(partial) => self.add(study, partial),
             }
             self.played.end += u128::from((seeds.end - seeds.start).div_ceil(job.batch_seeds));
             after_each(self, rows.as_deref_mut())?;

@@ -4,7 +4,7 @@ use starbalance_sim::Parameter;
 
 use super::jackknife::{BLOCKS, as_share, jackknife, without};
 use super::moves::Move;
-use super::shortlist::{reconcile, rough_swings};
+use super::shortlist::{rough_swings, shorten_until_legal};
 use super::{Influence, Influences, Shift, Variances};
 use crate::RunError;
 use crate::control::Control;
@@ -71,7 +71,7 @@ pub(super) fn screen(
     if moves.len() > SHORTLIST * metrics.len()
         && budget / ((1 + 2 * moves.len() * points) as u64) < AMPLE_SEEDS
     {
-        reconcile(study, &mut moves);
+        shorten_until_legal(study, &mut moves);
         left -= budget / 2;
         listed.clear();
         for (changes, swings) in
@@ -144,7 +144,7 @@ pub(super) fn screen(
             &moves,
             &changes,
             &listed,
-            (&current, &luck[slot]),
+            CurrentRules { sums: &current, luck: &luck[slot] },
             unfinished.fold(0.0, f64::max),
         )
     };
@@ -155,12 +155,19 @@ fn pooled_sums<'a>(blocks: impl Iterator<Item = &'a Sums>) -> Sums {
     blocks.cloned().fold(Sums::default(), Merge::merge)
 }
 
+/// One metric under the current rules.
+struct CurrentRules<'a> {
+    sums: &'a Sums,
+    /// For each point, the number of runs that the metric applies to, and their standard deviation.
+    luck: &'a [(f64, f64)],
+}
+
 fn ranked(
     metric: usize,
     moves: &[Move],
     changes: &[Changes],
     listed: &[usize],
-    (current, luck): (&Sums, &[(f64, f64)]),
+    CurrentRules { sums: current, luck }: CurrentRules,
     unfinished: f64,
 ) -> Influences {
     let unit = unit_for(luck.iter().map(|&(_, sd)| sd).fold(largest(changes), f64::max));

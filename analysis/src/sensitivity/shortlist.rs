@@ -12,10 +12,10 @@ use crate::RunError;
 use crate::control::Control;
 use crate::measure::fold;
 use crate::rare::Runs;
-use crate::study::{Lane, Study};
+use crate::study::{Stage, Study};
 use crate::summary::Sums;
 
-const REHEARSALS: u64 = 200;
+const LEGALITY_TRIALS: u64 = 200;
 
 /// The side that each constant takes in a trial.
 fn sides(trial: u64, count: usize) -> Vec<usize> {
@@ -35,8 +35,8 @@ fn setting(
 }
 
 /// Shortens moves that are legal alone but not together.
-pub(super) fn reconcile(study: &Study, moves: &mut [Move]) {
-    for trial in 0..REHEARSALS {
+pub(super) fn shorten_until_legal(study: &Study, moves: &mut [Move]) {
+    for trial in 0..LEGALITY_TRIALS {
         let (sides, point) = (sides(trial, moves.len()), trial as usize % study.points());
         let is_legal = |moves: &[Move]| {
             study.model.prepare(&setting(study, point, moves, sides.iter().copied())).is_ok()
@@ -62,7 +62,7 @@ pub(super) fn rough_swings(
     let trials = (budget / (2 * seeds_each * BLOCKS as u64)).max(1);
     let job = Job { points: BLOCKS, seeds: 0..trials, batch_seeds: 8, has_large_results: true };
     let play_trial = |trial: u64, runs: &mut Runs| {
-        let first = study.lane(Lane::Search) + trial * seeds_each;
+        let first = study.first_seed_of(Stage::Search) + trial * seeds_each;
         let (sides, mut gaps) = (sides(first, moves.len()), vec![0.0; metrics.len()]);
         for (flip, sign) in [(0, 1.0), (1, -1.0)] {
             let values = setting(

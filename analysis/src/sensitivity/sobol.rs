@@ -16,7 +16,7 @@ use crate::RunError;
 use crate::control::Control;
 use crate::measure::fold;
 use crate::rare::Runs;
-use crate::study::{Lane, Study, equations};
+use crate::study::{Stage, Study, equations};
 use crate::summary::checked_moments;
 use crate::summary::{Merge, Moments, unit_for};
 use crate::varied::{MAX_VARIED, SEQUENCE_LENGTH, Varied, sobol};
@@ -42,14 +42,20 @@ impl Mixtures {
         } else {
             (0..factors).flat_map(|step| [all >> step, all ^ (all >> step)]).collect()
         };
-        let place = |mask: u64| masks.iter().position(|&own| own == mask);
+        let index_of = |mask: u64| masks.iter().position(|&own| own == mask);
         let edge = |from: usize, factor: usize| {
-            place(masks[from] | 1 << factor).filter(|&to| to != from).map(|to| (from, to, factor))
+            index_of(masks[from] | 1 << factor)
+                .filter(|&to| to != from)
+                .map(|to| (from, to, factor))
         };
         let edges = (0..masks.len())
             .flat_map(|from| (0..factors).filter_map(move |factor| edge(from, factor)))
             .collect();
-        Self { opposite: masks.iter().filter_map(|mask| place(all ^ mask)).collect(), edges, masks }
+        Self {
+            opposite: masks.iter().filter_map(|mask| index_of(all ^ mask)).collect(),
+            edges,
+            masks,
+        }
     }
 }
 
@@ -59,7 +65,7 @@ struct Cell {
     /// The scores of each half of the seeds.
     halves: [Moments; 2],
     /// The root of the sum of squares that rare outcomes would add to plain runs.
-    rare_swing: f64,
+    rare_deviation: f64,
     unfinished: f64,
 }
 
@@ -120,11 +126,12 @@ impl Sums {
         let product = |a: [f64; 2], b: [f64; 2]| (a[0] * b[1] + a[1] * b[0]) / 4.0;
         let share = 1.0 / means.len() as f64;
         self.rows += 1.0;
-        for (mixture, Cell { halves: [one, other], rare_swing, .. }) in cells.iter().enumerate() {
+        for (mixture, Cell { halves: [one, other], rare_deviation, .. }) in cells.iter().enumerate()
+        {
             let (both, across) = (one.merge(*other), gap(mixture, mixtures.opposite[mixture]));
             self.mean += share * (means[mixture][0] + means[mixture][1]) / 2.0;
             self.luck += share * both.squares_in(unit) / (both.n - 1) as f64;
-            self.rare_luck += share * (rare_swing * scale).powi(2) / both.n as f64;
+            self.rare_luck += share * (rare_deviation * scale).powi(2) / both.n as f64;
             self.variance += share * product(across, across);
         }
         let share = self.total.len() as f64 / mixtures.edges.len() as f64;
@@ -264,12 +271,12 @@ impl Design<'_> {
                         cell.unfinished += marks.map_or(0.0, |marks| {
                             marks.iter().filter(|&&mark| mark == 1.0).count() as f64
                         });
-                        let swings = runs
+                        let differences = runs
                             .forced(metric)
                             .map(|(_, [base, forced], weight)| weight.sqrt() * (forced - base));
-                        cell.rare_swing = swings
-                            .filter(|swing| !swing.is_nan())
-                            .fold(cell.rare_swing, libm::hypot);
+                        cell.rare_deviation = differences
+                            .filter(|difference| !difference.is_nan())
+                            .fold(cell.rare_deviation, libm::hypot);
                     }
                 }
             }
@@ -359,7 +366,7 @@ pub(super) fn indices(
         let rows = ((seeds as f64 / seeds_wanted) as usize).clamp(FEWEST_ROWS, SEQUENCE_LENGTH);
         Design { study, factors, metrics, mixtures, rows: 1 << rows.ilog2(), seeds, first_seed }
     };
-    let pilot = design(false, budget / 100, 2.0, study.lane(Lane::Pilot));
+    let pilot = design(false, budget / 100, 2.0, study.first_seed_of(Stage::Pilot));
     let wanted =
         pilot.play(control)?.iter().map(|blocks| pilot.seeds_wanted(blocks)).fold(1.0, f64::max);
     let runs = budget - pilot.runs();

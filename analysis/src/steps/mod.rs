@@ -4,7 +4,7 @@
 //! same. That tells a plateau from noise. A coarse sweep makes any steep curve look like a cliff, so
 //! each suspect step is then bisected.
 
-mod zoom;
+mod bisection;
 
 use std::collections::BTreeMap;
 
@@ -15,12 +15,12 @@ use crate::RunError;
 use crate::control::Control;
 use crate::run::RunResult;
 use crate::summary::Summary;
-use zoom::Zoom;
+use bisection::Bisection;
 
 /// A cliff is this many times as steep as the curve on either side.
 const STEEPNESS: f64 = 8.0;
 /// The standard errors that a step must exceed: enough for the many steps of a large sweep.
-const PROOF: f64 = 5.0;
+const LEAST_ERRORS: f64 = 5.0;
 /// The share of the curve's height below which a step is not worth naming.
 const LEAST_HEIGHT: f64 = 0.02;
 
@@ -77,11 +77,11 @@ impl Step {
     }
 
     fn is_proven(self) -> bool {
-        !self.is_flat && self.height > PROOF * self.error
+        !self.is_flat && self.height > LEAST_ERRORS * self.error
     }
 
     /// Uneven stops must not make a cliff: it is both taller and steeper than its neighbour.
-    fn towers_over(self, other: Self) -> bool {
+    fn is_much_steeper_than(self, other: Self) -> bool {
         let most = (other.height + 2.0 * other.error) * (self.width / other.width).max(1.0);
         other.is_flat || self.height > STEEPNESS * most
     }
@@ -89,14 +89,14 @@ impl Step {
 
 /// What looks like a feature at the sweep's own stops. For a dead zone, `edges` has the stops beyond its
 /// two ends, where the curve seems to leave it sharply.
-struct Suspect {
+struct Candidate {
     shape: Shape,
     from: usize,
     to: usize,
     edges: [Option<usize>; 2],
 }
 
-fn suspects(curve: &[(f64, &Summary)]) -> Vec<Suspect> {
+fn candidates(curve: &[(f64, &Summary)]) -> Vec<Candidate> {
     let steps: Vec<Step> = curve.windows(2).map(|pair| Step::between(pair[0], pair[1])).collect();
     let means = || curve.iter().filter_map(|(_, summary)| summary.mean());
     let height = means().fold(f64::NEG_INFINITY, f64::max) - means().fold(f64::INFINITY, f64::min);
@@ -106,14 +106,15 @@ fn suspects(curve: &[(f64, &Summary)]) -> Vec<Suspect> {
     let is_cliff = |at: usize| {
         let (step, sides) = (steps[at], around(at, at + 1));
         // At the end of a sweep, a curve such as 1/x drops as sharply as a cliff.
-        let has_footing = sides.iter().all(Option::is_some)
+        let is_interior_or_by_plateau = sides.iter().all(Option::is_some)
             || sides.iter().flatten().any(|&side| steps[side].is_flat);
         step.is_proven()
             && step.height >= LEAST_HEIGHT * height
-            && has_footing
-            && sides.iter().flatten().all(|&side| step.towers_over(steps[side]))
+            && is_interior_or_by_plateau
+            && sides.iter().flatten().all(|&side| step.is_much_steeper_than(steps[side]))
     };
-    let cliff = |at: usize| Suspect { shape: Shape::Cliff, from: at, to: at + 1, edges: [None; 2] };
+    let cliff =
+        |at: usize| Candidate { shape: Shape::Cliff, from: at, to: at + 1, edges: [None; 2] };
     let mut found: Vec<_> = (0..steps.len()).filter(|&at| is_cliff(at)).map(cliff).collect();
     let mut from = 0;
     for stretch in steps.chunk_by(|a, b| a.is_flat == b.is_flat) {
@@ -125,7 +126,7 @@ fn suspects(curve: &[(f64, &Summary)]) -> Vec<Suspect> {
         };
         let [before, after] = around(from, to).map(|step| step.filter(is_edge));
         if stretch[0].is_flat && before.or(after).is_some() {
-            found.push(Suspect {
+            found.push(Candidate {
                 shape: Shape::DeadZone,
                 from,
                 to,
@@ -148,20 +149,20 @@ impl RunResult {
         if let Some(found) = self.features.get() {
             return Ok(found);
         }
-        let (control, suspects) = (&control.uncounted(), self.suspects());
-        let mut zoom = Zoom::new(&self.study, control);
+        let (control, candidates) = (&control.uncounted(), self.candidates());
+        let mut bisection = Bisection::new(&self.study, control);
         let confirm = |(feature, edges): &(Feature, [Option<f64>; 2])| match feature.shape {
-            Shape::Cliff => zoom.cliffs(feature.clone()),
-            Shape::DeadZone => Vec::from_iter(zoom.dead_zone(feature.clone(), *edges)),
+            Shape::Cliff => bisection.cliffs(feature.clone()),
+            Shape::DeadZone => Vec::from_iter(bisection.dead_zone(feature.clone(), *edges)),
         };
-        let found = suspects.iter().flat_map(confirm).collect();
-        if !suspects.is_empty() {
+        let found = candidates.iter().flat_map(confirm).collect();
+        if !candidates.is_empty() {
             control.go_on()?;
         }
         Ok(self.features.get_or_init(|| found))
     }
 
-    fn suspects(&self) -> Vec<(Feature, [Option<f64>; 2])> {
+    fn candidates(&self) -> Vec<(Feature, [Option<f64>; 2])> {
         let study = &self.study;
         let mut found = BTreeMap::new();
         for (axis, swept) in study.axes.iter().enumerate() {
@@ -178,7 +179,7 @@ impl RunResult {
             let starts_curve =
                 |point: &usize| stops.len() > 2 && (point / stride).is_multiple_of(count);
             let starts = (0..study.points()).into_par_iter().filter(starts_curve);
-            let on_curves = starts.flat_map_iter(|point| self.suspects_from(point, axis, &stops));
+            let on_curves = starts.flat_map_iter(|point| self.candidates_from(point, axis, &stops));
             for (ends, feature, edges) in on_curves.collect::<Vec<_>>() {
                 let key = (axis, feature.metric, ends, feature.shape);
                 found.entry(key).or_insert((feature, edges)).0.curves += 1;
@@ -188,7 +189,7 @@ impl RunResult {
     }
 
     /// On the curves of every metric that start at `point`, each with the places of its ends among `stops`.
-    fn suspects_from(
+    fn candidates_from(
         &self,
         point: usize,
         axis: usize,
@@ -201,7 +202,7 @@ impl RunResult {
                 (values[stop], &self.points[point + stop * stride].summaries[metric])
             };
             let curve: Vec<_> = stops.iter().map(at).collect();
-            for Suspect { shape, from, to, edges } in suspects(&curve) {
+            for Candidate { shape, from, to, edges } in candidates(&curve) {
                 let ends = [from, to];
                 let means = ends.map(|end| curve[end].1.mean().unwrap_or(f64::NAN));
                 let [from, to] = ends.map(|end| curve[end].0);

@@ -23,7 +23,7 @@ pub const MAX_POINTS: usize = 1_000_000;
 /// Seeds stay below this, so that spreadsheets and JSON keep every digit.
 pub const SEED_LIMIT: u64 = 1_000_000_000_000_000;
 /// Those of the lanes go up to this, and can be replayed too.
-pub const LANE_SEED_LIMIT: u64 = 5 * SEED_LIMIT;
+pub const STAGE_SEED_LIMIT: u64 = 5 * SEED_LIMIT;
 pub const DEFAULT_SEEDS: u64 = 10_000;
 /// The column that names the rows of a sheet of points.
 pub const LABEL: &str = "label";
@@ -61,7 +61,7 @@ pub struct Axis {
 
 /// Seeds for the parts of an analysis whose luck must not show in its answer.
 #[derive(Clone, Copy)]
-pub(crate) enum Lane {
+pub(crate) enum Stage {
     Pilot = 1,
     Search = 2,
     Refinement = 3,
@@ -163,8 +163,8 @@ impl Study {
     }
 
     /// The first seed of a lane, beyond every seed that a user can name.
-    pub(crate) fn lane(&self, lane: Lane) -> u64 {
-        self.seeds.start + lane as u64 * SEED_LIMIT
+    pub(crate) fn first_seed_of(&self, stage: Stage) -> u64 {
+        self.seeds.start + stage as u64 * SEED_LIMIT
     }
 
     /// Some metrics, or if there are none the headline.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use starbalance_sim::{Catalog, Simulator, names};
 
-use super::{Axis, DEFAULT_SEEDS, LABEL, LANE_SEED_LIMIT, MAX_POINTS, SEED_LIMIT, Study};
+use super::{Axis, DEFAULT_SEEDS, LABEL, MAX_POINTS, SEED_LIMIT, STAGE_SEED_LIMIT, Study};
 use crate::settings::sweep::{axis_values, levels, too_many};
 use crate::settings::{
     Entry, PointSource, Points, Rules, Scenario, Seen, Settings, find_parameter, parse_whole,
@@ -247,7 +247,7 @@ impl Study {
 
 /// For a replay.
 pub fn parse_seed(typed: &str) -> Result<u64, String> {
-    parse_whole(typed, 0, LANE_SEED_LIMIT - 1)
+    parse_whole(typed, 0, STAGE_SEED_LIMIT - 1)
 }
 
 fn seeds(levels: &[&Settings]) -> Result<std::ops::Range<u64>, BadInput> {

@@ -44,7 +44,7 @@ pub struct Bucket {
 
 impl Bucket {
     /// Its place among all buckets that drop so many bits.
-    fn place(&self, dropped: u32) -> u64 {
+    fn key(&self, dropped: u32) -> u64 {
         sortable(self.lowest.value) >> dropped
     }
 }
@@ -113,7 +113,7 @@ impl Distribution {
     fn widen(&mut self, dropped: u32) {
         if dropped_bits(self.range()) < dropped {
             self.buckets.dedup_by(|next, kept| {
-                let is_one = next.place(dropped) == kept.place(dropped);
+                let is_one = next.key(dropped) == kept.key(dropped);
                 if is_one {
                     (kept.highest, kept.runs) = (next.highest, kept.runs + next.runs);
                 }
@@ -136,7 +136,7 @@ impl Distribution {
         let mut merged = Vec::with_capacity(ours.len().max(theirs.len()) + 16);
         let (mut i, mut j) = (0, 0);
         while let (Some(a), Some(b)) = (ours.get(i), theirs.get(j)) {
-            let order = a.place(dropped).cmp(&b.place(dropped));
+            let order = a.key(dropped).cmp(&b.key(dropped));
             // Which of the two is lower is a toss-up, so a branch would often be mispredicted.
             let lower = *select_unpredictable(b.lowest.value < a.lowest.value, b, a);
             merged.push(if order == Ordering::Equal {

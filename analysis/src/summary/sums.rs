@@ -41,7 +41,7 @@ pub struct Weighed {
     /// The weight of the forced run, times the difference that it makes.
     pub added: Moments,
     /// That difference times the root of the weight. Its mean square is the variance that rare outcomes make.
-    pub swings: Moments,
+    pub scaled_differences: Moments,
     /// The weight where only the forced run has the metric, and minus it where only the base run has.
     pub gained_weight: Moments,
     /// That, times the metric's value.
@@ -59,14 +59,14 @@ impl Weighed {
     fn of(runs: &Runs, column: usize) -> Self {
         let (mut sums, scores) = (Self::default(), runs.scores(column));
         let mut terms = [(); 4].map(|()| vec![0.0; scores.len()]);
-        let [added, swings, gained_weight, gained_value] = &mut terms;
+        let [added, scaled_differences, gained_weight, gained_value] = &mut terms;
         for (run, [base, forced], weight) in runs.forced(column) {
             let example = || runs.example(run);
             sums.lowest.offer(-forced, example);
             sums.highest.offer(forced, example);
             match (base.is_nan(), forced.is_nan()) {
                 (false, false) if base != forced => {
-                    (added[run], swings[run]) =
+                    (added[run], scaled_differences[run]) =
                         (weight * (forced - base), weight.sqrt() * (forced - base));
                 }
                 (true, false) => {
@@ -86,10 +86,18 @@ impl Weighed {
             sums.strongest.offer((added[run] + gained_value[run]).abs(), example);
         }
         for (run, _) in scores.iter().enumerate().filter(|(_, score)| score.is_nan()) {
-            (added[run], swings[run]) = (f64::NAN, f64::NAN);
+            (added[run], scaled_differences[run]) = (f64::NAN, f64::NAN);
         }
-        let [added, swings, gained_weight, gained_value] = terms.map(|term| Moments::of(&term));
-        Self { scores: Moments::of(scores), added, swings, gained_weight, gained_value, ..sums }
+        let [added, scaled_differences, gained_weight, gained_value] =
+            terms.map(|term| Moments::of(&term));
+        Self {
+            scores: Moments::of(scores),
+            added,
+            scaled_differences,
+            gained_weight,
+            gained_value,
+            ..sums
+        }
     }
 
     /// For runs that no rare outcome has moved.
@@ -98,7 +106,7 @@ impl Weighed {
         Box::new(Self {
             scores: sums.runs,
             added: applying,
-            swings: applying,
+            scaled_differences: applying,
             gained_weight: all,
             gained_value: all,
             ..Self::default()
@@ -113,7 +121,7 @@ impl Weighed {
         Self {
             scores: self.scores.merge(later.scores),
             added: self.added.merge(later.added),
-            swings: self.swings.merge(later.swings),
+            scaled_differences: self.scaled_differences.merge(later.scaled_differences),
             gained_weight: self.gained_weight.merge(later.gained_weight),
             gained_value: self.gained_value.merge(later.gained_value),
             lowest: self.lowest.merge(later.lowest),
@@ -202,7 +210,7 @@ impl Sums {
 
     /// The root of the variance that rare outcomes add to single runs.
     pub fn rare_sd(&self) -> f64 {
-        self.weighed.as_ref().map_or(0.0, |weighed| weighed.swings.root_mean_square())
+        self.weighed.as_ref().map_or(0.0, |weighed| weighed.scaled_differences.root_mean_square())
     }
 
     /// The lowest and the highest value of any run, the forced ones included.

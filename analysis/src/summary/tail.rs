@@ -14,7 +14,7 @@ const LEAST_DEPTH: usize = 8;
 /// Above this shape, the runs understate their own skew.
 const LONG_SHAPE: f64 = 0.45;
 /// The standard errors by which a shape must pass that to be heavy.
-const PROOF: f64 = 4.0;
+const HEAVY_ERRORS: f64 = 4.0;
 /// The least shape that the outermost quarter of a heavy tail shows.
 const OUTER_SHAPE: f64 = 0.4;
 /// While the furthest run makes less than this share of the variance, no few runs carry the mean.
@@ -88,7 +88,7 @@ impl Tail {
             outer.len() < LEAST_DEPTH || mean_over(&outer[outer.len() / 4..]) > OUTER_SHAPE;
         if widest >= LONE_GAP * sum || shape <= LONG_SHAPE {
             TailShape::Light
-        } else if !goes_on || shape <= LONG_SHAPE * (1.0 + PROOF / (depth as f64).sqrt()) {
+        } else if !goes_on || shape <= LONG_SHAPE * (1.0 + HEAVY_ERRORS / (depth as f64).sqrt()) {
             TailShape::Long
         } else {
             TailShape::Heavy

@@ -81,7 +81,7 @@ pub(super) fn confirm(
     };
     let result = |(goal, (before, after)): (&Goal, (&Measured, &Measured))| Confirmed {
         target: goal.target,
-        point: evaluator.points[goal.place],
+        point: evaluator.points[goal.point_index],
         before: evaluator.estimate(goal, before, Confidence::PLAIN),
         after: evaluator.estimate(goal, after, Confidence::PLAIN),
         outcome: outcome(evaluator, goal, after, tail),

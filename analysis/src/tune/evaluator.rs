@@ -11,7 +11,7 @@ use crate::Estimate;
 use crate::RunError;
 use crate::control::Control;
 use crate::measure::{Blocks, MetricRequest, measure};
-use crate::study::{Lane, Study};
+use crate::study::{Stage, Study};
 use crate::summary::interval::Confidence;
 use crate::summary::{Measured, Moments};
 
@@ -28,10 +28,10 @@ pub(super) struct Residual {
     pub noise: f64,
     blocks: [f64; BLOCKS],
     /// What one odd run would add.
-    grain: f64,
+    least_noise: f64,
 }
 
-pub(super) type Readings = Rc<[Residual]>;
+pub(super) type Residuals = Rc<[Residual]>;
 
 impl Residual {
     /// The standard error of the difference from a residual on the same seeds.
@@ -41,7 +41,7 @@ impl Residual {
         }));
         match gaps.sd() {
             Some(sd) if gaps.n == BLOCKS as u64 => {
-                (sd / (BLOCKS as f64).sqrt()).max(self.grain).max(other.grain)
+                (sd / (BLOCKS as f64).sqrt()).max(self.least_noise).max(other.least_noise)
             }
             _ => self.noise + other.noise,
         }
@@ -60,12 +60,12 @@ pub(super) struct Evaluator<'a> {
     /// No trial may take `spent` past this.
     pub limit: u64,
     pub trial_seeds: u64,
-    pub tried: HashMap<Vec<u64>, Readings>,
+    pub cache: HashMap<Vec<u64>, Residuals>,
 }
 
 impl Evaluator<'_> {
-    pub fn home(&self) -> Setting {
-        self.variables.iter().map(|variable| variable.home).collect()
+    pub fn original(&self) -> Setting {
+        self.variables.iter().map(|variable| variable.original).collect()
     }
 
     pub fn values(&self, point: usize, setting: &[f64]) -> Vec<f64> {
@@ -77,13 +77,19 @@ impl Evaluator<'_> {
         values
     }
 
+    /// The furthest that any one variable moves between two settings, on its scale from 0 to 1.
+    pub fn longest_move(&self, from: &[f64], to: &[f64]) -> f64 {
+        let moves = self.variables.iter().enumerate();
+        moves.map(|(at, variable)| variable.distance(from[at], to[at])).fold(0.0, f64::max)
+    }
+
     pub fn trial_runs(&self) -> u64 {
         self.trial_seeds * self.points.len() as u64
     }
 
     pub fn set_trial_seeds(&mut self, seeds: u64) {
         if std::mem::replace(&mut self.trial_seeds, seeds) != seeds {
-            self.tried.clear();
+            self.cache.clear();
         }
     }
 
@@ -102,12 +108,12 @@ impl Evaluator<'_> {
         let before = self.control.runs_played();
         let measured = measure(self.study, &all, blocks, &self.requests, self.control)?;
         self.spent += self.control.runs_played() - before;
-        let of_goal = |places: &[Vec<Vec<Measured>>], goal: &Goal| {
-            places[goal.place].iter().map(|block| block[goal.request].clone()).collect()
+        let of_goal = |by_point: &[Vec<Vec<Measured>>], goal: &Goal| {
+            by_point[goal.point_index].iter().map(|block| block[goal.request].clone()).collect()
         };
         Ok(measured
             .chunks(self.points.len())
-            .map(|places| self.goals.iter().map(|goal| of_goal(places, goal)).collect())
+            .map(|by_point| self.goals.iter().map(|goal| of_goal(by_point, goal)).collect())
             .collect())
     }
 
@@ -142,15 +148,18 @@ impl Evaluator<'_> {
     }
 
     /// None if the limit does not allow them.
-    pub fn read_all(&mut self, settings: &[Setting]) -> Result<Option<Vec<Readings>>, RunError> {
+    pub fn evaluate_all(
+        &mut self,
+        settings: &[Setting],
+    ) -> Result<Option<Vec<Residuals>>, RunError> {
         let key =
             |setting: &Setting| setting.iter().map(|value| value.to_bits()).collect::<Vec<_>>();
         let mut fresh: Vec<&Setting> =
-            settings.iter().filter(|setting| !self.tried.contains_key(&key(setting))).collect();
+            settings.iter().filter(|setting| !self.cache.contains_key(&key(setting))).collect();
         fresh.sort_by_key(|setting| key(setting));
         fresh.dedup_by_key(|setting| key(setting));
         let blocks = Blocks {
-            first_seed: self.study.lane(Lane::Search),
+            first_seed: self.study.first_seed_of(Stage::Search),
             count: BLOCKS,
             seeds_each: self.trial_seeds / BLOCKS as u64,
         };
@@ -164,13 +173,13 @@ impl Evaluator<'_> {
                 .zip(goals)
                 .map(|(goal, blocks)| self.residual(goal, blocks))
                 .collect();
-            self.tried.insert(key(setting), residuals);
+            self.cache.insert(key(setting), residuals);
         }
-        Ok(Some(settings.iter().map(|setting| Rc::clone(&self.tried[&key(setting)])).collect()))
+        Ok(Some(settings.iter().map(|setting| Rc::clone(&self.cache[&key(setting)])).collect()))
     }
 
-    pub fn read(&mut self, setting: &Setting) -> Result<Option<Readings>, RunError> {
-        Ok(self.read_all(std::slice::from_ref(setting))?.and_then(|mut all| all.pop()))
+    pub fn evaluate(&mut self, setting: &Setting) -> Result<Option<Residuals>, RunError> {
+        Ok(self.evaluate_all(std::slice::from_ref(setting))?.and_then(|mut all| all.pop()))
     }
 
     fn residual(&self, goal: &Goal, measured: Vec<Measured>) -> Residual {
@@ -186,7 +195,7 @@ impl Evaluator<'_> {
             offset,
             noise,
             blocks,
-            grain: 2.0 * noise / (all.sums.runs.n.max(1) as f64).sqrt(),
+            least_noise: 2.0 * noise / (all.sums.runs.n.max(1) as f64).sqrt(),
         }
     }
 
@@ -199,7 +208,7 @@ impl Evaluator<'_> {
             .variables
             .iter()
             .zip(setting)
-            .map(|(variable, &value)| variable.distance(value, variable.home))
+            .map(|(variable, &value)| variable.distance(value, variable.original))
             .sum();
         self.goals.iter().zip(offsets).map(loss).sum::<f64>() + CHANGE_COST * change
     }

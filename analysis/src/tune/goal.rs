@@ -10,19 +10,19 @@ use crate::target::{Band, Stat};
 pub(super) const CENTRED: f64 = 0.125;
 /// The loss grows by each slope from each offset on: staying inside every band comes before
 /// centring in any.
-pub(super) const HINGES: [(f64, f64); 3] = [(0.0, 1.0), (0.5, 10.0), (0.9, 100.0)];
+pub(super) const LOSS_HINGES: [(f64, f64); 3] = [(0.0, 1.0), (0.5, 10.0), (0.9, 100.0)];
 /// The loss for moving one parameter across its whole range.
 pub(super) const CHANGE_COST: f64 = 0.05;
 /// A figure is far from its band if it is this many times too large or too small.
 const FAR: f64 = 1000.0;
 /// The miss of a setting that is illegal, or where the metric never applies.
-const HOPELESS: f64 = 1e12;
+const INFEASIBLE_MISS: f64 = 1e12;
 
 #[derive(Clone, Debug)]
 pub(super) struct Goal {
     pub target: usize,
     /// Its place among the points that are played, and among the requests.
-    pub place: usize,
+    pub point_index: usize,
     pub request: usize,
     pub stat: Stat,
     pub band: Band,
@@ -69,7 +69,7 @@ impl Goal {
             (_, Some(high)) if 0.0 < high && high < value => linear(high) + orders(high),
             _ => linear(value),
         };
-        offset.clamp(-HOPELESS / 2.0, HOPELESS / 2.0)
+        offset.clamp(-INFEASIBLE_MISS / 2.0, INFEASIBLE_MISS / 2.0)
     }
 
     /// The standard error of a figure, as one of its offset.
@@ -84,13 +84,14 @@ impl Goal {
 
     pub fn miss(&self, offset: f64) -> f64 {
         if offset.is_nan() {
-            HOPELESS
+            INFEASIBLE_MISS
         } else {
             self.sides().map(|side| side * offset - self.slack).fold(0.0, f64::max)
         }
     }
 
     pub fn loss(&self, miss: f64) -> f64 {
-        self.weight * HINGES.iter().map(|(from, slope)| slope * (miss - from).max(0.0)).sum::<f64>()
+        self.weight
+            * LOSS_HINGES.iter().map(|(from, slope)| slope * (miss - from).max(0.0)).sum::<f64>()
     }
 }

@@ -2,20 +2,39 @@
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
-use super::evaluator::{Evaluator, Readings, Setting};
-use super::goal::{CHANGE_COST, HINGES};
+use super::evaluator::{Evaluator, Residuals, Setting};
+use super::goal::{CHANGE_COST, LOSS_HINGES};
 use super::variable::Variable;
 
 /// How far off a slope is taken to be, apart from noise, as a share of itself.
 const CURVATURE: f64 = 0.25;
 const WIDEST_PROBE: f64 = 0.25;
 /// A probe is wide enough when it moves a goal by this many standard errors.
-const CLEAR: f64 = 10.0;
+const CLEAR_ERRORS: f64 = 10.0;
+/// A rise of no more than this many standard errors counts as no slope.
+const SLOPE_ERRORS: f64 = 1.5;
+
+/// A setting, and what it gave for each goal.
+#[derive(Clone, Copy)]
+pub(super) struct Trial<'a> {
+    pub setting: &'a Setting,
+    pub residuals: &'a Residuals,
+}
+
+/// The settings around a centre within which the linear model is trusted.
+#[derive(Clone, Copy)]
+pub(super) struct TrustRegion<'a> {
+    pub centre: &'a Setting,
+    /// Each goal's offset at the centre.
+    pub offsets: &'a [f64],
+    /// How far each variable may move, on its scale from 0 to 1.
+    pub radius: f64,
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Jacobian {
     /// For each variable and goal, the change in offset over the whole scale.
-    pub per_variable: Vec<Vec<f64>>,
+    pub slopes: Vec<Vec<f64>>,
     /// The standard errors of those.
     errors: Vec<Vec<f64>>,
     /// How far to either side each variable is probed next.
@@ -28,7 +47,7 @@ impl Jacobian {
     pub fn unknown(evaluator: &Evaluator) -> Self {
         let variables = evaluator.variables.len();
         Self {
-            per_variable: vec![vec![0.0; evaluator.goals.len()]; variables],
+            slopes: vec![vec![0.0; evaluator.goals.len()]; variables],
             errors: vec![vec![0.0; evaluator.goals.len()]; variables],
             probes: vec![WIDEST_PROBE; variables],
             widths: vec![0.0; variables],
@@ -52,36 +71,47 @@ impl Jacobian {
 
     /// Learns from the residuals of [`Self::neighbours`]. Tells whether the probes were about as narrow
     /// as the noise allows.
-    pub fn learn(
+    pub fn update(
         &mut self,
         evaluator: &Evaluator,
-        centre: (&Setting, &Readings),
+        centre: Trial,
         neighbours: &[Setting],
-        residuals: &[Readings],
+        residuals: &[Residuals],
     ) -> bool {
         let mut is_local = true;
         let ordered =
             evaluator.variables.iter().enumerate().filter(|(_, variable)| variable.is_ordered);
         for (pair, (at, variable)) in ordered.enumerate() {
             let [below, above] = [0, 1]
-                .map(|side| (&neighbours[2 * pair + side], &residuals[2 * pair + side]))
+                .map(|side| Trial {
+                    setting: &neighbours[2 * pair + side],
+                    residuals: &residuals[2 * pair + side],
+                })
                 .map(|end| {
-                    if end.1.iter().any(|residual| residual.offset.is_nan()) { centre } else { end }
+                    if end.residuals.iter().any(|residual| residual.offset.is_nan()) {
+                        centre
+                    } else {
+                        end
+                    }
                 });
-            let width = variable.distance(above.0[at], below.0[at]);
+            let width = variable.distance(above.setting[at], below.setting[at]);
             let (mut rises, mut errors, mut excess) = (Vec::new(), Vec::new(), 0.0_f64);
-            for ((goal, here), (low, high)) in
-                evaluator.goals.iter().zip(centre.1.iter()).zip(below.1.iter().zip(above.1.iter()))
+            for ((goal, here), (low, high)) in evaluator
+                .goals
+                .iter()
+                .zip(centre.residuals.iter())
+                .zip(below.residuals.iter().zip(above.residuals.iter()))
             {
                 let (rise, noise) = (high.offset - low.offset, high.noise_against(low));
-                rises.push(if rise.abs() > 1.5 * noise { rise } else { 0.0 });
+                rises.push(if rise.abs() > SLOPE_ERRORS * noise { rise } else { 0.0 });
                 errors.push(noise / width);
-                excess = excess
-                    .max(rise.abs() / (CLEAR * noise).max(2.0).max(2.0 * goal.miss(here.offset)));
+                excess = excess.max(
+                    rise.abs() / (CLEAR_ERRORS * noise).max(2.0).max(2.0 * goal.miss(here.offset)),
+                );
             }
             // A narrow probe that shows nothing may lie on one tread of a staircase.
             if width > 0.0 && (excess > 0.4 || width >= self.widths[at]) {
-                self.per_variable[at] = rises.iter().map(|rise| rise / width).collect();
+                self.slopes[at] = rises.iter().map(|rise| rise / width).collect();
                 (self.errors[at], self.widths[at]) = (errors, width);
             }
             is_local &= excess < 3.0 || width > 3.0 * self.probes[at];
@@ -100,10 +130,8 @@ impl Jacobian {
         to: &[f64],
     ) -> (f64, f64) {
         let add = |(change, variance): (f64, f64), (at, variable): (usize, &Variable)| {
-            let (slope, step) = (
-                self.per_variable[at][goal],
-                variable.position(to[at]) - variable.position(from[at]),
-            );
+            let (slope, step) =
+                (self.slopes[at][goal], variable.position(to[at]) - variable.position(from[at]));
             (
                 change + slope * step,
                 variance
@@ -120,30 +148,29 @@ impl Jacobian {
     pub fn propose(
         &self,
         evaluator: &Evaluator,
-        (from, offsets): (&Setting, &[f64]),
+        TrustRegion { centre: from, offsets, radius }: TrustRegion,
         origin: &Setting,
-        reach: f64,
-        held: Option<usize>,
+        fixed: Option<usize>,
     ) -> Setting {
         let mut is_free: Vec<bool> = evaluator
             .variables
             .iter()
             .enumerate()
-            .map(|(at, variable)| variable.is_ordered && held != Some(at))
+            .map(|(at, variable)| variable.is_ordered && fixed != Some(at))
             .collect();
         let mut setting = from.clone();
         loop {
             let moved =
                 |goal: usize| offsets[goal] + self.effect(evaluator, goal, from, &setting).0;
             let offsets: Vec<f64> = (0..offsets.len()).map(moved).collect();
-            let Some(steps) = self.solve(evaluator, (&setting, &offsets), origin, &is_free, reach)
-            else {
+            let region = TrustRegion { centre: &setting, offsets: &offsets, radius };
+            let Some(steps) = self.solve(evaluator, region, origin, &is_free) else {
                 return setting;
             };
             let landing = |at: usize| {
                 let variable = &evaluator.variables[at];
                 let position = variable.position(setting[at]) + steps[at];
-                let known = [variable.home, setting[at]]
+                let known = [variable.original, setting[at]]
                     .into_iter()
                     .find(|&value| (variable.position(value) - position).abs() < 1e-10);
                 if is_free[at] {
@@ -156,7 +183,7 @@ impl Jacobian {
                 let variable = &evaluator.variables[at];
                 let gap = [-1e-12, 1e-12]
                     .map(|way| variable.distance(setting[at], variable.step(setting[at], way)));
-                self.per_variable[at].iter().map(|slope| slope.abs()).fold(0.0, f64::max)
+                self.slopes[at].iter().map(|slope| slope.abs()).fold(0.0, f64::max)
                     * gap[0].max(gap[1])
             };
             let whole = (0..steps.len())
@@ -172,19 +199,18 @@ impl Jacobian {
     fn solve(
         &self,
         evaluator: &Evaluator,
-        (from, offsets): (&Setting, &[f64]),
+        TrustRegion { centre: from, offsets, radius }: TrustRegion,
         origin: &Setting,
         is_free: &[bool],
-        reach: f64,
     ) -> Option<Vec<f64>> {
         let mut problem = Problem::new(OptimizationDirection::Minimize);
         let mut steps = Vec::new();
         for (at, variable) in evaluator.variables.iter().enumerate() {
-            let (position, reach) =
-                (variable.position(from[at]), if is_free[at] { reach } else { 0.0 });
-            let step = problem.add_var(0.0, (-reach.min(position), reach.min(1.0 - position)));
+            let (position, radius) =
+                (variable.position(from[at]), if is_free[at] { radius } else { 0.0 });
+            let step = problem.add_var(0.0, (-radius.min(position), radius.min(1.0 - position)));
             // A constant that need not be touched at all is the least change.
-            let price = CHANGE_COST * if origin[at] == variable.home { 2.0 } else { 1.0 };
+            let price = CHANGE_COST * if origin[at] == variable.original { 2.0 } else { 1.0 };
             let change = problem.add_var(price, (0.0, f64::INFINITY));
             let away = position - variable.position(origin[at]);
             for side in [-1.0, 1.0] {
@@ -199,18 +225,19 @@ impl Jacobian {
         for (index, goal) in
             evaluator.goals.iter().enumerate().filter(|&(index, _)| offsets[index].is_finite())
         {
-            let scale =
-                self.per_variable.iter().map(|slopes| slopes[index].abs()).fold(1.0, f64::max);
+            let scale = self.slopes.iter().map(|slopes| slopes[index].abs()).fold(1.0, f64::max);
             let piece = |at: usize| {
-                let length = HINGES.get(at + 1).map_or(f64::INFINITY, |next| next.0 - HINGES[at].0);
-                let slope: f64 = HINGES[..=at].iter().map(|(_, slope)| slope).sum();
+                let length = LOSS_HINGES
+                    .get(at + 1)
+                    .map_or(f64::INFINITY, |next| next.0 - LOSS_HINGES[at].0);
+                let slope: f64 = LOSS_HINGES[..=at].iter().map(|(_, slope)| slope).sum();
                 (problem.add_var(goal.weight * slope * scale, (0.0, length / scale)), -1.0)
             };
-            let pieces: Vec<_> = (0..HINGES.len()).map(piece).collect();
+            let pieces: Vec<_> = (0..LOSS_HINGES.len()).map(piece).collect();
             for side in goal.sides() {
                 let terms = steps
                     .iter()
-                    .zip(&self.per_variable)
+                    .zip(&self.slopes)
                     .map(|(&step, slopes)| (step, side * slopes[index] / scale));
                 problem.add_constraint(
                     terms.chain(pieces.iter().copied()),

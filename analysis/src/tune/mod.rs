@@ -10,6 +10,7 @@ mod shapes;
 mod variable;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use starbalance_sim::{MetricKind, Value};
 
@@ -19,17 +20,18 @@ use crate::RunError;
 use crate::compare::{CompareOptions, Comparison, compare};
 use crate::control::Control;
 use crate::measure::MetricRequest;
-use crate::measure::place_in;
-use crate::study::{DEFAULT_SEEDS, Lane, Study};
+use crate::measure::index_or_push;
+use crate::study::{DEFAULT_SEEDS, Stage, Study};
 use crate::summary::Measured;
 use crate::summary::interval::Confidence;
 use crate::target::{Outcome, Stat};
 pub use confirm::Confirmed;
 use confirm::{Seeds, confirm};
-use evaluator::{BLOCKS, Evaluator};
+use evaluator::{BLOCKS, Evaluator, Setting};
 use goal::Goal;
 pub use refinement::FeasibleRange;
-use refinement::{Refinement, SHARP};
+use refinement::{NEGLIGIBLE_NOISE, Refinement};
+use search::Candidate;
 pub use shapes::Shape;
 use variable::Variable;
 
@@ -38,6 +40,28 @@ pub const MAX_GOALS: usize = 500;
 const FEWEST_TRIAL_SEEDS: u64 = 256;
 /// Judging the shapes takes at most one part in this many of the budget, before and again after.
 const SHAPES_PART: u64 = 10;
+/// The pilot takes at most one part in this many of the budget.
+const PILOT_PART: u64 = 100;
+/// A trial is kept so small that one part in this many of the budget pays for the expected trials.
+const TRIALS_PART: u64 = 6;
+/// A search is expected to take this many trials, and [`TRIALS_PER_VARIABLE`] more for each variable.
+const BASE_TRIALS: u64 = 10;
+const TRIALS_PER_VARIABLE: u64 = 30;
+/// A coarse trial may have one part in this many of the seeds that a fine one may have.
+const COARSE_TRIAL_PART: u64 = 4;
+/// That division does not take the limit below this many seeds.
+const LEAST_COARSE_LIMIT: u64 = 128;
+/// The standard errors that coarse and fine trials should have, in half-widths of the band.
+const COARSE_NOISE: f64 = 0.2;
+const FINE_NOISE: f64 = 0.1;
+/// The percent of the budget that each step may spend.
+const COARSE_PERCENT: u64 = 14;
+const RELAXING_PERCENT: u64 = 4;
+const FINE_PERCENT: u64 = 8;
+const ROUNDING_PERCENT: u64 = 6;
+const RANGES_PERCENT: u64 = 7;
+/// The share of the budget that is expected to be left for the confirmation.
+const CONFIRMATION_SHARE: f64 = 0.4;
 
 #[derive(Clone)]
 pub struct Tuning {
@@ -110,106 +134,69 @@ pub fn tune(study: &Study, budget: Option<u64>, control: &Control) -> Result<Tun
     Ok(tuning)
 }
 
-/// `budget` is what is left for this of the `whole_budget`.
+/// The runs that the targets with a band may take.
+#[derive(Clone, Copy)]
+struct Budget {
+    runs: u64,
+    points: u64,
+    /// The seeds that `runs` pay for at each point.
+    seeds: u64,
+    /// The seeds at each point of the pilot. The comparison of side effects takes as many.
+    pilot_seeds: u64,
+    most_trial_seeds: u64,
+}
+
+impl Budget {
+    fn new(evaluator: &Evaluator, runs: u64) -> Result<Self, BadInput> {
+        let points = evaluator.points.len();
+        let trials = BASE_TRIALS + TRIALS_PER_VARIABLE * evaluator.variables.len() as u64;
+        let seeds =
+            evaluator.study.seeds_within(runs, points, TRIALS_PART * trials * BLOCKS as u64)?;
+        let pilot_seeds = (seeds / PILOT_PART).clamp(2, DEFAULT_SEEDS);
+        let most_trial_seeds = seeds / TRIALS_PART / trials;
+        Ok(Self { runs, points: points as u64, seeds, pilot_seeds, most_trial_seeds })
+    }
+
+    /// So many percent of the budget, in runs.
+    fn percent(self, percent: u64) -> u64 {
+        self.seeds * percent / 100 * self.points
+    }
+}
+
+/// Tunes a study whose targets all have a band. It may play so many `runs` of the `whole_budget`.
 fn meet_bands(
     mut study: Study,
-    budget: u64,
+    runs: u64,
     whole_budget: u64,
     control: &Control,
 ) -> Result<Tuning, RunError> {
     let mut evaluator = evaluator_for(&study, control)?;
-    let (points, variables) = (evaluator.points.len() as u64, evaluator.variables.len() as u64);
-    // A sixth of the budget buys about this many trials.
-    let trials = 10 + 30 * variables;
-    let each = study.seeds_within(budget, evaluator.points.len(), 6 * trials * BLOCKS as u64)?;
-    let percent = |percent: u64| each * percent / 100 * points;
-    let brief = (each / 100).clamp(2, DEFAULT_SEEDS);
-
-    let current: Vec<f64> =
+    let budget = Budget::new(&evaluator, runs)?;
+    let current: Setting =
         evaluator.variables.iter().map(|variable| study.base[variable.parameter]).collect();
-    let first = study.lane(Lane::Pilot);
-    let before = evaluator.measure(&current, first..first + brief)?;
-    set_aims(&mut evaluator, &before, brief as f64 / (0.4 * each as f64));
-    // A flag that never comes under the current rules may come half the time under the tuned ones.
-    let seeds_for =
-        |evaluator: &Evaluator, noises: &mut dyn Iterator<Item = f64>, seeds: u64, wanted: f64| {
-            let of_goal = |(goal, noise): (&Goal, f64)| {
-                let is_flag = study.schema().metrics[evaluator.requests[goal.request].metric].kind
-                    == MetricKind::Flag;
-                let at_aim = if is_flag {
-                    (goal.aim * (1.0 - goal.aim)).abs() / goal.half_width.powi(2)
-                } else {
-                    0.0
-                };
-                // An extreme grows with the seeds, so it is tried on as many as will confirm it.
-                if goal.stat.is_extreme() {
-                    DEFAULT_SEEDS as f64
-                } else {
-                    at_aim.max(noise * noise * seeds as f64) / (wanted * wanted)
-                }
-            };
-            evaluator.goals.iter().zip(noises).map(of_goal).fold(0.0, f64::max) as u64
-        };
-    let trial_seeds = |needed: u64, most: u64| {
-        (needed.max(FEWEST_TRIAL_SEEDS).min(most) / BLOCKS as u64).max(1) * BLOCKS as u64
-    };
-    let most_trial_seeds = each / 6 / trials;
+    let noises = run_pilot(&mut evaluator, &current, budget)?;
+    let found = coarse_search(&mut evaluator, &noises, budget)?;
+    let noises: Vec<f64> = found.residuals.iter().map(|residual| residual.noise).collect();
+    let ample = seeds_for_noise(&evaluator, &noises, evaluator.trial_seeds, NEGLIGIBLE_NOISE)
+        .max(DEFAULT_SEEDS);
+    let found = fine_search(&mut evaluator, found, &noises, budget)?;
+    let (setting, ranges) = refine(&mut evaluator, found, ample, budget)?;
 
-    let noises = &mut evaluator
-        .goals
-        .iter()
-        .zip(&before)
-        .map(|(goal, measured)| evaluator.offset(goal, measured).1);
-    evaluator.set_trial_seeds(trial_seeds(
-        seeds_for(&evaluator, noises, brief, 0.2),
-        (most_trial_seeds / 4).max(most_trial_seeds.min(128)),
-    ));
-    evaluator.limit = evaluator.spent + percent(14);
-    let too_small = || BadInput::new("the budget is too small for one trial.".to_owned());
-    let found = search::explore(&mut evaluator)?.ok_or_else(too_small)?;
-    evaluator.limit += percent(4);
-    let mut found = search::give_up_the_hopeless(&mut evaluator, found)?;
-
-    let noises = || found.residuals.iter().map(|residual| residual.noise);
-    let ample =
-        seeds_for(&evaluator, &mut noises(), evaluator.trial_seeds, SHARP).max(DEFAULT_SEEDS);
-    evaluator.set_trial_seeds(trial_seeds(
-        seeds_for(&evaluator, &mut noises(), evaluator.trial_seeds, 0.1),
-        most_trial_seeds,
-    ));
-    evaluator.limit = evaluator.spent + percent(8);
-    found.residuals = evaluator.read(&found.setting)?.ok_or_else(too_small)?;
-    let found = found.descend(&mut evaluator)?;
-
-    let mut aim = Refinement::take(&mut evaluator, found, each, ample)?;
-    aim.evaluator.limit = aim.evaluator.spent + percent(6);
-    aim.tidy()?;
-    aim.evaluator.limit += percent(7);
-    let feasible_range = aim.feasible_range()?;
-    let setting = aim.belief.setting;
-
-    // All that leaves at least a fifth of the budget.
-    let left = (budget - evaluator.spent - 2 * brief) / points;
+    // The steps above leave at least a fifth of the budget.
+    let left = (budget.runs - evaluator.spent - 2 * budget.pilot_seeds) / budget.points;
     let (results, seeds) =
         confirm(&mut evaluator, [&current, &setting], Seeds { left, ample, budget: whole_budget })?;
     let is_met = results.iter().all(|result| result.outcome == Outcome::Pass);
-    let tuned = |((variable, &after), feasible_range): ((&Variable, &f64), FeasibleRange)| Tuned {
+    let tuned = |((variable, &after), range): ((&Variable, &f64), FeasibleRange)| Tuned {
         parameter: variable.parameter,
         before: study.base[variable.parameter],
         after,
-        feasible_range: is_met.then_some(feasible_range),
+        feasible_range: is_met.then_some(range),
         is_at_end: variable.is_ordered && [0.0, 1.0].contains(&variable.position(after)),
     };
-    let values = evaluator.variables.iter().zip(&setting).zip(feasible_range).map(tuned).collect();
-
-    let point = evaluator.points[evaluator.points.len() / 2];
-    let unchanged = Study {
-        seeds: seeds.start..seeds.end.min(seeds.start + brief),
-        has_stated_seeds: true,
-        ..study.at(point)
-    };
-    let changed = Study { base: evaluator.values(point, &setting), ..unchanged.clone() };
-    let side_effects = compare(&unchanged, &changed, &CompareOptions::default(), control)?;
+    let values = evaluator.variables.iter().zip(&setting).zip(ranges).map(tuned).collect();
+    let first_seeds = seeds.start..seeds.end.min(seeds.start + budget.pilot_seeds);
+    let (side_effects_point, side_effects) = side_effects(&evaluator, &setting, first_seeds)?;
     let runs = evaluator.spent + side_effects.runs();
     study.seeds = seeds;
     Ok(Tuning {
@@ -218,9 +205,110 @@ fn meet_bands(
         results,
         shapes: Vec::new(),
         side_effects,
-        side_effects_point: point,
+        side_effects_point,
         runs,
     })
+}
+
+/// Measures the current rules briefly to set each goal's aim, and returns each goal's standard error.
+fn run_pilot(
+    evaluator: &mut Evaluator,
+    current: &Setting,
+    budget: Budget,
+) -> Result<Vec<f64>, RunError> {
+    let first = evaluator.study.first_seed_of(Stage::Pilot);
+    let pilot = evaluator.measure(current, first..first + budget.pilot_seeds)?;
+    set_aims(
+        evaluator,
+        &pilot,
+        budget.pilot_seeds as f64 / (CONFIRMATION_SHARE * budget.seeds as f64),
+    );
+    let noise = |(goal, measured)| evaluator.offset(goal, measured).1;
+    Ok(evaluator.goals.iter().zip(&pilot).map(noise).collect())
+}
+
+/// Searches the whole range with cheap trials. `noises` are the standard errors of the pilot.
+fn coarse_search(
+    evaluator: &mut Evaluator,
+    noises: &[f64],
+    budget: Budget,
+) -> Result<Candidate, RunError> {
+    let needed = seeds_for_noise(evaluator, noises, budget.pilot_seeds, COARSE_NOISE);
+    let most = budget.most_trial_seeds;
+    let most = (most / COARSE_TRIAL_PART).max(most.min(LEAST_COARSE_LIMIT));
+    evaluator.set_trial_seeds(trial_seeds(needed, most));
+    evaluator.limit = evaluator.spent + budget.percent(COARSE_PERCENT);
+    let found = search::explore(evaluator)?.ok_or_else(no_trial_fits)?;
+    evaluator.limit += budget.percent(RELAXING_PERCENT);
+    search::relax_unreachable_targets(evaluator, found)
+}
+
+/// Descends again with more exact trials. `noises` are the standard errors of the coarse search.
+fn fine_search(
+    evaluator: &mut Evaluator,
+    mut found: Candidate,
+    noises: &[f64],
+    budget: Budget,
+) -> Result<Candidate, RunError> {
+    let needed = seeds_for_noise(evaluator, noises, evaluator.trial_seeds, FINE_NOISE);
+    evaluator.set_trial_seeds(trial_seeds(needed, budget.most_trial_seeds));
+    evaluator.limit = evaluator.spent + budget.percent(FINE_PERCENT);
+    found.residuals = evaluator.evaluate(&found.setting)?.ok_or_else(no_trial_fits)?;
+    found.descend(evaluator)
+}
+
+/// Centres the goals on fresh seeds, rounds the values, and finds how far each value may move.
+fn refine(
+    evaluator: &mut Evaluator,
+    found: Candidate,
+    most_seeds: u64,
+    budget: Budget,
+) -> Result<(Setting, Vec<FeasibleRange>), RunError> {
+    let mut refinement = Refinement::run(evaluator, found, budget.seeds, most_seeds)?;
+    refinement.evaluator.limit = refinement.evaluator.spent + budget.percent(ROUNDING_PERCENT);
+    refinement.round_values()?;
+    refinement.evaluator.limit += budget.percent(RANGES_PERCENT);
+    let ranges = refinement.feasible_ranges()?;
+    Ok((refinement.current.setting, ranges))
+}
+
+/// Compares every metric before and after tuning at the middle point, and returns that point too.
+fn side_effects(
+    evaluator: &Evaluator,
+    setting: &Setting,
+    seeds: Range<u64>,
+) -> Result<(usize, Comparison), RunError> {
+    let point = evaluator.points[evaluator.points.len() / 2];
+    let before = Study { seeds, has_stated_seeds: true, ..evaluator.study.at(point) };
+    let after = Study { base: evaluator.values(point, setting), ..before.clone() };
+    Ok((point, compare(&before, &after, &CompareOptions::default(), evaluator.control)?))
+}
+
+/// The seeds that bring every goal's standard error down to `wanted`, given its error at so many `seeds`.
+fn seeds_for_noise(evaluator: &Evaluator, noises: &[f64], seeds: u64, wanted: f64) -> u64 {
+    let of_goal = |(goal, &noise): (&Goal, &f64)| {
+        // A flag that is never true under the current rules may be true half the time under the tuned ones.
+        let variance_at_aim = match evaluator.metric(goal).kind {
+            MetricKind::Flag => (goal.aim * (1.0 - goal.aim)).abs() / goal.half_width.powi(2),
+            _ => 0.0,
+        };
+        // An extreme grows with the seeds, so it is tried on as many as will confirm it.
+        if goal.stat.is_extreme() {
+            DEFAULT_SEEDS as f64
+        } else {
+            variance_at_aim.max(noise * noise * seeds as f64) / (wanted * wanted)
+        }
+    };
+    evaluator.goals.iter().zip(noises).map(of_goal).fold(0.0, f64::max) as u64
+}
+
+/// The seeds of one trial, which must fill its blocks evenly.
+fn trial_seeds(needed: u64, most: u64) -> u64 {
+    (needed.max(FEWEST_TRIAL_SEEDS).min(most) / BLOCKS as u64).max(1) * BLOCKS as u64
+}
+
+fn no_trial_fits() -> BadInput {
+    BadInput::new("the budget is too small for one trial.")
 }
 
 fn evaluator_for<'a>(study: &'a Study, control: &'a Control) -> Result<Evaluator<'a>, BadInput> {
@@ -247,13 +335,13 @@ fn evaluator_for<'a>(study: &'a Study, control: &'a Control) -> Result<Evaluator
                 schema.parameters[tuned].name
             )));
         }
-        let places = target.points(study);
-        if places.is_empty() {
+        let target_points = target.points(study);
+        if target_points.is_empty() {
             return Err(BadInput::new(format!(
                 "the target on `{name}` matches no point of the study."
             )));
         }
-        if goals.len() + places.len() > MAX_GOALS {
+        if goals.len() + target_points.len() > MAX_GOALS {
             return Err(BadInput::new(format!(
                 "`tune` takes at most {MAX_GOALS} targets, with each point of a sweep counted."
             )));
@@ -262,10 +350,10 @@ fn evaluator_for<'a>(study: &'a Study, control: &'a Control) -> Result<Evaluator
             metric: target.metric,
             keeps_distribution: matches!(target.stat, Stat::Quantile(_)),
         };
-        let request = place_in(&mut requests, request);
+        let request = index_or_push(&mut requests, request);
         let goal = |point| Goal {
             target: index,
-            place: place_in(&mut points, point),
+            point_index: index_or_push(&mut points, point),
             request,
             stat: target.stat,
             band,
@@ -274,7 +362,7 @@ fn evaluator_for<'a>(study: &'a Study, control: &'a Control) -> Result<Evaluator
             slack: 0.0,
             weight: 1.0,
         };
-        goals.extend(places.into_iter().map(goal));
+        goals.extend(target_points.into_iter().map(goal));
     }
     let variable = |varied: &crate::varied::Varied| {
         Variable::new(varied, &schema.parameters[varied.parameter], study.base[varied.parameter])
@@ -290,7 +378,7 @@ fn evaluator_for<'a>(study: &'a Study, control: &'a Control) -> Result<Evaluator
         spent: 0,
         limit: 0,
         trial_seeds: 0,
-        tried: HashMap::new(),
+        cache: HashMap::new(),
     })
 }
 

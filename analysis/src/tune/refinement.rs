@@ -3,34 +3,49 @@
 
 use super::evaluator::{Evaluator, Setting};
 use super::goal::{CENTRED, Goal};
-use super::jacobian::{Jacobian, with};
-use super::search::Found;
+use super::jacobian::{Jacobian, TrustRegion, with};
+use super::search::Candidate;
 use crate::RunError;
-use crate::study::Lane;
+use crate::study::Stage;
 
 /// The percent of the budget that each measurement takes at most.
-const MEASUREMENTS: [u64; 5] = [1, 2, 4, 8, 18];
+const MEASUREMENT_PERCENTS: [u64; 5] = [1, 2, 4, 8, 18];
 /// The percent of the budget, the search's included, past which there is no more hopping, and no more aiming.
-const HOPPED_BY: u64 = 52;
-const AIMED_BY: u64 = 64;
+const JUMPS_END_PERCENT: u64 = 52;
+const REFINEMENT_END_PERCENT: u64 = 64;
 /// Distances along a variable's scale.
-const HOPS: [f64; 7] = [0.0, -0.2, 0.2, -0.4, 0.4, -0.08, 0.08];
-const MOST_HOPS_MEASURED: usize = 4;
+const JUMPS: [f64; 7] = [0.0, -0.2, 0.2, -0.4, 0.4, -0.08, 0.08];
+const MOST_JUMPS_MEASURED: usize = 4;
+/// Measuring one jump takes one part in this many of the budget.
+const JUMP_PART: u64 = 60;
+/// Jumping goes on while it brings the cost below this share of what it was.
+const JUMP_GAIN: f64 = 0.9;
+/// The radius of the trust region for early steps and after a jump, and for later steps.
+const LONG_RADIUS: f64 = 0.5;
+const SHORT_RADIUS: f64 = 0.15;
+/// Two estimates conflict if their squared gap is over this many times its variance. That is five
+/// standard errors, because a variance from a few blocks is itself rough.
+const CONFLICT_VARIANCES: f64 = 25.0;
 /// A standard error, in half-widths of the band, past which more runs decide nothing.
-pub(super) const SHARP: f64 = 1.0 / 30.0;
+pub(super) const NEGLIGIBLE_NOISE: f64 = 1.0 / 30.0;
 
 /// What we take the goals' offsets to be at a setting.
 #[derive(Clone)]
-pub(super) struct Belief {
+pub(super) struct Prediction {
     pub setting: Setting,
     offsets: Vec<f64>,
     variances: Vec<f64>,
 }
 
-impl Belief {
-    /// Each goal gets the benefit of `doubt` standard errors.
-    fn cost(&self, evaluator: &Evaluator, doubt: f64) -> f64 {
-        let slacks = self.variances.iter().map(|variance| SHARP.max(doubt * variance.sqrt()));
+impl Prediction {
+    fn region(&self, radius: f64) -> TrustRegion<'_> {
+        TrustRegion { centre: &self.setting, offsets: &self.offsets, radius }
+    }
+
+    /// Each goal gets the benefit of `errors` standard errors.
+    fn cost(&self, evaluator: &Evaluator, errors: f64) -> f64 {
+        let slacks =
+            self.variances.iter().map(|variance| NEGLIGIBLE_NOISE.max(errors * variance.sqrt()));
         evaluator.cost(&self.setting, self.offsets.iter().copied().zip(slacks))
     }
 }
@@ -42,72 +57,87 @@ pub enum FeasibleRange {
     Options(Vec<f64>),
 }
 
-/// Weighs two estimates by their variances, but takes the second if they cannot both be right.
-/// The bar for that is high, because a variance from a few blocks is itself rough.
-fn blend((guess, doubt): (f64, f64), (seen, noise): (f64, f64)) -> (f64, f64) {
-    if doubt.is_finite() && doubt + noise > 0.0 && (guess - seen).powi(2) <= 25.0 * (doubt + noise)
+/// An estimate of one offset, or of a change in it.
+#[derive(Clone, Copy)]
+struct Uncertain {
+    value: f64,
+    variance: f64,
+}
+
+/// Combines two estimates by inverse-variance weighting, but takes `seen` alone if they conflict.
+fn blend(prior: Uncertain, seen: Uncertain) -> Uncertain {
+    let (gap, variance) = (seen.value - prior.value, prior.variance + seen.variance);
+    if prior.variance.is_finite() && variance > 0.0 && gap.powi(2) <= CONFLICT_VARIANCES * variance
     {
-        let weight = doubt / (doubt + noise);
-        (guess + weight * (seen - guess), weight * noise)
+        let weight = prior.variance / variance;
+        Uncertain { value: prior.value + weight * gap, variance: weight * seen.variance }
     } else {
-        (seen, noise)
+        seen
     }
 }
 
 pub(super) struct Refinement<'a, 'study> {
     pub evaluator: &'a mut Evaluator<'study>,
-    slopes: Jacobian,
-    pub belief: Belief,
+    jacobian: Jacobian,
+    pub current: Prediction,
     next_seed: u64,
 }
 
 impl<'a, 'study> Refinement<'a, 'study> {
     /// `budget` and `most_seeds` are for each point.
-    pub fn take(
+    pub fn run(
         evaluator: &'a mut Evaluator<'study>,
-        found: Found,
+        found: Candidate,
         budget: u64,
         most_seeds: u64,
     ) -> Result<Self, RunError> {
         let unknown = vec![f64::INFINITY; evaluator.goals.len()];
-        let belief =
-            Belief { setting: found.setting, offsets: unknown.clone(), variances: unknown };
-        let mut aim = Self {
-            next_seed: evaluator.study.lane(Lane::Refinement),
+        let current =
+            Prediction { setting: found.setting, offsets: unknown.clone(), variances: unknown };
+        let mut refinement = Self {
+            next_seed: evaluator.study.first_seed_of(Stage::Refinement),
             evaluator,
-            slopes: found.slopes,
-            belief,
+            jacobian: found.jacobian,
+            current,
         };
-        let points = aim.evaluator.points.len() as u64;
+        let points = refinement.evaluator.points.len() as u64;
         let left_of = |percent: u64, evaluator: &Evaluator| {
             (budget * percent / 100).saturating_sub(evaluator.spent / points)
         };
-        for (round, percent) in MEASUREMENTS.into_iter().enumerate() {
-            aim.measure(
-                (budget * percent / 100).min(left_of(AIMED_BY, aim.evaluator)).clamp(2, most_seeds),
+        for (round, percent) in MEASUREMENT_PERCENTS.into_iter().enumerate() {
+            refinement.measure(
+                (budget * percent / 100)
+                    .min(left_of(REFINEMENT_END_PERCENT, refinement.evaluator))
+                    .clamp(2, most_seeds),
             )?;
             // Later steps stay short, because less is left to check them with.
-            let mut has_moved = aim.step(round < 2, None)?;
+            let mut has_moved = refinement.step(round < 2, None)?;
             while (1..=2).contains(&round)
-                && aim.is_stuck()
-                && left_of(HOPPED_BY, aim.evaluator) > 0
+                && refinement.is_stuck()
+                && left_of(JUMPS_END_PERCENT, refinement.evaluator) > 0
             {
-                let limit = aim.evaluator.spent + left_of(HOPPED_BY, aim.evaluator) * points;
-                if !aim.hop((budget / 60).clamp(2, most_seeds), limit)? {
+                let limit = refinement.evaluator.spent
+                    + left_of(JUMPS_END_PERCENT, refinement.evaluator) * points;
+                if !refinement.jump((budget / JUMP_PART).clamp(2, most_seeds), limit)? {
                     break;
                 }
                 has_moved = true;
             }
-            if !has_moved && aim.belief.variances.iter().all(|&variance| variance <= SHARP * SHARP)
+            if !has_moved
+                && refinement
+                    .current
+                    .variances
+                    .iter()
+                    .all(|&variance| variance <= NEGLIGIBLE_NOISE * NEGLIGIBLE_NOISE)
             {
                 break;
             }
         }
-        Ok(aim)
+        Ok(refinement)
     }
 
     fn is_stuck(&self) -> bool {
-        let Belief { offsets, variances, .. } = &self.belief;
+        let Prediction { offsets, variances, .. } = &self.current;
         let is_off = |(index, goal): (usize, &Goal)| {
             goal.miss(offsets[index]) > 0.5 + variances[index].sqrt()
         };
@@ -116,66 +146,63 @@ impl<'a, 'study> Refinement<'a, 'study> {
 
     /// No small step leaves a stair. So each variable in turn is put elsewhere and held there while the
     /// others make up for it, and the most promising of those settings are measured.
-    fn hop(&mut self, seeds: u64, limit: u64) -> Result<bool, RunError> {
+    fn jump(&mut self, seeds: u64, limit: u64) -> Result<bool, RunError> {
         self.evaluator.limit = self.evaluator.spent.midpoint(limit);
-        let mut hops: Vec<(usize, Belief)> = Vec::new();
-        for distance in HOPS {
+        let mut jumps: Vec<(usize, Prediction)> = Vec::new();
+        for distance in JUMPS {
             for (at, variable) in self.evaluator.variables.clone().iter().enumerate() {
-                let value = variable.value(variable.position(self.belief.setting[at]) + distance);
-                let mut hop = self.expect(&with(&self.belief.setting, at, value))?;
+                let value = variable.value(variable.position(self.current.setting[at]) + distance);
+                let mut jump = self.predict(&with(&self.current.setting, at, value))?;
                 for _ in 0..2 {
-                    let Some(from) = &hop else { break };
-                    hop = self.expect(&self.slopes.propose(
-                        self.evaluator,
-                        (&from.setting, &from.offsets),
-                        &from.setting,
-                        0.5,
-                        Some(at),
-                    ))?;
+                    let Some(from) = &jump else { break };
+                    let region = from.region(LONG_RADIUS);
+                    let to = self.jacobian.propose(self.evaluator, region, &from.setting, Some(at));
+                    jump = self.predict(&to)?;
                 }
-                let is_new = |hop: &Belief| {
-                    hop.offsets != self.belief.offsets
-                        && hops.iter().all(|(_, known)| known.offsets != hop.offsets)
+                let is_new = |jump: &Prediction| {
+                    jump.offsets != self.current.offsets
+                        && jumps.iter().all(|(_, known)| known.offsets != jump.offsets)
                 };
-                hops.extend(hop.filter(is_new).map(|hop| (at, hop)));
+                jumps.extend(jump.filter(is_new).map(|jump| (at, jump)));
             }
         }
-        hops.sort_by(|(_, a), (_, b)| {
+        jumps.sort_by(|(_, a), (_, b)| {
             a.cost(self.evaluator, 1.0).total_cmp(&b.cost(self.evaluator, 1.0))
         });
-        let (start, mut best) = (self.belief.cost(self.evaluator, 0.5), self.belief.clone());
-        for (held, hop) in hops.into_iter().take(MOST_HOPS_MEASURED) {
+        let (start, mut best) = (self.current.cost(self.evaluator, 0.5), self.current.clone());
+        for (fixed, jump) in jumps.into_iter().take(MOST_JUMPS_MEASURED) {
             if self.evaluator.spent + 2 * seeds * self.evaluator.points.len() as u64 > limit
-                || hop.cost(self.evaluator, 2.0) > start
+                || jump.cost(self.evaluator, 2.0) > start
             {
                 break;
             }
-            self.belief = hop;
+            self.current = jump;
             self.measure(seeds)?;
-            if self.step(false, Some(held))? {
+            if self.step(false, Some(fixed))? {
                 self.measure(seeds)?;
-                self.step(false, Some(held))?;
+                self.step(false, Some(fixed))?;
             }
-            if self.belief.cost(self.evaluator, 0.5) < best.cost(self.evaluator, 0.5) {
-                best = self.belief.clone();
+            if self.current.cost(self.evaluator, 0.5) < best.cost(self.evaluator, 0.5) {
+                best = self.current.clone();
                 if !self.is_stuck() {
                     break;
                 }
             }
         }
-        self.belief = best;
-        Ok(self.belief.cost(self.evaluator, 0.5) < 0.9 * start)
+        self.current = best;
+        Ok(self.current.cost(self.evaluator, 0.5) < JUMP_GAIN * start)
     }
 
     fn measure(&mut self, seeds: u64) -> Result<(), RunError> {
         self.next_seed += seeds;
         let seeds = self.next_seed - seeds..self.next_seed;
-        let measured = self.evaluator.measure(&self.belief.setting, seeds)?;
-        let Belief { offsets, variances, .. } = &mut self.belief;
+        let measured = self.evaluator.measure(&self.current.setting, seeds)?;
+        let Prediction { offsets, variances, .. } = &mut self.current;
         for (index, (goal, measured)) in self.evaluator.goals.iter().zip(&measured).enumerate() {
             let (offset, noise) = self.evaluator.offset(goal, measured);
-            (offsets[index], variances[index]) =
-                blend((offsets[index], variances[index]), (offset, noise * noise));
+            let prior = Uncertain { value: offsets[index], variance: variances[index] };
+            let blended = blend(prior, Uncertain { value: offset, variance: noise * noise });
+            (offsets[index], variances[index]) = (blended.value, blended.variance);
         }
         // A target that was given up counts in full again once it is near.
         for goals in self
@@ -194,9 +221,9 @@ impl<'a, 'study> Refinement<'a, 'study> {
     }
 
     /// None if the budget allows no more trials.
-    fn expect(&mut self, setting: &Setting) -> Result<Option<Belief>, RunError> {
-        let from = &self.belief;
-        let Some(trials) = self.evaluator.read_all(&[from.setting.clone(), setting.clone()])?
+    fn predict(&mut self, setting: &Setting) -> Result<Option<Prediction>, RunError> {
+        let from = &self.current;
+        let Some(trials) = self.evaluator.evaluate_all(&[from.setting.clone(), setting.clone()])?
         else {
             return Ok(None);
         };
@@ -208,48 +235,36 @@ impl<'a, 'study> Refinement<'a, 'study> {
         } else {
             0.0
         };
-        let expect = |goal: usize| {
-            let (change, doubt) = self.slopes.effect(self.evaluator, goal, &from.setting, setting);
-            let by_slopes = (change, unknown + doubt);
+        let predict = |goal: usize| {
+            let (value, variance) =
+                self.jacobian.effect(self.evaluator, goal, &from.setting, setting);
             let (before, after) = (&trials[0][goal], &trials[1][goal]);
-            let (change, variance) = blend(
-                by_slopes,
-                (after.offset - before.offset, after.noise_against(before).powi(2)),
-            );
-            (from.offsets[goal] + change, from.variances[goal] + variance)
+            let noise = after.noise_against(before);
+            let by_trials =
+                Uncertain { value: after.offset - before.offset, variance: noise.powi(2) };
+            let change = blend(Uncertain { value, variance: unknown + variance }, by_trials);
+            (from.offsets[goal] + change.value, from.variances[goal] + change.variance)
         };
-        let (offsets, variances) = (0..from.offsets.len()).map(expect).unzip();
-        Ok(Some(Belief { setting: setting.clone(), offsets, variances }))
+        let (offsets, variances) = (0..from.offsets.len()).map(predict).unzip();
+        Ok(Some(Prediction { setting: setting.clone(), offsets, variances }))
     }
 
-    fn step(&mut self, may_go_home: bool, held: Option<usize>) -> Result<bool, RunError> {
+    fn step(&mut self, may_revert: bool, fixed: Option<usize>) -> Result<bool, RunError> {
         self.evaluator.limit = self.evaluator.spent + 3 * self.evaluator.trial_runs();
-        let mut reach = if may_go_home { 0.5 } else { 0.15 };
+        let mut radius = if may_revert { LONG_RADIUS } else { SHORT_RADIUS };
         for attempt in 0..3 {
-            let from = &self.belief.setting;
+            let from = &self.current.setting;
             let origin =
-                if may_go_home && attempt == 0 { self.evaluator.home() } else { from.clone() };
-            let to = self.slopes.propose(
-                self.evaluator,
-                (from, &self.belief.offsets),
-                &origin,
-                reach,
-                held,
-            );
-            if attempt > 0 || !may_go_home {
-                reach = self
-                    .evaluator
-                    .variables
-                    .iter()
-                    .enumerate()
-                    .map(|(at, variable)| variable.distance(from[at], to[at]))
-                    .fold(0.0, f64::max)
-                    / 2.0;
+                if may_revert && attempt == 0 { self.evaluator.original() } else { from.clone() };
+            let to =
+                self.jacobian.propose(self.evaluator, self.current.region(radius), &origin, fixed);
+            if attempt > 0 || !may_revert {
+                radius = self.evaluator.longest_move(from, &to) / 2.0;
             }
-            if let Some(next) = self.expect(&to)?.filter(|next| {
-                next.cost(self.evaluator, 0.0) < self.belief.cost(self.evaluator, 0.0) - 1e-6
+            if let Some(next) = self.predict(&to)?.filter(|next| {
+                next.cost(self.evaluator, 0.0) < self.current.cost(self.evaluator, 0.0) - 1e-6
             }) {
-                self.belief = next;
+                self.current = next;
                 return Ok(true);
             }
         }
@@ -257,25 +272,26 @@ impl<'a, 'study> Refinement<'a, 'study> {
     }
 
     /// Puts each value back where it was if that does as well, and otherwise makes it round.
-    pub fn tidy(&mut self) -> Result<(), RunError> {
+    pub fn round_values(&mut self) -> Result<(), RunError> {
         let allow = |(goal, &offset): (&super::goal::Goal, &f64)| match goal.miss(offset) {
             miss if miss > 1.0 => miss * 1.001,
             miss => (miss + 0.01).max(CENTRED).min(1.0 - goal.slack + 1e-9).max(miss),
         };
         let allowed: Vec<f64> =
-            self.evaluator.goals.iter().zip(&self.belief.offsets).map(allow).collect();
+            self.evaluator.goals.iter().zip(&self.current.offsets).map(allow).collect();
         for at in 0..self.evaluator.variables.len() {
-            let home = self.evaluator.variables[at].home;
-            self.adopt(at, home, &allowed)?;
+            let original = self.evaluator.variables[at].original;
+            self.adopt(at, original, &allowed)?;
         }
         for at in 0..self.evaluator.variables.len() {
-            let (variable, value) = (self.evaluator.variables[at].clone(), self.belief.setting[at]);
-            if variable.is_ordered && value != variable.home {
-                let homeward = (variable.home - value).signum();
+            let (variable, value) =
+                (self.evaluator.variables[at].clone(), self.current.setting[at]);
+            if variable.is_ordered && value != variable.original {
+                let backward = (variable.original - value).signum();
                 let (near, far) =
-                    (self.edge(at, homeward, &allowed)?, self.edge(at, -homeward, &allowed)?);
+                    (self.edge(at, backward, &allowed)?, self.edge(at, -backward, &allowed)?);
                 // On a wide plateau, the far side would be more change than is needed.
-                let is_wide = (far - near).abs() > (near - variable.home).abs();
+                let is_wide = (far - near).abs() > (near - variable.original).abs();
                 let far = if is_wide {
                     variable.value(variable.position(near).midpoint(variable.position(far)))
                 } else {
@@ -283,9 +299,9 @@ impl<'a, 'study> Refinement<'a, 'study> {
                 };
                 // Past a band's only end, everything does as well.
                 let is_open = self.evaluator.goals.iter().any(Goal::is_one_sided);
-                let furthest =
-                    near - homeward * (0.1 * (near - variable.home).abs()).max(0.02 * near.abs());
-                let far = if is_open && homeward * (furthest - far) > 0.0 {
+                let furthest = near
+                    - backward * (0.1 * (near - variable.original).abs()).max(0.02 * near.abs());
+                let far = if is_open && backward * (furthest - far) > 0.0 {
                     variable.value(variable.position(furthest))
                 } else {
                     far
@@ -316,7 +332,10 @@ impl<'a, 'study> Refinement<'a, 'study> {
     }
 
     fn adopt(&mut self, variable: usize, value: f64, allowed: &[f64]) -> Result<bool, RunError> {
-        Ok(self.within(variable, value, allowed)?.map(|belief| self.belief = belief).is_some())
+        Ok(self
+            .within(variable, value, allowed)?
+            .map(|predicted| self.current = predicted)
+            .is_some())
     }
 
     /// What a value would give, if every goal's miss stays within what is allowed.
@@ -325,25 +344,26 @@ impl<'a, 'study> Refinement<'a, 'study> {
         variable: usize,
         value: f64,
         allowed: &[f64],
-    ) -> Result<Option<Belief>, RunError> {
-        let belief = self.expect(&with(&self.belief.setting, variable, value))?;
-        Ok(belief.filter(|belief| {
-            (0..allowed.len())
-                .all(|goal| self.evaluator.goals[goal].miss(belief.offsets[goal]) <= allowed[goal])
+    ) -> Result<Option<Prediction>, RunError> {
+        let predicted = self.predict(&with(&self.current.setting, variable, value))?;
+        Ok(predicted.filter(|predicted| {
+            (0..allowed.len()).all(|goal| {
+                self.evaluator.goals[goal].miss(predicted.offsets[goal]) <= allowed[goal]
+            })
         }))
     }
 
     /// How far one variable can go one way: the slopes give the first guess, and bisection the rest.
     fn edge(&mut self, at: usize, way: f64, allowed: &[f64]) -> Result<f64, RunError> {
-        let (variable, start) = (self.evaluator.variables[at].clone(), self.belief.setting[at]);
+        let (variable, start) = (self.evaluator.variables[at].clone(), self.current.setting[at]);
         let room = |(index, goal): (usize, &Goal)| {
-            let slope = way * self.slopes.per_variable[at][index];
+            let slope = way * self.jacobian.slopes[at][index];
             let side = goal.sides().find(|side| side * slope > 0.0)?;
-            Some((allowed[index] + goal.slack - side * self.belief.offsets[index]) / slope.abs())
+            Some((allowed[index] + goal.slack - side * self.current.offsets[index]) / slope.abs())
         };
         let guess =
             self.evaluator.goals.iter().enumerate().filter_map(room).fold(1.0, f64::min).max(1e-12);
-        let is_exact = self.belief.variances.iter().all(|&variance| variance < 1e-12);
+        let is_exact = self.current.variances.iter().all(|&variance| variance < 1e-12);
         let (tolerance, tries) = if is_exact { (1e-4, 40) } else { (0.15, 12) };
         let (mut inside, mut outside, mut distance) = (start, None, 0.94 * guess);
         for attempt in 0..tries {
@@ -382,7 +402,7 @@ impl<'a, 'study> Refinement<'a, 'study> {
     }
 
     /// For each variable, the values that still meet the targets while the others stay.
-    pub fn feasible_range(&mut self) -> Result<Vec<FeasibleRange>, RunError> {
+    pub fn feasible_ranges(&mut self) -> Result<Vec<FeasibleRange>, RunError> {
         let band: Vec<f64> =
             self.evaluator.goals.iter().map(|goal| 1.0 + 1e-9 - goal.slack).collect();
         let mut all = Vec::new();
@@ -392,7 +412,7 @@ impl<'a, 'study> Refinement<'a, 'study> {
             } else {
                 let mut options = Vec::new();
                 for &option in variable.options() {
-                    let is_chosen = variable.distance(option, self.belief.setting[at]) == 0.0;
+                    let is_chosen = variable.distance(option, self.current.setting[at]) == 0.0;
                     options.extend(
                         (is_chosen || self.within(at, option, &band)?.is_some()).then_some(option),
                     );

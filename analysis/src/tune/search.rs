@@ -1,62 +1,66 @@
 //! Finding the neighbourhood of the answer: sequential linear programming from the designer's own
 //! values, then from the best of an even scan if that fails.
 
-use super::evaluator::{Evaluator, Readings, Setting};
+use super::evaluator::{Evaluator, Residuals, Setting};
 use super::goal::Goal;
-use super::jacobian::Jacobian;
+use super::jacobian::{Jacobian, Trial, TrustRegion};
 use crate::RunError;
 use crate::varied::sobol;
 
 const MOST_ROUNDS: usize = 30;
+/// The steps that are taken on one estimate of the Jacobian.
+const STEPS_PER_ROUND: usize = 3;
+/// A round has stalled unless it brings the cost below this share of what it was.
+const LEAST_GAIN: f64 = 0.98;
+const MOST_STALLS: usize = 3;
+/// After each scan, the descent starts again from this many of the best settings.
 const RESTARTS: usize = 3;
 const SCANS: usize = 4;
+/// The first scan tries this many settings for each variable.
+const SCAN_PER_VARIABLE: usize = 16;
 
 #[derive(Clone)]
-pub(super) struct Found {
+pub(super) struct Candidate {
     pub setting: Setting,
-    pub residuals: Readings,
-    pub slopes: Jacobian,
+    pub residuals: Residuals,
+    pub jacobian: Jacobian,
 }
 
-fn cost(evaluator: &Evaluator, setting: &[f64], residuals: &Readings) -> f64 {
+fn cost(evaluator: &Evaluator, setting: &[f64], residuals: &Residuals) -> f64 {
     evaluator
         .cost(setting, residuals.iter().map(|residual| (residual.offset, residual.noise / 4.0)))
 }
 
-impl Found {
+impl Candidate {
     fn cost(&self, evaluator: &Evaluator) -> f64 {
         cost(evaluator, &self.setting, &self.residuals)
     }
 
     /// Goes downhill until the goals are centred and no smaller change does as well.
     pub fn descend(mut self, evaluator: &mut Evaluator) -> Result<Self, RunError> {
-        let (mut reach, mut stalls) = (1.0_f64, 0);
+        let (mut radius, mut stalls) = (1.0_f64, 0);
         for _ in 0..MOST_ROUNDS {
-            let mut settings = self.slopes.neighbours(evaluator, &self.setting);
-            let Some(mut residuals) = evaluator.read_all(&settings)? else { break };
-            let is_local = self.slopes.learn(
+            let mut settings = self.jacobian.neighbours(evaluator, &self.setting);
+            let Some(mut residuals) = evaluator.evaluate_all(&settings)? else { break };
+            let is_local = self.jacobian.update(
                 evaluator,
-                (&self.setting, &self.residuals),
+                Trial { setting: &self.setting, residuals: &self.residuals },
                 &settings,
                 &residuals,
             );
             // Each further step corrects the one before for what the lines got wrong.
             let (mut from, mut at, mut length) =
-                (self.setting.clone(), self.residuals.clone(), reach);
-            for step in 0..3 {
+                (self.setting.clone(), self.residuals.clone(), radius);
+            for step in 0..STEPS_PER_ROUND {
                 let offsets: Vec<f64> = at.iter().map(|residual| residual.offset).collect();
-                let origin = if step == 0 { evaluator.home() } else { from.clone() };
-                let to = self.slopes.propose(evaluator, (&from, &offsets), &origin, length, None);
-                let Some(residual) = evaluator.read(&to)? else { break };
-                let moved = evaluator
-                    .variables
-                    .iter()
-                    .enumerate()
-                    .map(|(at, variable)| variable.distance(from[at], to[at]))
-                    .fold(0.0, f64::max);
+                let origin = if step == 0 { evaluator.original() } else { from.clone() };
+                let region = TrustRegion { centre: &from, offsets: &offsets, radius: length };
+                let to = self.jacobian.propose(evaluator, region, &origin, None);
+                let Some(residual) = evaluator.evaluate(&to)? else { break };
+                let moved = evaluator.longest_move(&from, &to);
                 (from, at, length) = (to, residual, moved / 2.0);
                 if step == 0 {
-                    reach = reach.min(moved.max(1e-9));
+                    radius = radius.min(moved.max(1e-9));
                 }
                 settings.push(from.clone());
                 residuals.push(at.clone());
@@ -70,16 +74,16 @@ impl Found {
                     (self.setting, self.residuals) = (setting, residuals);
                 }
             }
-            let has_gained = self.cost(evaluator) < 0.98 * before - 1e-4;
-            (reach, stalls) = if has_gained {
-                ((4.0 * reach).clamp(0.05, 1.0), 0)
+            let has_gained = self.cost(evaluator) < LEAST_GAIN * before - 1e-4;
+            (radius, stalls) = if has_gained {
+                ((4.0 * radius).clamp(0.05, 1.0), 0)
             } else {
-                (reach / 3.0, stalls + 1)
+                (radius / 3.0, stalls + 1)
             };
             let is_settled = evaluator.is_centred(&self.residuals)
                 && is_local
                 && (stalls > 0 || evaluator.variables.len() == 1);
-            if is_settled || stalls > 3 {
+            if is_settled || stalls > MOST_STALLS {
                 break;
             }
         }
@@ -88,14 +92,14 @@ impl Found {
 }
 
 /// None if the limit allows no trial at all.
-pub(super) fn explore(evaluator: &mut Evaluator) -> Result<Option<Found>, RunError> {
-    let (home, unknown) = (evaluator.home(), Jacobian::unknown(evaluator));
-    let Some(residuals) = evaluator.read(&home)? else { return Ok(None) };
+pub(super) fn explore(evaluator: &mut Evaluator) -> Result<Option<Candidate>, RunError> {
+    let (original, unknown) = (evaluator.original(), Jacobian::unknown(evaluator));
+    let Some(residuals) = evaluator.evaluate(&original)? else { return Ok(None) };
     // Under heavy noise a descent can wander, and it must leave room for a scan.
     let limit = evaluator.limit;
     evaluator.limit = evaluator.spent.midpoint(limit);
     let mut best =
-        Found { setting: home, residuals, slopes: unknown.clone() }.descend(evaluator)?;
+        Candidate { setting: original, residuals, jacobian: unknown.clone() }.descend(evaluator)?;
     evaluator.limit = limit;
     let mut scanned = 0;
     for _ in 0..SCANS {
@@ -103,7 +107,9 @@ pub(super) fn explore(evaluator: &mut Evaluator) -> Result<Option<Found>, RunErr
             break;
         }
         let affordable = (limit.saturating_sub(evaluator.spent) / evaluator.trial_runs()) as usize;
-        let count = scanned.max(16 * evaluator.variables.len()).min(affordable.saturating_sub(2));
+        let count = scanned
+            .max(SCAN_PER_VARIABLE * evaluator.variables.len())
+            .min(affordable.saturating_sub(2));
         let sample = |index| {
             evaluator
                 .variables
@@ -116,9 +122,10 @@ pub(super) fn explore(evaluator: &mut Evaluator) -> Result<Option<Found>, RunErr
             .map(|end| evaluator.variables.iter().map(|variable| variable.value(end)).collect());
         let settings: Vec<Setting> = (scanned..scanned + count).map(sample).chain(ends).collect();
         scanned += count;
-        let Some(residuals) = evaluator.read_all(&settings)? else { break };
-        let start = |(setting, residuals)| Found { setting, residuals, slopes: unknown.clone() };
-        let mut starts: Vec<Found> = settings.into_iter().zip(residuals).map(start).collect();
+        let Some(residuals) = evaluator.evaluate_all(&settings)? else { break };
+        let start =
+            |(setting, residuals)| Candidate { setting, residuals, jacobian: unknown.clone() };
+        let mut starts: Vec<Candidate> = settings.into_iter().zip(residuals).map(start).collect();
         starts.sort_by(|a, b| a.cost(evaluator).total_cmp(&b.cost(evaluator)));
         for start in starts.into_iter().take(RESTARTS) {
             let found = start.descend(evaluator)?;
@@ -135,16 +142,16 @@ pub(super) fn explore(evaluator: &mut Evaluator) -> Result<Option<Found>, RunErr
 
 /// Gives up the targets that are in the way, one at a time, so that they do not drag the others out
 /// of their bands. One that no trial came near goes first.
-pub(super) fn give_up_the_hopeless(
+pub(super) fn relax_unreachable_targets(
     evaluator: &mut Evaluator,
-    mut found: Found,
-) -> Result<Found, RunError> {
+    mut found: Candidate,
+) -> Result<Candidate, RunError> {
     loop {
         let goals = || evaluator.goals.iter().zip(found.residuals.iter()).enumerate();
         let is_out_of_reach = |index: usize, goal: &Goal| {
             goal.sides().any(|side| {
                 evaluator
-                    .tried
+                    .cache
                     .values()
                     .all(|residuals| (side * residuals[index].offset).min(2.0) > 1.0)
             })

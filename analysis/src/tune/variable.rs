@@ -5,13 +5,13 @@ use starbalance_sim::Parameter;
 use crate::varied::{Levels, Varied, between};
 
 /// A range wider than this, from low to high, is searched by its logarithm.
-const WIDE: f64 = 50.0;
+const LOG_SCALE_RATIO: f64 = 50.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Variable {
     pub parameter: usize,
     /// The value in the designer's rules, or the nearest that the range allows.
-    pub home: f64,
+    pub original: f64,
     /// Sorted, if they are numbers.
     levels: Levels,
     /// Whether its values lie on a scale; a category's do not.
@@ -28,12 +28,13 @@ impl Variable {
                 values.sort_by(f64::total_cmp);
             }
             Levels::Between { low, high, is_log, .. } => {
-                *is_log |= *low > 0.0 && *high > WIDE * *low
+                *is_log |= *low > 0.0 && *high > LOG_SCALE_RATIO * *low
             }
         }
-        let mut variable = Self { parameter: varied.parameter, home: current, levels, is_ordered };
+        let mut variable =
+            Self { parameter: varied.parameter, original: current, levels, is_ordered };
         if !variable.allows(current) {
-            variable.home =
+            variable.original =
                 variable.value(if current.is_nan() { 0.5 } else { variable.position(current) });
         }
         variable

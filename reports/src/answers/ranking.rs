@@ -29,7 +29,7 @@ fn metric<'a>(ranking: &'a Ranking, contest: &Contest) -> &'a Metric {
 }
 
 fn place(ranking: &Ranking, contest: &Contest) -> String {
-    Some(equations(ranking.place(contest.place)))
+    Some(equations(ranking.context(contest.context)))
         .filter(|place| !place.is_empty())
         .map(|place| format!(" where {place}"))
         .unwrap_or_default()
@@ -39,7 +39,7 @@ fn metrics(ranking: &Ranking) -> impl Iterator<Item = &Metric> {
     ranking
         .contests
         .iter()
-        .take_while(|contest| contest.place == 0)
+        .take_while(|contest| contest.context == 0)
         .map(|contest| metric(ranking, contest))
 }
 
@@ -154,8 +154,8 @@ impl Answer for Ranking {
             metrics(self).filter(|metric| metric.better != Better::Neither).collect();
         let held = Some(listed(held_inputs(self), 3)).filter(|held| !held.is_empty());
         let held = held.map(|held| format!(" This holds with {held}.")).unwrap_or_default();
-        if judged.is_empty() || !self.has_several_places() {
-            let first = self.contests.iter().take_while(|contest| contest.place == 0).take(3);
+        if judged.is_empty() || !self.has_several_contexts() {
+            let first = self.contests.iter().take_while(|contest| contest.context == 0).take(3);
             let told: Vec<_> = first.map(|contest| leaders(self, contest)).collect();
             let neither =
                 if judged.is_empty() { "; neither more nor less counts as better" } else { "" };
@@ -219,7 +219,7 @@ impl Answer for Ranking {
         page.texts(standings().find_map(|(contest, standing)| {
             let (effect, point) = (
                 standing.side.rare_effect.as_ref()?,
-                contest.place * self.options + standing.option,
+                contest.context * self.options + standing.option,
             );
             Some(
                 caveats::RareOutcome::new(&self.study, point, metric(self, contest), effect)
@@ -252,12 +252,12 @@ impl Answer for Ranking {
             let verdict = match standing.option {
                 option if dominant == Some(option) => "dominant",
                 option if out.contains(&option) => "never_best",
-                _ if self.has_several_places() => "contender",
+                _ if self.has_several_contexts() => "contender",
                 _ if standing.rank == Some(1) => first_end(metric(self, contest)),
                 _ => "behind",
             };
             joined([
-                object(self.place(contest.place).chain(self.option(standing.option))).into(),
+                object(self.context(contest.context).chain(self.option(standing.option))).into(),
                 json!({ "metric": metric(self, contest).name, "rank": standing.rank, "n": standing.side.n }),
                 spelt_out(["mean", "ci_low", "ci_high"], standing.side.mean),
                 spelt_out(["gap", "gap_low", "gap_high"], standing.gap),

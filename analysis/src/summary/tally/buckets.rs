@@ -173,9 +173,9 @@ impl Buckets {
         }
         for_each_bit(used_pages, |number| {
             let page = self.pages[number].get_or_insert_with(new_page);
-            for_each_bit(std::mem::take(&mut page.used), |place| {
-                let slot = std::mem::replace(&mut page.slots[place], VACANT);
-                let top = ((number * PAGE_SLOTS + place) as u64) << DROPPED_BITS;
+            for_each_bit(std::mem::take(&mut page.used), |index| {
+                let slot = std::mem::replace(&mut page.slots[index], VACANT);
+                let top = ((number * PAGE_SLOTS + index) as u64) << DROPPED_BITS;
                 if top < NULL_KEY {
                     let [value, highest] = [slot.lowest, slot.highest]
                         .map(|end| self.grid.value(top | end >> OFFSET_BITS));
@@ -191,8 +191,8 @@ impl Buckets {
         let zero = std::mem::replace(&mut self.zero, VACANT);
         if zero.runs() > 0 {
             let lowest = Sample { seed: first_seed + zero.lowest, value: 0.0 };
-            let place = buckets.partition_point(|bucket| bucket.highest < 0.0);
-            buckets.insert(place, Bucket { lowest, highest: 0.0, runs: zero.runs().into() });
+            let index = buckets.partition_point(|bucket| bucket.highest < 0.0);
+            buckets.insert(index, Bucket { lowest, highest: 0.0, runs: zero.runs().into() });
         }
         buckets
     }
@@ -213,8 +213,8 @@ fn for_each_bit<const N: usize>(words: [u64; N], mut take: impl FnMut(usize)) {
     "x86_64+avx2"
 ))]
 pub fn make_keys(values: &[f64], [min, max]: [f64; 2], grid: Grid, keys: &mut [u64]) {
-    for (place, (key, &value)) in keys.iter_mut().zip(values).enumerate() {
-        let decoy = NULL_KEY + ((place as u64 % u64::from(DECOYS)) << DROPPED_BITS);
+    for (index, (key, &value)) in keys.iter_mut().zip(values).enumerate() {
+        let decoy = NULL_KEY + ((index as u64 % u64::from(DECOYS)) << DROPPED_BITS);
         *key = if (min < value) & (value < max) { grid.key(value) } else { decoy };
     }
 }

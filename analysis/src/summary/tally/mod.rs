@@ -47,7 +47,7 @@ impl Tally {
     pub fn add(&mut self, values: &[f64], moments: &Moments, is_flag: bool) {
         let counted = self.counted;
         assert!(values.len() <= Batch::CAPACITY && counted < LATEST / 2);
-        let offset_of = |wanted: f64| counted + place_of(wanted, values) as u32;
+        let offset_of = |wanted: f64| counted + index_of(wanted, values) as u32;
         if moments.n > 0 && self.highest.is_none_or(|(highest, _)| moments.max > highest) {
             self.highest = Some((moments.max, offset_of(moments.max)));
         }
@@ -105,7 +105,7 @@ impl Tally {
     "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2",
     "x86_64+avx2"
 ))]
-fn place_of(wanted: f64, values: &[f64]) -> usize {
+fn index_of(wanted: f64, values: &[f64]) -> usize {
     const GROUP: usize = 32;
     let lacks_it =
         |group: &&[f64; GROUP]| group.iter().fold(true, |lacks, &value| lacks & (value != wanted));

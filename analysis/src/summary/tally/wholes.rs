@@ -24,9 +24,9 @@ pub fn narrow(values: &[f64], [min, max]: [f64; 2], numbers: &mut [u16]) -> ([u3
     // Adding this leaves the nearest whole number in the low bits.
     const SHIFT: f64 = (3_u64 << 51) as f64;
     let (mut lows, mut highs, mut misfits) = (0_u64, 0_u64, 0);
-    for (place, (number, &value)) in numbers.iter_mut().zip(values).enumerate() {
+    for (index, (number, &value)) in numbers.iter_mut().zip(values).enumerate() {
         let (shifted, is_between) = (value + SHIFT, (min < value) & (value < max));
-        let decoy = (1 << 15) + place as u64 % u64::from(DECOYS);
+        let decoy = (1 << 15) + index as u64 % u64::from(DECOYS);
         *number = if is_between { shifted.to_bits() } else { decoy } as u16;
         misfits |= if is_between { (shifted - SHIFT).to_bits() ^ value.to_bits() } else { 0 };
         lows += u64::from(value == min);
@@ -53,11 +53,11 @@ impl Wholes {
         };
         let (groups, rest) = numbers.as_chunks::<8>();
         for (group, numbers) in groups.iter().enumerate() {
-            (0..8).for_each(|place| count(8 * group + place, numbers[place]));
+            (0..8).for_each(|index| count(8 * group + index, numbers[index]));
         }
         rest.iter()
             .enumerate()
-            .for_each(|(place, &number)| count(8 * groups.len() + place, number));
+            .for_each(|(index, &number)| count(8 * groups.len() + index, number));
     }
 
     pub fn drain(&mut self, mut take: impl FnMut(f64, u32, u32)) {

@@ -19,7 +19,7 @@ const LEAST_PART: f64 = 0.08;
 /// A cliff keeps this share of its height over the last two halvings, where a slope keeps a quarter.
 const LEAST_KEPT: f64 = 0.6;
 
-pub(super) struct Zoom<'a> {
+pub(super) struct Bisection<'a> {
     study: &'a Study,
     /// Made only if a run is needed.
     piloted: OnceCell<Study>,
@@ -28,7 +28,7 @@ pub(super) struct Zoom<'a> {
     seen: HashMap<(usize, usize, u64), Vec<Sums>>,
 }
 
-impl<'a> Zoom<'a> {
+impl<'a> Bisection<'a> {
     pub fn new(study: &'a Study, control: &'a Control) -> Self {
         Self { study, piloted: OnceCell::new(), control, seen: HashMap::new() }
     }
@@ -78,7 +78,7 @@ impl<'a> Zoom<'a> {
                 self.between(&part, part.from, part.to, 0.5).filter(|_| heights.len() <= HALVINGS);
             let Some(middle) = middle else {
                 let earlier = heights[heights.len().saturating_sub(3)];
-                let is_sharp = height(&part) >= LEAST_KEPT * earlier || self.stands_alone(&part);
+                let is_sharp = height(&part) >= LEAST_KEPT * earlier || self.has_level_sides(&part);
                 cliffs.extend(is_sharp.then_some(part));
                 continue;
             };
@@ -98,7 +98,7 @@ impl<'a> Zoom<'a> {
     }
 
     /// Whether the curve is nearly level just before and just after a step.
-    fn stands_alone(&mut self, step: &Feature) -> bool {
+    fn has_level_sides(&mut self, step: &Feature) -> bool {
         let (width, height) = (step.to - step.from, (step.means[1] - step.means[0]).abs());
         let legal = self.study.parameter(&self.study.axes[step.axis]).legal;
         [step.from - width, step.to + width].into_iter().zip(step.means).all(|(beside, mean)| {
