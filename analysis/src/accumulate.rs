@@ -1,4 +1,4 @@
-//! The one loop that plays batches of runs and adds them to running sums.
+//! Streaming accumulation: the one loop that plays batches of runs and adds them to running sums.
 
 use std::cell::RefCell;
 use std::ops::Range;

@@ -73,6 +73,7 @@ impl Hint {
 pub struct Origin(pub String);
 
 impl Origin {
+    /// A whole file, with no line.
     pub fn of(path: &Path) -> Self {
         Self(path.display().to_string())
     }
@@ -86,18 +87,35 @@ impl Origin {
 /// Why a job has no answer.
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
+    /// The request was refused.
     #[error(transparent)]
     BadInput(#[from] BadInput),
+    /// A run gave an infinite value, or a null for a metric that may not have one.
     #[error("the model gave `{metric}` no finite value at seed {seed}")]
-    NotFinite { metric: String, seed: u64 },
+    NotFinite {
+        /// The metric's name.
+        metric: String,
+        /// The first seed that gave such a value.
+        seed: u64,
+    },
+    /// The model could not play a run.
     #[error(transparent)]
     Fault(#[from] Fault),
+    /// Another error, with the point of the sweep where it came.
     #[error("at point {point}, {cause}")]
-    AtPoint { point: usize, cause: Box<RunError> },
+    AtPoint {
+        /// The point's number in the study.
+        point: usize,
+        /// What went wrong there.
+        cause: Box<RunError>,
+    },
+    /// The job was told to end through its [`Control`](crate::Control).
     #[error("stopped before there was an answer.")]
     Stopped,
+    /// The sink for the rows of single runs failed.
     #[error("cannot write the runs: {0}")]
     Rows(std::io::Error),
+    /// A checkpoint or a result could not be written.
     #[error("cannot save the work: {0}")]
     Save(#[from] std::io::Error),
 }

@@ -1,16 +1,21 @@
-//! Bars of equal width, or of equal ratio, over one or more distributions.
+//! Histograms: bins of equal width, or of equal ratio, over one or more distributions.
 
 use crate::summary::Distribution;
 
+/// The bins of a histogram. Distributions that are drawn together share them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bars {
     /// The left edge of the first bar.
     pub start: f64,
+    /// The width of every bar but perhaps the last.
     pub width: f64,
+    /// The number of bars.
     pub count: usize,
     /// The right edge of the last bar, which may be narrower than the others.
     pub end: f64,
+    /// The lowest value of any run.
     pub lowest: f64,
+    /// The highest value of any run.
     pub highest: f64,
     /// Whether `start`, `width` and `end` are logarithms, to base 10.
     pub is_log: bool,
@@ -74,8 +79,8 @@ impl Bars {
                 is_log: false,
             });
         }
-        // Bars over whole numbers, or multiples of a price, must each span as many of them, or
-        // the histogram shows a comb that the runs do not have.
+        // Bars over whole numbers, or over multiples of a price, must each span equally many of them.
+        // Otherwise the bars alternate in height for no reason in the runs.
         let stops = steps_to(highest).round() + 1.0;
         let stops_per_bar = (stops / most as f64).ceil();
         let count = (stops / stops_per_bar).ceil() as usize;
@@ -90,11 +95,12 @@ impl Bars {
         })
     }
 
+    /// The left edge of a bar, or for `count` the right edge of the last.
     pub fn edge(&self, bar: usize) -> f64 {
         (self.start + self.width * bar as f64).min(self.end)
     }
 
-    /// The value at a place along the bars, such as an [edge](Self::edge).
+    /// The value at a position along the bars, such as an [edge](Self::edge).
     pub fn value_at(&self, position: f64) -> f64 {
         if self.is_log { libm::exp10(position) } else { position }
     }

@@ -1,5 +1,14 @@
-//! Statistics over a game's runs: summaries, `compare`, `sensitivity`, `tune` and `check`.
-//! This crate knows a model only through the batch interface, and reads and writes no files.
+//! Statistics over a game's runs: summaries, `compare`, `sensitivity`, `tune` and `check`. This crate
+//! knows a model only through the batch interface, and reads and writes no files.
+//!
+//! A *run* is one play of a model with one seed. A *setting* is a value for every parameter, and a
+//! *point* is one setting of a [`Study`]'s sweep. Settings that are compared play the same seeds (common
+//! random numbers), so most of the luck cancels in their difference.
+//!
+//! Parameters and metrics are given by their index in the model's schema. A metric that does not apply to
+//! a run is *null*, which is stored as NaN.
+
+#![warn(missing_docs)]
 
 mod accumulate;
 pub mod check;

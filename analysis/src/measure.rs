@@ -1,4 +1,7 @@
 //! Measuring a few metrics at settings that an analysis chooses as it goes.
+//!
+//! Every setting plays the same seeds (common random numbers). The seeds may be cut into blocks, whose
+//! spread gives a standard error as in the method of batch means.
 
 use std::ops::{ControlFlow, Range};
 
@@ -13,7 +16,9 @@ use crate::summary::{Accumulator, Measured};
 /// A metric to measure. Quantiles need its distribution, which takes longer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MetricRequest {
+    /// The metric's index in the schema.
     pub metric: usize,
+    /// Whether to keep its distribution as well as its moments.
     pub keeps_distribution: bool,
 }
 
@@ -28,23 +33,28 @@ impl MetricRequest {
 /// in any figure, a difference between settings included.
 #[derive(Clone, Copy, Debug)]
 pub struct Blocks {
+    /// The first seed of the first block. The blocks follow each other without gaps.
     pub first_seed: u64,
+    /// The number of blocks.
     pub count: usize,
+    /// The number of seeds in one block.
     pub seeds_each: u64,
 }
 
 impl Blocks {
+    /// One block that holds all these seeds.
     pub fn whole(seeds: Range<u64>) -> Self {
         Self { first_seed: seeds.start, count: 1, seeds_each: seeds.end - seeds.start }
     }
 
+    /// The number of seeds in all blocks together.
     pub fn seeds(self) -> u64 {
         self.count as u64 * self.seeds_each
     }
 }
 
-/// For each of `settings`, each block and each request, what was measured. Where a setting's values
-/// conflict, nothing is.
+/// Plays the same blocks at each of `settings`. The result is indexed by setting, block and request. A
+/// setting whose values conflict is not played, and its results have no runs.
 pub fn measure(
     study: &Study,
     settings: &[Vec<f64>],
@@ -100,7 +110,7 @@ pub(crate) fn fold<T: Send>(
     flow.break_value().map_or(Ok(()), Err)
 }
 
-/// Where an item stands in a list, at its end if it was not there.
+/// The index of an item in a list. An item that is not there yet is added at the end.
 pub(crate) fn index_or_push<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     list.iter().position(|own| *own == item).unwrap_or_else(|| {
         list.push(item);

@@ -1,7 +1,7 @@
-//! Finding the number of seeds that makes an interval narrow enough.
+//! Two-stage sampling for an interval of a given width (Stein, 1945).
 //!
-//! Stopping at the first narrow interval favours runs that happen to look quiet, so the interval
-//! covers too seldom. Here a pilot on other seeds fixes the number first, as in Stein (1945).
+//! Stopping at the first narrow interval favours runs that happen to have a small variance, so that
+//! interval covers too seldom. Here a pilot on other seeds fixes the number of seeds first.
 
 use starbalance_sim::parameter::parse_number;
 use starbalance_sim::{Metric, MetricKind, Schema};
@@ -20,9 +20,12 @@ const FEWEST_SEEDS: u64 = 1000;
 /// Student's t covers too seldom until the rarest kind of run has come about this often.
 const RARE_RUNS: f64 = 60.0;
 
+/// How narrow the 95% interval of one metric's mean should be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Precision {
+    /// The metric's index in the schema.
     pub metric: usize,
+    /// How far the interval may reach to either side of the mean.
     pub half_width: f64,
     /// Whether the half-width is a share of the mean.
     pub is_relative: bool,
@@ -47,6 +50,7 @@ pub fn parse_percentage(typed: &str) -> Result<f64, String> {
 }
 
 impl Precision {
+    /// Reads an entry that names a metric and gives a number or a percentage.
     pub fn new(schema: &Schema, entry: &Entry) -> Result<Self, BadInput> {
         let metric = schema.metric_index(&entry.name).map_err(|why| entry.origin.fault(why))?;
         let (half_width, is_relative) = entry.parse(parse_margin)?;
@@ -61,7 +65,8 @@ impl Precision {
     pub fn excess(&self, result: &RunResult) -> f64 {
         let excess = |summary: &crate::Summary| {
             let ([low, high], mean) = summary.interval().zip(summary.mean())?;
-            // Runs that are all 0 say nothing of a mean that a hidden outcome would make up alone.
+            // If every run gave 0, an outcome that has not been seen could make up the whole mean. A
+            // relative precision is then not met.
             let is_exact = low == high
                 && !(mean == 0.0
                     && self.is_relative
@@ -73,7 +78,7 @@ impl Precision {
         summaries.map(|summary| excess(summary).unwrap_or(f64::INFINITY)).fold(0.0, f64::max)
     }
 
-    /// The seeds that are almost sure to do, by a pilot of `seeds`.
+    /// The seeds that are almost sure to be enough, judged by what a pilot has `measured`.
     fn seeds_needed(&self, metric: &Metric, measured: &Measured) -> f64 {
         let (cautious, pilot, seeds) =
             (Confidence::with_tail(0.002), measured.sums.scores(), measured.sums.seeds);
@@ -130,7 +135,8 @@ pub fn run_to_precision(
     }
 }
 
-/// Grows until it is a tenth of what it finds to be needed. Returns that, and the seeds spent.
+/// Doubles the pilot until it has a tenth of the seeds that it finds to be needed. Returns the seeds
+/// needed and the seeds spent.
 fn pilot(
     study: &Study,
     precisions: &[Precision],
@@ -160,7 +166,7 @@ fn pilot(
     Ok((needed, spent))
 }
 
-/// To two significant digits.
+/// Rounds a number of seeds up to two significant digits.
 fn rounded_up(seeds: f64) -> u64 {
     let seeds = (seeds.ceil() as u64).clamp(1, SEED_LIMIT);
     seeds.next_multiple_of(10_u64.pow(seeds.ilog10().saturating_sub(1)))

@@ -1,24 +1,30 @@
-//! What the designer wants a statistic to be.
+//! Targets: what the designer wants a statistic to be.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use starbalance_sim::names;
 
+/// A statistic of one metric over the runs at a point.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stat {
+    /// The expected value, which for a flag is the share of runs.
     Mean,
-    /// In percent.
+    /// The value that so many percent of the runs do not exceed.
     Quantile(f64),
+    /// The lowest value of any run played.
     Min,
+    /// The highest value of any run played.
     Max,
 }
 
 impl Stat {
+    /// Whether this is the minimum or the maximum, which more runs can only push further out.
     pub fn is_extreme(self) -> bool {
         matches!(self, Self::Min | Self::Max)
     }
 
+    /// Reads `mean`, `median`, `min`, `max`, or a quantile such as `p95`.
     pub fn parse(typed: &str) -> Result<Self, String> {
         let word = names::normalise(typed);
         let percent = word.strip_prefix('p').filter(|_| !typed.contains('-'));
@@ -46,17 +52,23 @@ impl fmt::Display for Stat {
     }
 }
 
-/// Both ends are included, and either may be open.
+/// A range of acceptable values. Both ends are included.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Band {
+    /// The lower end, or none for no lower limit.
     pub min: Option<f64>,
+    /// The upper end, or none for no upper limit.
     pub max: Option<f64>,
 }
 
+/// What the runs say about a target, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
+    /// The whole interval meets the target.
     Pass,
+    /// The interval holds values that meet it and values that do not, or there are no data.
     Undecided,
+    /// The whole interval misses the target.
     Fail,
 }
 
@@ -76,17 +88,23 @@ impl Band {
     }
 }
 
+/// What a target asks of its statistic.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Form {
+    /// At each point the figure lies in this band.
     Band(Band),
     /// Along a swept parameter the figure never moves the other way, and ends beyond its start.
     Trend {
+        /// The index of the swept parameter.
         along: usize,
+        /// Whether the figure must rise with the parameter, rather than fall.
         is_rising: bool,
     },
     /// Across a swept parameter no figure is over this many times another.
     Spread {
+        /// The index of the swept parameter.
         across: usize,
+        /// The most that the highest figure may be, as a multiple of the lowest.
         max_ratio: f64,
     },
 }
@@ -103,19 +121,25 @@ impl Form {
     }
 }
 
+/// One requirement on a study's results, which `check` judges and `tune` aims at.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
+    /// The designer's name for it.
     pub title: Option<String>,
+    /// The metric's index in the schema.
     pub metric: usize,
+    /// The statistic of that metric which is judged.
     pub stat: Stat,
     /// Parameters and the values at which it holds; empty for every point.
     pub at: Vec<(usize, f64)>,
+    /// What that statistic must do.
     pub form: Form,
     /// Why the rules are known to miss it.
     pub known: Option<String>,
 }
 
 impl Target {
+    /// Its band, or none for a trend or a spread.
     pub fn band(&self) -> Option<Band> {
         if let Form::Band(band) = self.form { Some(band) } else { None }
     }

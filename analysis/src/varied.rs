@@ -1,28 +1,37 @@
-//! Parameters that range freely, and even samples of them.
+//! Parameters that range freely, and quasi-random samples of them from a Sobol' sequence with Owen
+//! scrambling (Burley, 2020).
 
 use starbalance_sim::{Parameter, ValueType};
 
 /// The most points in one Sobol' sequence of `sobol_burley`.
 pub(crate) const SEQUENCE_LENGTH: usize = 1 << 16;
+/// The most parameters that one study may vary.
 pub const MAX_VARIED: usize = 64;
 
+/// A parameter that an analysis may move, and the values that it may take.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Varied {
-    /// Its place in the schema.
+    /// The parameter's index in the schema.
     pub parameter: usize,
+    /// The values that it may take.
     pub levels: Levels,
 }
 
+/// The values of a varied parameter: a range or a list.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Levels {
     /// Both ends are included.
     Between {
+        /// The lower end.
         low: f64,
+        /// The upper end.
         high: f64,
+        /// Whether only whole numbers are taken.
         is_whole: bool,
         /// Whether equal parts of the range are equal ratios. Then `low` is above 0.
         is_log: bool,
     },
+    /// Just these values.
     Listed(Vec<f64>),
 }
 
@@ -37,6 +46,7 @@ pub(crate) fn between([from, to]: [f64; 2], share: f64, is_log: bool) -> f64 {
 }
 
 impl Levels {
+    /// The values from `low` to `high` that a parameter of this type can take.
     pub fn between(parameter: &Parameter, low: f64, high: f64) -> Self {
         match parameter.value_type {
             ValueType::Number => Self::Between { low, high, is_whole: false, is_log: false },

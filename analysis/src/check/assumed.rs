@@ -1,4 +1,4 @@
-//! Whether a verdict survives when one assumed constant is off.
+//! One-at-a-time robustness: whether a verdict survives when one assumed constant is off.
 
 use super::plan::Plan;
 use super::sequential::{Allowance, SequentialTest};
@@ -10,13 +10,16 @@ use crate::study::spread;
 use crate::summary::Sums;
 use crate::target::Outcome;
 
-/// All the other values together get this many budgets.
+/// The tests of all the changed values together may spend this many times the scenario's budget.
 const BUDGETS: u64 = 4;
 
-/// For one target. Each item is a constant and the value that it was tried at.
+/// The changes that put one target's verdict in doubt. Each is a constant's index and the value that it
+/// was tried at.
 #[derive(Clone, Debug, Default)]
 pub struct Doubts {
+    /// The changes that turn a pass into a failure, or a failure into a pass.
     pub overturned_by: Vec<(usize, f64)>,
+    /// The changes under which the runs could not decide the target.
     pub undecided: Vec<(usize, f64)>,
 }
 
@@ -61,7 +64,8 @@ pub(super) fn doubts(
     Ok(doubts)
 }
 
-/// Every metric over a batch of seeds at each point. A constant that leaves all that alone is idle here.
+/// The sums of every metric over one batch of seeds at each point. Under common random numbers, a change
+/// that leaves them all the same very likely does nothing here, and is not tested.
 fn fingerprint(
     plan: &Plan,
     change: Option<(usize, f64)>,

@@ -1,4 +1,5 @@
-//! An earlier result, and how today's differs from it.
+//! Regression testing against an earlier result: two-sample tests of each mean, with a Bonferroni
+//! correction over all the figures.
 
 use std::collections::HashMap;
 
@@ -15,17 +16,20 @@ use crate::summary::interval::Confidence;
 /// What a check's manifest keeps of one target.
 #[derive(Clone, Debug, Deserialize, serde::Serialize)]
 pub struct Verdict {
+    /// The folder name of the target's scenario.
     pub folder: String,
+    /// What the target asks, in words. This identifies it from one check to the next.
     pub target: String,
+    /// The [name](super::Status::name) of its status.
     pub verdict: String,
 }
 
 /// An earlier result of `check` or `run`.
 pub trait Baseline: Send + Sync {
-    /// It has none unless it is that of a check.
+    /// The verdict on each target. A result of `run` has none.
     fn verdicts(&self) -> &[Verdict];
 
-    /// What it holds for the scenario of this folder name. None unless it has that whole, and of this study's model.
+    /// Its result for the scenario of this folder name, if that is complete and of this study's model.
     fn earlier(&self, folder: &str, study: &Study) -> Option<EarlierRun>;
 }
 
@@ -35,7 +39,8 @@ pub struct EarlierRun {
     pub seeds: u64,
     /// The value of each parameter that was not swept.
     pub parameters: Map<String, Value>,
-    /// By the bits of the values of the study's axes, and by the metric.
+    /// The figures at each point. The key is the bits of the point's value on each axis, and the metric's
+    /// name.
     pub figures: HashMap<(Vec<u64>, String), Figures>,
 }
 
@@ -44,19 +49,24 @@ pub struct EarlierRun {
 pub struct Drift {
     /// Each parameter's name, its value then, and its value now.
     pub changes: Vec<[String; 3]>,
+    /// The figures that differ by more than noise.
     pub moves: Vec<Moved>,
-    /// The figures that both results have.
+    /// The number of figures that both results have.
     pub compared: usize,
 }
 
 /// A metric whose mean moved beyond noise, or that applies to another share of the runs.
 #[derive(Clone, Debug)]
 pub struct Moved {
+    /// The point's number in today's study.
     pub point: usize,
+    /// The metric's index in today's schema.
     pub metric: usize,
+    /// The mean in the baseline, if the metric applied to any run.
     pub before: Option<f64>,
+    /// The mean today, if the metric applies to any run.
     pub after: Option<f64>,
-    /// With its plain 95% interval, as if the seeds were independent.
+    /// The change in the mean with its plain 95% interval, as if the seeds were independent.
     pub diff: Option<Estimate>,
     /// The share of runs that it applies to, before and after.
     pub shares: [f64; 2],
@@ -102,7 +112,7 @@ impl Figures {
     }
 }
 
-/// With one more run each way, after Agresti and Caffo (2000).
+/// The standard error of a share, with one success and one failure added (Agresti and Caffo, 2000).
 fn error_of_share(share: f64, n: u64) -> f64 {
     let n = n as f64;
     ((share * n + 1.0) * ((1.0 - share) * n + 1.0) / (n + 2.0).powi(3)).sqrt()

@@ -1,4 +1,5 @@
-//! Judging the targets of many scenarios, with one error rate for them all.
+//! A group sequential test of the targets of many scenarios. A Bonferroni correction over all intervals
+//! and looks keeps the chance of any wrong verdict, the family-wise error rate, at 5%.
 
 mod assumed;
 mod baseline;
@@ -25,19 +26,22 @@ const MOST_REMEDIES: usize = 5;
 
 /// A scenario to check.
 pub struct Case {
-    /// As the user would type it.
+    /// The scenario's path, as the user would type it.
     pub path: String,
     /// Its name in a result folder, and so in a baseline.
     pub folder: String,
+    /// Its study, or why the scenario could not be read.
     pub study: Result<Study, BadInput>,
 }
 
+/// What [`check`] may spend, and what it does beyond judging the targets.
 #[derive(Default)]
 pub struct CheckOptions {
-    /// For each scenario.
+    /// The most runs for each scenario, if not the default.
     pub budget: Option<u64>,
-    /// The share by which to doubt the assumed constants.
+    /// If given, each assumed constant is moved by this share of itself, to see which verdicts change.
     pub assumed: Option<f64>,
+    /// An earlier result to compare with.
     pub baseline: Option<Box<dyn Baseline>>,
     /// Whether to play each scenario as `run` does too. A baseline needs that anyway.
     pub wants_results: bool,
@@ -45,73 +49,101 @@ pub struct CheckOptions {
     pub skips_remedies: bool,
 }
 
+/// The result of [`check`].
 pub struct Suite {
+    /// One for each case, in the order given.
     pub scenarios: Vec<Checked>,
+    /// The share by which the assumed constants were moved, if they were.
     pub assumed: Option<f64>,
     /// The verdicts of the baseline, if there is one.
     pub earlier: Option<Vec<Verdict>>,
+    /// The runs played for all scenarios together.
     pub runs: u64,
 }
 
+/// One scenario after the check.
 pub struct Checked {
+    /// As in [`Case::path`].
     pub path: String,
+    /// As in [`Case::folder`].
     pub folder: String,
+    /// What was found, or why the scenario is broken.
     pub findings: Result<Findings, RunError>,
 }
 
+/// What the check found in a scenario that could be played.
 pub struct Findings {
+    /// The study that was judged, which holds the targets.
     pub study: Study,
     /// One for each target.
     pub judgements: Vec<Judgement>,
+    /// The summaries that `run` would give, if they were wanted or a baseline needed them.
     pub result: Option<RunResult>,
+    /// How those differ from the baseline, if it has this scenario.
     pub drift: Option<Drift>,
 }
 
+/// The verdict on one target, with its grounds.
 #[derive(Clone, Debug)]
 pub struct Judgement {
+    /// The verdict.
     pub status: Status,
     /// The point or two that decide it, or come nearest to breaking it. Empty if it matches no point.
     pub evidence: Vec<Evidence>,
-    /// Its points or curves, and how many of them have its outcome.
+    /// The number of points, or for a trend or a spread of curves, at which it was judged.
     pub claims: usize,
+    /// How many of those have the same outcome as the target as a whole.
     pub alike: usize,
+    /// The seeds at each point that the evidence rests on.
     pub seeds: u64,
-    /// What `tune` could move to mend it.
+    /// A constant and a range of it in which `tune` could mend a failure.
     pub remedy: Option<Varied>,
+    /// How the verdict depends on the assumed constants, if that was asked.
     pub doubts: Option<Doubts>,
 }
 
+/// A target's statistic at one point.
 #[derive(Clone, Debug)]
 pub struct Evidence {
+    /// The point's number in the study.
     pub point: usize,
-    /// With the interval that it was judged by; none if the metric applied to no run.
+    /// The statistic with the interval that it was judged by. None if the metric applied to no run.
     pub estimate: Option<Estimate>,
-    /// The runs that it applied to, those that were unfinished, and all the runs.
+    /// The runs that the metric applied to.
     pub n: u64,
+    /// The runs that met a limit before the metric was final.
     pub unfinished: u64,
+    /// All the runs at this point.
     pub seeds: u64,
+    /// Why the interval has an open end, if it has one.
     pub unsettled: Option<Unsettled>,
-    /// Only for a mean.
+    /// What rare outcomes do to the statistic, if that is a mean.
     pub rare_effect: Option<RareEffect>,
-    /// A run that shows it, and for a forced run what `replay --rare` takes.
+    /// The seed of a run that shows the statistic.
     pub seed: u64,
+    /// If that run had a rare outcome forced, the number that `replay --rare` takes.
     pub rarity: Option<u64>,
 }
 
-/// From best to worst.
+/// The verdict on a target, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
+    /// It is proven to hold.
     Pass,
+    /// It is marked as a known miss, and is proven to fail.
     KnownMiss,
     /// It is marked as a known miss, and the runs do not say whether it is one.
     KnownOpen,
     /// It is marked as a known miss, but holds.
     NowHolds,
+    /// The runs do not say whether it holds.
     Undecided,
+    /// It is proven to fail.
     Fail,
 }
 
 impl Status {
+    /// The words that reports and baselines use for it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Pass => "pass",
@@ -123,19 +155,21 @@ impl Status {
         }
     }
 
+    /// Whether it makes the whole check fail.
     pub fn stops_the_gate(self) -> bool {
         self >= Self::Undecided
     }
 }
 
 impl Checked {
-    /// None if it is broken.
+    /// What was found, or none if the scenario is broken.
     pub fn findings(&self) -> Option<&Findings> {
         self.findings.as_ref().ok()
     }
 }
 
 impl Suite {
+    /// The judgements of all scenarios that are not broken.
     pub fn judgements(&self) -> impl Iterator<Item = &Judgement> + Clone {
         self.scenarios
             .iter()
@@ -143,6 +177,7 @@ impl Suite {
             .flat_map(|findings| &findings.judgements)
     }
 
+    /// The path and the error of each broken scenario.
     pub fn faults(&self) -> impl Iterator<Item = (&str, &RunError)> {
         self.scenarios.iter().filter_map(|scenario| {
             Some((scenario.path.as_str(), scenario.findings.as_ref().err()?))
@@ -157,6 +192,7 @@ impl Suite {
         }
     }
 
+    /// Whether there is a target, no scenario is broken, and no verdict stops the gate.
     pub fn passes(&self) -> bool {
         let mut judgements = self.judgements().peekable();
         self.faults().next().is_none()
@@ -166,6 +202,7 @@ impl Suite {
 }
 
 impl CheckOptions {
+    /// The runs that one scenario may take. By default that is at least enough for the seeds it states.
     pub fn budget(&self, study: &Study) -> u64 {
         self.budget.unwrap_or(study.default_budget().max(if study.has_stated_seeds {
             study.runs()
@@ -175,7 +212,8 @@ impl CheckOptions {
     }
 }
 
-/// A scenario that is broken, or that breaks as it runs, does not stop the others.
+/// Judges every target of every case. A scenario that is broken, or that breaks as it runs, does not stop
+/// the others.
 pub fn check(cases: &[Case], options: &CheckOptions, control: &Control) -> Result<Suite, RunError> {
     let piloted = |case: &Case| {
         case.study.clone().map(|study| study.piloted(options.budget(&study) / 10, control))
@@ -231,7 +269,8 @@ fn judge(
     for (judgement, target) in failed.take(if options.skips_remedies { 0 } else { MOST_REMEDIES }) {
         judgement.remedy = match remedy::remedy(study, judgement.evidence[0].point, target, control)
         {
-            // The values that it tries are ours, so a script that fails on one is not broken.
+            // The user did not choose the values that were tried, so a fault at one of them does not
+            // make the scenario broken.
             Err(RunError::Fault(_)) => None,
             found => found?,
         };
@@ -297,7 +336,8 @@ fn judgement(plan: &Plan, test: &SequentialTest, index: usize) -> Judgement {
     }
 }
 
-/// The run at the statistic or, for a mean that misses a band, the furthest on that side.
+/// The seed and rarity of a run that shows the statistic. For a mean with a band, that is the furthest
+/// run on the side to which the mean leans.
 fn example_run(measured: &Measured, target: &Target) -> Option<(u64, Option<u64>)> {
     let (distribution, sums) = (&measured.distribution, &measured.sums);
     let at = |percent: f64| distribution.run_at(percent).map(|run| (run.seed, None));

@@ -1,4 +1,7 @@
-//! A scenario's targets as claims about points, and the ruling on a claim from what was measured.
+//! The hypotheses of a check, and the decision rule for each.
+//!
+//! Each target becomes one or more *claims* about points of the study. A claim passes or fails once its
+//! confidence intervals lie wholly on one side of what it asks.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +16,7 @@ use crate::summary::{Measured, Unsettled};
 use crate::target::{Band, Form, Outcome, Stat, Target};
 
 pub const MAX_CHECKED_POINTS: usize = 100_000;
-/// Up to here every distribution is kept, to find a run to replay.
+/// A study of up to this many points keeps every distribution, so that a run to replay can be found.
 const FEW_POINTS: usize = 1000;
 
 /// Student's t means little with fewer values.
@@ -21,7 +24,7 @@ const FEWEST_VALUES: u64 = 30;
 /// With fewer equal values, an outcome that one run in a hundred has may not have been seen.
 const FEWEST_EQUAL_VALUES: u64 = 300;
 
-/// How far a test has got.
+/// One interim analysis of the sequential test.
 #[derive(Clone, Copy)]
 pub(super) struct Look {
     pub confidence: Confidence,
@@ -30,7 +33,7 @@ pub(super) struct Look {
     pub is_last: bool,
 }
 
-/// One target at one point or, for a shape or a spread, along one curve.
+/// One target at one point or, for a trend or a spread, along one curve.
 pub(super) struct Claim {
     pub target: usize,
     pub request: usize,
@@ -38,6 +41,7 @@ pub(super) struct Claim {
     pub point_indices: Vec<usize>,
 }
 
+/// The claims of one study, and the points and metrics that must be measured to judge them.
 pub(super) struct Plan<'a> {
     pub study: &'a Study,
     pub claims: Vec<Claim>,
@@ -45,6 +49,7 @@ pub(super) struct Plan<'a> {
     pub requests: Vec<MetricRequest>,
 }
 
+/// The decision on one claim at one look.
 #[derive(Clone, Debug)]
 pub(super) struct Ruling {
     pub outcome: Outcome,
@@ -120,7 +125,7 @@ impl<'a> Plan<'a> {
         Ok(Self { study, claims, points, requests })
     }
 
-    /// At each point, for the first look.
+    /// The seeds at each point for the first look.
     pub fn first_seeds(&self) -> u64 {
         let study = self.study;
         if study.has_stated_seeds {
@@ -130,7 +135,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The fewest seeds at each point that a verdict may rest on, where the dice cannot know of every rare outcome.
+    /// The fewest seeds at each point that a verdict may rest on, if the model can have rare outcomes
+    /// that importance sampling does not see.
     pub fn seeds_to_trust(&self, budget: u64) -> u64 {
         let targets = self.study.targets.iter().filter(|target| target.stat == Stat::Mean);
         let seeds = targets
@@ -270,7 +276,7 @@ impl Curve<'_> {
             })
         };
         let (by_low_end, by_high_end) = (lowest(|each| each.low), lowest(|each| each.high));
-        // The third is there so that the first is compared with another point too.
+        // The third candidate makes sure that the first is also tried as the higher of a pair.
         worst([by_low_end, by_high_end, (by_low_end + 1) % all.len()].into_iter().flat_map(against))
     }
 }
@@ -297,6 +303,7 @@ impl Ruling {
     }
 }
 
+/// Whether the first figure is proven to be no greater than the second, or proven to be greater.
 fn at_most(small: Estimate, large: Estimate) -> Outcome {
     let rounding = 1e-12 * small.value.abs();
     if small.high <= large.low + rounding {
@@ -308,7 +315,7 @@ fn at_most(small: Estimate, large: Estimate) -> Outcome {
     }
 }
 
-/// An interval that is safe to act on before the budget is spent.
+/// An interval that is safe to act on at this look. An end that later runs could still move is open.
 fn bounds(
     measured: &Measured,
     metric: &Metric,
@@ -321,7 +328,7 @@ fn bounds(
         Stat::Max if !is_last => Estimate { high: f64::INFINITY, ..estimate },
         Stat::Min if !is_last => Estimate { low: f64::NEG_INFINITY, ..estimate },
         Stat::Mean if metric.kind != MetricKind::Flag => {
-            // A rare loss may not have been seen yet.
+            // If every run gave the same value, a rare outcome may not have been seen yet.
             let is_constant = scores.max - scores.min <= 1e-12 * estimate.value.abs();
             // A metric that only rare outcomes give a value rests on their runs.
             let values = if scores.n == 0 { measured.sums.seeds } else { scores.n };

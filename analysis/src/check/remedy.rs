@@ -1,4 +1,5 @@
-//! Finding a constant, and a range of it, with which `tune` can mend a failed target.
+//! Screening and bracketing: finding a constant, and a range of it, with which `tune` can mend a failed
+//! target.
 
 use starbalance_sim::ValueType;
 
@@ -11,7 +12,7 @@ use crate::target::{Stat, Target};
 use crate::varied::{Levels, Varied};
 
 const MOST_TRIED: usize = 8;
-/// Multiples of a constant, the nearest first.
+/// The multiples of a constant that are tried, the nearest first.
 const FACTORS: [f64; 10] = [0.8, 1.25, 0.5, 2.0, 0.25, 4.0, 0.1, 10.0, 0.0, 100.0];
 
 /// Of the constants that move the metric most at `point`, one that can bring it into the band. One that
@@ -69,7 +70,7 @@ pub(super) fn remedy(
             .iter()
             .map(|blocks| blocks[0][0].value(&study.schema().metrics[target.metric], target.stat))
             .collect();
-        // As far as the middle of the band, if it has one, since that is where `tune` aims.
+        // The range must reach the middle of the band, if it has one, since that is where `tune` aims.
         let is_low = band.min.is_some_and(|min| band.max.is_none() || figures[0] < Some(min));
         let goal =
             band.min.zip(band.max).map(|(min, max)| min.midpoint(max)).or(band.min).or(band.max);
@@ -79,7 +80,8 @@ pub(super) fn remedy(
         if let Some((&far, _)) =
             values.iter().zip(&figures).find(|&(&value, figure)| value != now && reaches(figure))
         {
-            // A step further if that is legal, so that the answer does not lie at the end of the range.
+            // The range goes a step further if that is legal, so that the answer does not lie at its
+            // end.
             let further = legal(if far > now { 1.5 * far } else { far / 1.5 });
             let far = if here.model.prepare(&here.values_with(0, Some((index, further)))).is_ok() {
                 further

@@ -1,4 +1,6 @@
-//! Adding seeds, four times as many at each look, until every claim is decided or the budget is spent.
+//! A group sequential test: seeds are added in stages until every claim is decided or the budget is
+//! spent. The claims are judged after each stage, which is called a *look*. The looks share the error
+//! rate equally (Bonferroni), so stopping early raises no false alarms.
 
 use std::cell::RefCell;
 use std::collections::HashMap;

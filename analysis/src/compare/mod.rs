@@ -1,4 +1,8 @@
-//! Before and after, on the same seeds.
+//! Paired comparison under common random numbers: two settings play the same seeds, so the luck that they
+//! share cancels in the difference.
+//!
+//! Verdicts use a Bonferroni correction over all rows. "Same" is a test of equivalence: the whole
+//! interval of the difference must lie within a tolerance.
 
 mod pair;
 mod play;
@@ -19,16 +23,22 @@ use crate::summary::interval::Confidence;
 pub use pair::{Moves, Pair, Side};
 use play::PairedRuns;
 
+/// The most points that a comparison or a ranking may have.
 pub const MAX_COMPARED_POINTS: usize = 100_000;
 const DEFAULT_TOLERANCE: f64 = 0.01;
 /// With fewer runs, an outcome that one run in twenty has may not have been seen at all.
 const FEWEST_FOR_SAME: u64 = 100;
 
+/// How the mean of side B stands to that of side A.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
+    /// B's mean is proven higher.
     Higher,
+    /// B's mean is proven lower.
     Lower,
+    /// The difference is proven to lie within the tolerance.
     Same,
+    /// The runs prove none of those, for this reason.
     Undecided(Doubt),
 }
 
@@ -39,13 +49,16 @@ pub enum Doubt {
     NoData,
     /// It applies to another share of the runs, which is a change whatever its mean does.
     ShareChanged,
+    /// The interval of the difference has an open end.
     Unsettled(Unsettled),
     /// Its plain interval leaves out 0, but the wider one that allows for all the rows does not.
     ManyRows,
+    /// The interval is still too wide, and more runs would narrow it.
     TooFewRuns,
 }
 
 impl Verdict {
+    /// The word that reports use for it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Higher => "higher",
@@ -55,14 +68,16 @@ impl Verdict {
         }
     }
 
+    /// Whether the mean is proven to have changed.
     pub fn is_a_move(self) -> bool {
         matches!(self, Self::Higher | Self::Lower)
     }
 }
 
+/// What to compare, and how closely.
 #[derive(Clone, Debug, Default)]
 pub struct CompareOptions {
-    /// Empty for all.
+    /// The indices of the metrics. If it is empty, a comparison takes all and a ranking the headline.
     pub metrics: Vec<usize>,
     /// A share of each metric's [`size`]. If given, a proven change within it counts as none.
     pub tolerance: Option<f64>,
@@ -71,7 +86,8 @@ pub struct CompareOptions {
 }
 
 impl CompareOptions {
-    /// The study with the seeds that each of `settings` plays.
+    /// The study with as many seeds as the budget allows at each of so many `settings`, rounded down to
+    /// two digits.
     fn sized(&self, study: &Study, settings: usize) -> Result<Study, BadInput> {
         let mut study = study.clone();
         if self.budget.is_some() || !study.has_stated_seeds {
@@ -85,30 +101,38 @@ impl CompareOptions {
     }
 }
 
+/// The result of [`compare`].
 #[derive(Clone)]
 pub struct Comparison {
-    /// Both have the seeds that were played.
+    /// The study before the change, with the seeds that were played.
     pub a: Study,
+    /// The study after the change, with the same seeds.
     pub b: Study,
+    /// The share of each metric's [`size`] within which a change counted as none.
     pub tolerance: f64,
     /// By point, then by metric.
     pub rows: Vec<Difference>,
 }
 
+/// One metric at one point of a comparison.
 #[derive(Clone, Debug)]
 pub struct Difference {
+    /// The point's number, which is the same in both studies.
     pub point: usize,
-    /// Its place in A's schema.
+    /// The metric's index in A's schema.
     pub metric: usize,
+    /// The figures of each side, and of the differences seed by seed.
     pub pair: Pair,
-    /// With its plain 95% interval; none unless the metric applies on both sides.
+    /// B's mean less A's, with its plain 95% interval. None unless the metric applies on both sides.
     pub diff: Option<Estimate>,
+    /// Judged by a wider interval, which allows for all the rows.
     pub verdict: Verdict,
     /// Whether the metric is proven to apply to another share of the runs.
     pub has_share_changed: bool,
 }
 
 impl Comparison {
+    /// The runs of both sides together.
     pub fn runs(&self) -> u64 {
         2 * self.a.runs()
     }
@@ -258,7 +282,8 @@ fn shared_columns(
     options: &CompareOptions,
 ) -> Result<Vec<[usize; 2]>, BadInput> {
     let (ours, theirs) = (a.schema(), b.schema());
-    // A model of the user's may be a new version of any other; two of ours never are.
+    // A user's model may be a new version of any other model, but two built-in models are never versions
+    // of each other.
     if ours.name != theirs.name && a.model.source().or(b.model.source()).is_none() {
         return Err(BadInput::new(format!(
             "`{}` and `{}` are different models, and cannot share seeds.",

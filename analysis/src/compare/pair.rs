@@ -1,4 +1,7 @@
-//! The difference in one metric between two settings that played the same seeds.
+//! The paired difference in one metric between two settings under common random numbers.
+//!
+//! The interval is Student's t on the differences seed by seed, corrected for skew. For flags it is the
+//! adjusted Wald interval of Bonett and Price (2012).
 
 use starbalance_sim::{Metric, MetricKind};
 
@@ -14,6 +17,7 @@ const SEEDS_KEPT: usize = 3;
 /// The runs that moved one way.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Moves {
+    /// How many there are.
     pub runs: u64,
     /// The largest moves, with the earliest seed first among equals.
     pub largest: Vec<Sample>,
@@ -61,32 +65,35 @@ fn combine<F: Fn(f64, f64) -> f64>(sides: [&[f64]; 2], results: &mut [f64], oper
     }
 }
 
+/// One metric in one side's batch of runs.
+#[derive(Clone, Copy)]
+pub(super) struct SideBatch<'a> {
+    pub runs: &'a Runs,
+    pub column: usize,
+    /// The moments of that column's scores.
+    pub scores: Moments,
+}
+
 /// Sums over the seeds where the metric applies to both sides.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PairSums {
-    /// Of the scores, which are the runs with rare outcomes weighed in.
+    /// The moments of the differences in the scores, which are the runs with rare outcomes weighed in.
     change: Tree<Moments>,
     tails: Tails,
     changed_scores: u64,
-    /// Kept only for a nullable metric.
+    /// Each side's moments over just these seeds. They are kept only for a nullable metric.
     shared: [Tree<Moments>; 2],
-    /// Of the runs as the dice played them.
+    /// The moves of the plain runs, without importance sampling.
     rises: Moves,
     falls: Moves,
 }
 
 impl PairSums {
-    /// Each side is a batch and its column for the metric, and has these moments of its `scores`.
-    pub fn add(
-        &mut self,
-        sides: [(&Runs, usize); 2],
-        scores: [Moments; 2],
-        metric: &Metric,
-        scratch: &mut Vec<f64>,
-    ) {
-        let [a, b] = sides.map(|(runs, column)| runs.batch.column(column));
+    /// Adds the next batch, whose seeds both sides have played.
+    pub fn add(&mut self, sides: [SideBatch; 2], metric: &Metric, scratch: &mut Vec<f64>) {
+        let [a, b] = sides.map(|side| side.runs.batch.column(side.column));
         let (first_seed, before) =
-            (sides[0].0.batch.seeds().start, self.rises.runs + self.falls.runs);
+            (sides[0].runs.batch.seeds().start, self.rises.runs + self.falls.runs);
         scratch.resize(a.len(), 0.0);
         combine([b, a], scratch, |b, a| b - a);
         let mut change = Moments::of(scratch);
@@ -94,8 +101,8 @@ impl PairSums {
             self.rises.add(scratch, change.max, 1.0, first_seed);
             self.falls.add(scratch, change.min, -1.0, first_seed);
         }
-        let [a, b] = sides.map(|(runs, column)| runs.scores(column));
-        if sides.iter().any(|&(runs, column)| runs.is_weighed(column)) {
+        let [a, b] = sides.map(|side| side.runs.scores(side.column));
+        if sides.iter().any(|side| side.runs.is_weighed(side.column)) {
             combine([b, a], scratch, |b, a| b - a);
             change = Moments::of(scratch);
             self.changed_scores += moved_by(scratch, 1.0) + moved_by(scratch, -1.0);
@@ -107,6 +114,7 @@ impl PairSums {
         }
         self.change.push(change);
         if metric.nullable {
+            let scores = sides.map(|side| side.scores);
             for ((shared, values), all) in self.shared.iter_mut().zip([[a, b], [b, a]]).zip(scores)
             {
                 if all.n == change.n {
@@ -147,15 +155,19 @@ impl PairSums {
 /// One metric on one side of a comparison.
 #[derive(Clone, Debug)]
 pub struct Side {
-    /// The runs that it applies to, and all the runs.
+    /// The runs that the metric applies to.
     pub n: u64,
+    /// All the runs.
     pub seeds: u64,
-    /// With its plain 95% interval.
+    /// The mean, with its plain 95% interval.
     pub mean: Option<Estimate>,
+    /// Why that interval has an open end, if it has one.
     pub unsettled: Option<Unsettled>,
+    /// What rare outcomes do to the mean, if that is worth telling.
     pub rare_effect: Option<Box<RareEffect>>,
-    /// The unfinished runs, and those of them that have no value.
+    /// The runs that met a limit before the metric was final.
     pub unfinished: u64,
+    /// The unfinished runs that have no value.
     pub unfinished_nulls: u64,
     scores: Moments,
     is_weighed: bool,
@@ -188,6 +200,7 @@ impl Side {
         }
     }
 
+    /// The mean without its interval.
     pub fn value(&self) -> Option<f64> {
         self.mean.map(|mean| mean.value)
     }
@@ -198,14 +211,18 @@ impl Side {
     }
 }
 
+/// One metric at two settings that played the same seeds.
 #[derive(Clone, Debug)]
 pub struct Pair {
+    /// A and B, each by itself.
     pub sides: [Side; 2],
     change: Moments,
     tails: [TailShape; 2],
     changed_scores: u64,
     shared: [Moments; 2],
+    /// The seeds whose value is higher on B than on A.
     pub rises: Moves,
+    /// The seeds whose value is lower on B than on A.
     pub falls: Moves,
     /// Whether every score is 0 or 1.
     is_yes_or_no: bool,
@@ -284,8 +301,8 @@ impl Pair {
         }
     }
 
-    /// The change has a heavy tail only where a side has a long one. What the sides share of that
-    /// cancels, if the metric applies to the same seeds.
+    /// The shapes of the low and the high tail of the difference. It can be heavy only where a side has a
+    /// long tail. What the sides share of that cancels, if the metric applies to the same seeds.
     fn tails(&self) -> [TailShape; 2] {
         let [a, b] = self.sides.each_ref().map(|side| side.tails);
         [0, 1].map(|end| match (b[end].max(a[1 - end]), self.tails[end]) {
@@ -314,7 +331,7 @@ impl Pair {
         let unseen = range(a.scores).max(range(b.scores)) / (1 + self.differing()).isqrt() as f64;
         let far = if self.is_yes_or_no { 1.0 } else { range(self.change).max(unseen) };
         let error = libm::hypot(self.error(), std::f64::consts::SQRT_2 * far / fewest as f64);
-        // The added seeds have no skew of their own.
+        // The two added seeds are symmetric, so they reduce the skew.
         let skew = match is_paired && !self.is_yes_or_no && error > 0.0 {
             true => self.change.skew_of_mean() * (self.error() / error).powi(3),
             false => 0.0,

@@ -1,9 +1,9 @@
-//! Playing several settings on the same seeds, and pairing their runs.
+//! Common random numbers: playing several settings on the same seeds, and pairing their runs.
 
 use starbalance_sim::Prepared;
 use starbalance_sim::runner::{Job, Task};
 
-use super::pair::{Pair, PairSums, Side};
+use super::pair::{Pair, PairSums, Side, SideBatch};
 use crate::BadInput;
 use crate::RunError;
 use crate::control::Control;
@@ -12,9 +12,9 @@ use crate::rare::Runs;
 use crate::study::Study;
 use crate::summary::{Accumulator, Moments};
 
-/// At each of some places, a number of sides that play the study's seeds.
+/// A job in which several settings, the sides, play the study's seeds at each of some points.
 pub(super) struct PairedRuns<'a> {
-    /// That of the first side, and that of the others.
+    /// The study of the first side, and that of all the others.
     pub studies: [&'a Study; 2],
     pub points: usize,
     pub sides: usize,
@@ -23,12 +23,12 @@ pub(super) struct PairedRuns<'a> {
     pub columns: &'a [[usize; 2]],
 }
 
-/// Where the pair of two sides stands among all pairs, with `first` the lower.
+/// The index of the pair of two sides among all pairs. `first` must be the lower.
 pub(super) fn pair_index(first: usize, second: usize) -> usize {
     second * (second - 1) / 2 + first
 }
 
-/// One metric at one place.
+/// The running sums of one metric at one point.
 #[derive(Clone)]
 struct Sums {
     sides: Vec<Accumulator>,
@@ -48,7 +48,7 @@ impl PairedRuns<'_> {
         ]
     }
 
-    /// Hands each place in turn to `take`: for each metric, every pair of sides.
+    /// Calls `take` for each point in turn, with every pair of sides for each metric.
     pub fn play(
         &self,
         control: &Control,
@@ -110,18 +110,17 @@ impl PairedRuns<'_> {
             }
             for (sums, columns) in all.iter_mut().zip(self.columns) {
                 let metric = &self.studies[0].schema().metrics[columns[0]];
-                let of_side = |side: usize| (&batches[side], columns[side.min(1)]);
+                let column = |side: usize| columns[side.min(1)];
                 for (side, sum) in sums.sides.iter_mut().enumerate() {
-                    let (runs, column) = of_side(side);
-                    scores[side] = sum.add(runs, column, metric, None)?;
+                    scores[side] = sum.add(&batches[side], column(side), metric, None)?;
                 }
+                let of_side = |side: usize| SideBatch {
+                    runs: &batches[side],
+                    column: column(side),
+                    scores: scores[side],
+                };
                 for (sums, pair) in sums.pairs.iter_mut().zip(self.pairs()) {
-                    sums.add(
-                        pair.map(of_side),
-                        pair.map(|side| scores[side]),
-                        metric,
-                        &mut scratch,
-                    );
+                    sums.add(pair.map(of_side), metric, &mut scratch);
                 }
             }
         }

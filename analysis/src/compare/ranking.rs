@@ -1,4 +1,7 @@
-//! Ranking the options of a category, every two of them on the same seeds.
+//! Ranking by all pairwise comparisons, under common random numbers and with a Bonferroni correction.
+//!
+//! An *option* is one setting of the ranked parameters. A *context* is one setting of the other swept
+//! parameters, and the options are ranked within each context.
 
 use starbalance_sim::{Better, Metric, Value};
 
@@ -11,33 +14,41 @@ use crate::control::Control;
 use crate::study::Study;
 use crate::summary::interval::Confidence;
 
+/// The most options that can be ranked. The work grows with the square of their number.
 pub const MAX_OPTIONS: usize = 100;
 
+/// The result of [`rank`].
 #[derive(Clone)]
 pub struct Ranking {
-    /// With the ranked axes last, so that point = place × options + option.
+    /// The study with the ranked axes last, so that point = context × options + option.
     pub study: Study,
-    /// How many axes are ranked. The others make the places.
+    /// How many axes are ranked. The others make the contexts.
     pub ranked_axes: usize,
+    /// The number of options.
     pub options: usize,
-    /// By place, then by metric.
+    /// By context, then by metric.
     pub contests: Vec<Contest>,
 }
 
-/// One metric at one place.
+/// The order of the options by one metric in one context.
 #[derive(Clone, Debug)]
 pub struct Contest {
+    /// The context's number, as [`Ranking::context`] takes it.
     pub context: usize,
+    /// The metric's index in the schema.
     pub metric: usize,
     /// Best first; an option without data comes last.
     pub standings: Vec<Standing>,
 }
 
+/// How one option did in one contest.
 #[derive(Clone, Debug)]
 pub struct Standing {
+    /// The option's number, as [`Ranking::option`] takes it.
     pub option: usize,
     /// From 1. Options that cannot be told from the first of their group share its rank.
     pub rank: Option<usize>,
+    /// The option's own mean and counts.
     pub side: Side,
     /// Its mean less the leader's, with the plain 95% interval of the pair.
     pub gap: Option<Estimate>,
@@ -48,10 +59,12 @@ pub struct Standing {
 }
 
 impl Ranking {
+    /// The name and value of each ranked parameter in an option.
     pub fn option(&self, option: usize) -> impl Iterator<Item = (&str, Value<'_>)> {
         self.study.swept(option).skip(self.study.axes.len() - self.ranked_axes)
     }
 
+    /// The name and value of each other swept parameter in a context.
     pub fn context(&self, context: usize) -> impl Iterator<Item = (&str, Value<'_>)> {
         self.study.swept(context * self.options).take(self.study.axes.len() - self.ranked_axes)
     }
@@ -68,8 +81,8 @@ impl Ranking {
         self.study.points() > self.options
     }
 
-    /// The options that are beaten in every contest, or that another matches in all and beats in one.
-    /// One setting is too little to say "never".
+    /// The options that are beaten in every contest, or that one other option matches in all and beats in
+    /// one. It is empty if there is only one context, which is too little to say "never".
     pub fn never_best(&self) -> Vec<usize> {
         let is_out = |&option: &usize| {
             let standings = self
@@ -86,7 +99,7 @@ impl Ranking {
         (0..self.options).filter(|_| self.has_several_contexts()).filter(is_out).collect()
     }
 
-    /// The one option that is not, if there is just one.
+    /// The only option that is not among [`Self::never_best`], if there is just one.
     pub fn dominant(&self) -> Option<usize> {
         let out = self.never_best();
         (0..self.options)
@@ -146,6 +159,7 @@ pub fn rank(
     Ok(Ranking { study, ranked_axes, options: sides, contests })
 }
 
+/// The tests between every two options, for one metric in one context.
 struct PairwiseTests<'a> {
     metric: &'a Metric,
     pairs: Vec<Pair>,

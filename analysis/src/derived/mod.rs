@@ -1,4 +1,5 @@
-//! Derived metrics. They wrap the model, so every analysis takes them for metrics like any other.
+//! Derived metrics: formulas over a run's metrics and parameters. They wrap the model, so every analysis
+//! treats them like the model's own metrics.
 
 mod formula;
 mod operators;
@@ -17,6 +18,7 @@ use crate::summary::STATISTICS;
 use crate::{BadInput, Origin};
 use formula::Formula;
 
+/// The most derived metrics that one study may have.
 pub const MAX_DERIVED: usize = 100;
 const FIXED_COLUMNS: [&str; 4] = ["point", "seed", "metric", "n"];
 const KEYWORDS: [&str; 6] = ["and", "or", "not", "when", "true", "false"];
@@ -24,16 +26,22 @@ const KEYWORDS: [&str; 6] = ["and", "or", "not", "when", "true", "false"];
 /// A derived metric as the user wrote it.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Derivation {
+    /// The new metric's name, before it is normalised.
     pub name: String,
+    /// The expression that gives its value in each run.
     pub formula: String,
     /// Where this is false the metric is null.
     pub when: Option<String>,
+    /// Its unit, which may be empty.
     #[serde(skip)]
     pub unit: String,
+    /// Its description. Without one, the formula describes it.
     #[serde(skip)]
     pub doc: Option<String>,
+    /// Which end is better: `higher`, `lower` or `neither`.
     #[serde(skip)]
     pub better: Option<Entry>,
+    /// Where it was written, for messages.
     #[serde(skip)]
     pub origin: Origin,
 }
@@ -129,7 +137,7 @@ pub(crate) fn extended(
         };
         let (formula, when) =
             (parse(&derivation.formula)?, derivation.when.as_ref().map(parse).transpose()?);
-        // A formula that reads `unfinished` has its own way with those runs.
+        // A formula that reads `unfinished` deals with those runs itself, so it is not censored.
         let read = || formula.metrics().chain(when.iter().flat_map(Formula::metrics));
         let censored = read().any(|metric| schema.metrics[metric].censored)
             && read().all(|metric| Some(metric) != schema.unfinished());

@@ -54,7 +54,7 @@ impl Operand {
     }
 }
 
-/// Values that are equal on paper are equal, whatever rounding error did to them.
+/// Whether `a` is less than `b` by more than rounding error.
 fn less(a: f64, b: f64) -> bool {
     b - a > 1e-12 * a.abs().max(b.abs())
 }

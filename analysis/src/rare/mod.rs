@@ -3,7 +3,7 @@
 //! A seed whose run rolls for a rare outcome is also played without any, and with one forced;
 //! [`starbalance_sim::dice::rare`] has the method. The seed's *score* weighs the two together, and
 //! stands for its run wherever a mean is wanted. So every analysis gets rare outcomes in the same
-//! way, and two settings stay paired seed by seed.
+//! way, and two settings stay paired seed by seed (common random numbers).
 
 mod pilot;
 mod weighing;
@@ -24,7 +24,8 @@ pub use weighing::{RareRun, Weighing};
 
 const MOST_RARITY: u64 = 1 << 40;
 
-/// The message of a fault ends with the command that replays its seed, which must force the same outcome.
+/// Adds `--rare` to the replay command at the end of a fault's message, so that it forces the same
+/// outcome.
 fn with_flag(fault: Fault, rarity: u64) -> Fault {
     Fault { message: format!("{fault} --rare {rarity}"), ..fault }
 }
@@ -49,19 +50,19 @@ impl Seed<'_> {
         Ok(self.play(Sampling::suppressing(self.seed), into)?.rates)
     }
 
-    /// Plays it with one, given the `rates` of its base run.
+    /// Plays it with one rare outcome forced, given the `rates` of its base run.
     fn forced(self, rates: &Rates, into: &mut Batch) -> Result<Option<Forced>, Fault> {
         let Some(forcing) = Sampling::forcing(self.seed, rates) else { return Ok(None) };
         Ok(self.play(forcing, into)?.forced())
     }
 }
 
-/// The N of "rarer than 1 in N".
+/// Reads the N of "rarer than 1 in N".
 pub fn parse_rarity(typed: &str) -> Result<u64, String> {
     parse_whole(typed, 3, MOST_RARITY)
 }
 
-/// Tells the story of a seed's forced run.
+/// Replays a seed with one outcome forced that is rarer than 1 in `rarity`.
 pub fn replay(model: &dyn Prepared, seed: u64, rarity: u64) -> Result<Replay, BadInput> {
     let told = |sampling: Sampling| {
         let (sampling, replay) = sampling.during(1.0 / rarity as f64, || model.replay(seed));
@@ -86,7 +87,7 @@ fn forced_share(schema: &Schema, rates: &Rates) -> f64 {
 /// A batch of runs, with the base and forced runs of its seeds. A thread keeps and reuses it.
 #[derive(Default)]
 pub(crate) struct Runs {
-    /// As the dice played them.
+    /// The plain runs, in which nothing is suppressed or forced.
     pub batch: Batch,
     base: Batch,
     forced: Batch,
@@ -168,7 +169,7 @@ impl Runs {
         seen: Sampling,
         schema: &Schema,
     ) -> Result<(), Fault> {
-        // A plain run without a rare outcome is the base run already.
+        // If no rare outcome came in the plain run, it serves as the base run too.
         let rates = if seen.has_come { seed.base(&mut self.single)? } else { seen.rates };
         self.base.set_run(run, &self.single);
         let (share, mut origin) = (forced_share(schema, &rates), None);
@@ -211,7 +212,8 @@ impl Runs {
         if self.is_weighed(column) { &self.scores } else { &self.batch }.column(column)
     }
 
-    /// For each seed with a forced run: its place in the batch, its base and forced value, and the weight.
+    /// For each seed with a forced run: its index in the batch, its base and forced value, and the
+    /// weight.
     pub fn forced(&self, column: usize) -> impl Iterator<Item = (usize, [f64; 2], f64)> {
         let origins = if self.is_weighed(column) { &self.origins[..] } else { &[] };
         origins.iter().enumerate().filter_map(move |(run, origin)| {

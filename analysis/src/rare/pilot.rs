@@ -1,7 +1,8 @@
-//! Choosing which outcomes of a study count as rare, from a few runs on seeds of their own.
+//! The pilot study for importance sampling: a few runs on seeds of their own choose which outcomes count
+//! as rare.
 //!
-//! A small chance that a run rolls hundreds of times is not rare, and is best left to the dice.
-//! Three chances of 2% that must all come are rare, though none of them is.
+//! A small chance that a run rolls hundreds of times is not rare, and is best left to the dice. Three
+//! chances of 2% that must all come are rare together, though none of them is alone.
 
 use std::collections::BTreeMap;
 
@@ -43,7 +44,7 @@ struct Trial {
 }
 
 impl Trial {
-    /// None after a fault, which is for the study itself to meet and report.
+    /// Plays one seed. A fault gives none, and is left for the study itself to meet and report.
     fn play(seed: Seed, forces: bool, batch: &mut Batch) -> Option<Self> {
         let row = |batch: &Batch| batch.columns().map(|column| column[0]).collect();
         let (rates, base) = (seed.base(batch).ok()?, row(batch));
@@ -86,7 +87,8 @@ fn play(study: &Study, rarity: u64, count: u64, control: &Control) -> Option<Vec
     settings(study).iter().flat_map(|values| study.model.prepare(values)).map(trials_of).collect()
 }
 
-/// A low `rarity`, if `count` seeds find often enough that a metric needs it.
+/// A weighing with this low `rarity`, if a pilot of `count` seeds shows that some metric needs it. The
+/// evidence must amount to so many `effective_runs`.
 fn for_combinations(
     study: &Study,
     rarity: u64,
@@ -119,7 +121,7 @@ fn choose(study: &Study, runs: u64, control: &Control) -> Option<Weighing> {
     }
     let count = (runs / RUNS_PER_TRIAL / settings(study).len() as u64).clamp(32, MOST_TRIALS);
     for rarity in LOW_RARITIES.into_iter().filter(|_| schema.batch_seeds >= LEAST_BATCH) {
-        // One find may be luck, so a larger pilot must bear it out.
+        // One such run may be luck, so a larger pilot must confirm it.
         if for_combinations(study, rarity, count, 0.0, control).is_some()
             && let Some(weighing) = for_combinations(
                 study,
@@ -132,7 +134,8 @@ fn choose(study: &Study, runs: u64, control: &Control) -> Option<Weighing> {
             return Some(weighing);
         }
     }
-    // A "never" is broken by an outcome that comes three times, however often it comes once.
+    // A minimum or maximum may need an outcome to come several times in one run. That is rare even if
+    // once is common, so such a study keeps the usual rarity.
     if study.targets.iter().any(|target| target.stat.is_extreme()) {
         return None;
     }
@@ -207,7 +210,7 @@ impl ForcedEffects {
         self.trials * self.mean(1, 2).powi(2) / self.mean(2, 4)
     }
 
-    /// Whether they give the metric a tail that so many plain runs would misjudge.
+    /// Whether the rare outcomes give the metric a tail that so many plain runs would misjudge.
     fn need_low_rarity(&self, seeds: u64) -> bool {
         let kurtosis = self.mean(1, 4) / (self.mean(1, 2) + self.base_variance).powi(2);
         kurtosis > (seeds as f64 / RUNS_PER_KURTOSIS).max(LEAST_KURTOSIS)

@@ -1,4 +1,4 @@
-//! The choice of which outcomes are played on purpose, and the record of such a run.
+//! The settings of importance sampling: which outcomes are forced, and the record of a forced run.
 
 use serde::{Deserialize, Serialize};
 use starbalance_sim::dice::rare::Site;
@@ -8,13 +8,14 @@ use starbalance_sim::dice::rare::Site;
 pub struct Weighing {
     /// An outcome is rare if a roll gives it less often than once in this many.
     pub(super) rarity: u64,
-    /// Whether to spare the attempt to play a whole batch without meeting any. It changes no result.
+    /// Whether to go seed by seed at once, without first trying a whole batch in the hope that it rolls
+    /// for nothing rare. It changes no result.
     pub(crate) expects_rare_rolls: bool,
     /// The metrics that plain runs measure better, where the rarity is low for the sake of others.
     pub(super) left_plain: Vec<String>,
 }
 
-/// The default seeds see a likelier outcome about twenty times or more.
+/// The default rarity. The default seeds see any likelier outcome about twenty times or more.
 pub(super) const USUAL_RARITY: u64 = 512;
 
 impl Default for Weighing {
@@ -24,7 +25,7 @@ impl Default for Weighing {
 }
 
 impl Weighing {
-    /// For two studies that must treat each seed alike.
+    /// One weighing that serves two studies, which must treat each seed alike to stay paired.
     pub(crate) fn shared(self, other: Self) -> Self {
         let [mut wider, narrower] =
             if self.rarity <= other.rarity { [self, other] } else { [other, self] };
@@ -36,13 +37,15 @@ impl Weighing {
     }
 }
 
-/// A run in which a rare outcome was made to come.
+/// A run in which a rare outcome was forced.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RareRun {
+    /// The seed that it played.
     pub seed: u64,
     /// What `replay --rare` takes to play it again.
     pub rarity: u64,
+    /// The line of the rules that rolls for the outcome.
     pub site: Site,
-    /// Of its rarest outcome, in one roll.
+    /// The chance of its rarest outcome, in one roll.
     pub chance: f64,
 }

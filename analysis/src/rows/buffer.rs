@@ -1,4 +1,4 @@
-//! Gathers the rows of tasks into frames of a fixed size.
+//! Buffering the rows of runs into frames of a fixed size.
 
 use std::ops::Range;
 
@@ -19,19 +19,24 @@ pub struct LooseRows {
     /// Those that end a frame which an earlier shard began.
     pub head: Rows,
     head_rows: usize,
+    /// Those that begin the next frame.
     pub tail: Rows,
 }
 
+/// Collects rows in order, and passes them to a sink in whole frames.
 pub struct RowBuffer<'a, Sink> {
     study: &'a Study,
+    /// Where the frames go.
     pub sink: Sink,
+    /// The rows that a checkpoint must save, because the sink does not have them.
     pub loose: LooseRows,
     full: Vec<Rows>,
-    /// Fresh memory costs more than the copy into it.
+    /// Emptied frames, which are reused because allocating one costs more than filling it.
     spare: Vec<Rows>,
 }
 
 impl<'a, Sink: RowSink> RowBuffer<'a, Sink> {
+    /// An empty buffer for a study that starts at its first row.
     pub fn new(study: &'a Study, sink: Sink) -> Self {
         Self::from_row(study, sink, 0)
     }
@@ -46,6 +51,7 @@ impl<'a, Sink: RowSink> RowBuffer<'a, Sink> {
         )
     }
 
+    /// Goes on from a checkpoint, with the `loose` rows that it saved.
     pub fn resume(study: &'a Study, sink: Sink, loose: LooseRows) -> Self {
         Self { study, sink, loose, full: Vec::new(), spare: Vec::new() }
     }
@@ -79,6 +85,7 @@ impl<'a, Sink: RowSink> RowBuffer<'a, Sink> {
         Ok(())
     }
 
+    /// Adds rows that were gathered elsewhere, such as by a shard.
     pub fn add_all(&mut self, rows: &Rows) -> Result<(), RunError> {
         let mut first = 0;
         for (point, seeds) in &rows.stretches {
@@ -98,6 +105,7 @@ impl<'a, Sink: RowSink> RowBuffer<'a, Sink> {
         Ok(())
     }
 
+    /// Writes what is left as a last, shorter frame, then finishes the sink and returns it.
     pub fn finish(mut self) -> Result<Sink, RunError> {
         self.full.push(self.loose.tail);
         self.sink.write(self.study, &self.full).map_err(RunError::Rows)?;

@@ -13,6 +13,7 @@ pub trait RowSink: Send {
     /// Takes the next rows. It is called at least once.
     fn write(&mut self, study: &Study, frames: &[Rows]) -> io::Result<()>;
 
+    /// Completes the output after the last rows.
     fn finish(&mut self) -> io::Result<()> {
         Ok(())
     }
@@ -45,6 +46,7 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// No rows yet, with a column for each of the study's metrics.
     pub fn new(study: &Study) -> Self {
         Self { stretches: Vec::new(), metrics: vec![Vec::new(); study.schema().metrics.len()] }
     }
@@ -67,6 +69,7 @@ impl Rows {
         }
     }
 
+    /// The number of rows.
     pub fn count(&self) -> usize {
         self.metrics[0].len()
     }

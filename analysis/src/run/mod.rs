@@ -1,4 +1,5 @@
-//! Playing a study, and summarising it as the runs stream by.
+//! Monte Carlo simulation of a study, summarised as the runs stream by. Every point plays the same seeds
+//! (common random numbers), so a sweep gives smooth curves.
 
 mod forecast;
 mod partial;
@@ -23,8 +24,10 @@ pub use progress::Progress;
 pub use shard::Shard;
 pub use version::program_checksums;
 
+/// The summaries of a study, point by point.
 #[derive(Clone)]
 pub struct RunResult {
+    /// The study that was played.
     pub study: Study,
     /// In order. After a stop, the later points are missing and the last may have fewer runs.
     pub points: Vec<PointResult>,
@@ -32,24 +35,28 @@ pub struct RunResult {
 }
 
 impl RunResult {
+    /// The runs played at all points together.
     pub fn runs(&self) -> u64 {
         self.points.iter().map(|point| point.runs).sum()
     }
 
-    /// To the last digit.
+    /// Whether both results have the same summaries, to the last digit.
     pub fn has_summaries_of(&self, other: &Self) -> bool {
         let bytes = |point: &PointResult| pack(&point.summaries);
         self.points.iter().map(bytes).eq(other.points.iter().map(bytes))
     }
 
+    /// Whether every point has played all its seeds.
     pub fn is_complete(&self) -> bool {
         self.points.len() == self.study.points()
             && self.points.iter().all(|point| point.runs == self.study.seed_count())
     }
 }
 
+/// What the runs at one point came to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PointResult {
+    /// The seeds played here.
     pub runs: u64,
     /// One for each metric.
     pub summaries: Vec<Summary>,
@@ -66,6 +73,7 @@ pub struct PointResult {
 /// One time on a timeline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Instant {
+    /// In the unit of the model's timeline.
     pub time: u32,
     /// One for each series.
     pub summaries: Vec<Summary>,
@@ -74,8 +82,11 @@ pub struct Instant {
 /// Runs worth a replay, ranked by the headline metric.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Examples {
+    /// The run at the worse end or, if the metric has none, the lowest.
     pub worst: Sample,
+    /// A run at the median.
     pub median: Sample,
+    /// The run at the other end.
     pub best: Sample,
 }
 
@@ -106,7 +117,8 @@ pub fn run_with(
     }
 }
 
-/// A run that the model cannot play ends a job as a stop does.
+/// Separates a fault of the model from other errors. After a fault, as after a stop, the runs before it
+/// are kept.
 pub fn fault_of(outcome: Result<(), RunError>) -> Result<Option<Fault>, RunError> {
     match outcome {
         Err(RunError::Fault(fault)) => Ok(Some(fault)),

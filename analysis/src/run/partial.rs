@@ -1,4 +1,4 @@
-//! What consecutive seeds of one point come to, in a form that later seeds can be added to.
+//! Mergeable summaries: the sums over consecutive seeds of one point, to which later seeds can be added.
 
 use std::cell::RefCell;
 use std::ops::Range;

@@ -1,4 +1,4 @@
-//! A study on its way: what has been played, and what is left.
+//! The state of a running study: what has been played, and what is left.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
@@ -14,6 +14,7 @@ use crate::control::Control;
 use crate::rows::{RowBuffer, RowSink};
 use crate::study::Study;
 
+/// How far a study or one shard of it has got. A checkpoint saves this.
 #[derive(Serialize, Deserialize)]
 pub struct Progress {
     /// Batches, numbered through all points.
@@ -21,7 +22,7 @@ pub struct Progress {
     end: u128,
     /// The last seeds of a point that an earlier shard began.
     head: Option<PartialSummary>,
-    /// They are many, and are stored one by one as they come.
+    /// The finished points. They are not serialised with the rest, but stored one by one as they come.
     #[serde(skip)]
     pub points: Vec<PointResult>,
     /// The point whose seeds are still coming in.
@@ -44,11 +45,13 @@ pub(super) fn job(study: &Study, keeps_rows: bool) -> Job {
 }
 
 impl Progress {
+    /// Nothing played yet of this shard.
     pub fn new(study: &Study, shard: Shard) -> Self {
         let Range { start, end } = shard.batches(study);
         Self { played: start..start, end, head: None, points: Vec::new(), open: None }
     }
 
+    /// The batches still to be played, numbered through all points.
     pub fn batches_left(&self) -> Range<u128> {
         self.played.end..self.end
     }
@@ -58,6 +61,7 @@ impl Progress {
         job(study, true).runs_before(self.played.end)
     }
 
+    /// Whether every batch of the shard has been played.
     pub fn is_done(&self) -> bool {
         self.batches_left().is_empty()
     }
@@ -140,6 +144,7 @@ impl Progress {
         Ok(())
     }
 
+    /// The result so far. A point that is partly played is summarised from the seeds that it has.
     pub fn into_result(mut self, study: &Study) -> RunResult {
         self.points.extend(self.open.map(|open| open.summarise(study)));
         RunResult { study: study.clone(), points: self.points, features: OnceLock::new() }

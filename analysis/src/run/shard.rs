@@ -1,4 +1,5 @@
-//! A study in parts, for many machines. Parts end where batches do, so joining them changes no digit.
+//! Sharding: a study in parts, for many machines. Parts end where batches do, so joining them changes no
+//! digit.
 
 use std::fmt;
 use std::ops::Range;
@@ -16,18 +17,23 @@ use crate::rows::{RowBuffer, RowSink, Rows};
 use crate::settings::parse_whole;
 use crate::study::Study;
 
+/// The most parts that a study may be split into.
 pub const MAX_SHARDS: u64 = 100_000;
 
+/// One of some nearly equal, consecutive parts of a study.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
-    /// From 1.
+    /// Which part this is, from 1.
     pub index: u64,
+    /// The number of parts.
     pub count: u64,
 }
 
 impl Shard {
+    /// The whole study as one part.
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
+    /// Reads `I/N`, such as `2/8`.
     pub fn parse(typed: &str) -> Result<Self, String> {
         let (index, count) = typed.split_once('/').ok_or("write I/N, such as 2/8.")?;
         let count = parse_whole(count, 1, MAX_SHARDS).map_err(|why| format!("for N, {why}"))?;
@@ -64,7 +70,8 @@ pub trait Cluster: Sync {
 
 type Played = (Progress, Vec<PointResult>, Vec<Rows>);
 
-/// Without rows, the bytes hold only summaries.
+/// Plays one shard of a [recipe](Study::recipe), and packs its summaries, with its rows if it
+/// `keeps_rows`.
 pub fn play_shard(
     catalog: &Catalog,
     recipe: &[u8],
@@ -84,7 +91,7 @@ pub fn play_shard(
     Ok(pack(&(progress, points, frames)))
 }
 
-/// As [`run_with`](super::run_with), to the last digit.
+/// Plays a study on a cluster. The result is that of [`run_with`](super::run_with), to the last digit.
 pub fn run_on(
     cluster: &dyn Cluster,
     study: &Study,
@@ -98,9 +105,7 @@ pub fn run_on(
             .map_err(|why| BadInput::new(format!("cannot read a worker's shard: {why}.")))?;
         later.points = points;
         progress.append(study, later)?;
-        Ok(rows
-            .iter_mut()
-            .try_for_each(|rows| frames.iter().try_for_each(|frame| rows.add_all(frame)))?)
+        rows.iter_mut().try_for_each(|rows| frames.iter().try_for_each(|frame| rows.add_all(frame)))
     })?;
     rows.map(RowBuffer::finish).transpose()?;
     Ok(progress.into_result(study))

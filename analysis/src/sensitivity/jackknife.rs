@@ -1,4 +1,5 @@
-//! Intervals for a figure that is a function of sums over independent blocks.
+//! The delete-one-block jackknife (Quenouille, 1956; Tukey, 1958): intervals for a figure that is a
+//! function of sums over independent blocks.
 
 use std::sync::LazyLock;
 

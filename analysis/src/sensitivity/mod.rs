@@ -1,4 +1,5 @@
-//! Which parameters matter: their shares of the variance in a metric's expected value.
+//! Variance-based sensitivity analysis (Sobol', 2001): each parameter's share of the variance in a
+//! metric's expected value. Without ranges to vary, the constants are screened one at a time instead.
 
 mod jackknife;
 pub(crate) mod moves;
@@ -14,43 +15,60 @@ use crate::study::{DEFAULT_SEEDS, Study};
 use crate::summary::{Measured, RareEffect};
 use crate::varied::{Levels, Varied};
 
+/// The share of itself by which screening moves each constant, unless told otherwise.
 pub const DEFAULT_AROUND: f64 = 0.2;
 /// An expected value that spreads by less than this share of its size barely varies.
 const BARELY: f64 = 0.002;
 /// With more of the settings lost to nulls, or of the runs unfinished, the rest would not stand for them all.
 const MOST_LOST: f64 = 0.01;
 
+/// Which metrics [`sensitivity`] explains, and what it may spend.
 #[derive(Clone, Debug, Default)]
 pub struct SensitivityOptions {
-    /// Empty for the model's headline.
+    /// The indices of the metrics. If it is empty, the model's headline is taken.
     pub metrics: Vec<usize>,
+    /// The most runs to play, if not the study's default.
     pub budget: Option<u64>,
     /// The share by which screening moves each constant.
     pub around: Option<f64>,
 }
 
+/// The result of [`sensitivity`].
 #[derive(Clone)]
 pub struct Sensitivity {
+    /// The study that was analysed, without any sampled points.
     pub study: Study,
+    /// The method that the study called for.
     pub method: Method,
+    /// The runs played, those of pilots included.
     pub runs: u64,
+    /// One for each metric that was asked for.
     pub metrics: Vec<Influences>,
 }
 
+/// How the parameters were moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {
-    /// Over the varied and the swept parameters.
-    Sobol { settings: u64 },
+    /// Sobol' indices over the varied and the swept parameters.
+    Sobol {
+        /// The number of settings that were played.
+        settings: u64,
+    },
     /// Each constant in turn, lower and higher by a share of itself.
-    Screening { around: f64 },
+    Screening {
+        /// That share.
+        around: f64,
+    },
 }
 
 /// What moves one metric.
 #[derive(Clone, Debug)]
 pub struct Influences {
+    /// The metric's index in the schema.
     pub metric: usize,
+    /// Whether it varies enough to have shares of variance.
     pub response: Response,
-    /// Over all settings, or in screening at the current one.
+    /// Its mean over all settings, or in screening at the current one.
     pub mean: Option<f64>,
     /// The standard deviation of the expected value over the settings.
     pub spread: Option<f64>,
@@ -64,8 +82,10 @@ pub struct Influences {
     pub parameters: Vec<Influence>,
 }
 
+/// How a metric's expected value responds to the parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Response {
+    /// It clearly varies, and the shares are known.
     Varies,
     /// The shares are known, but are shares of almost nothing.
     BarelyVaries,
@@ -79,10 +99,15 @@ pub enum Response {
     Unfinished(f64),
 }
 
+/// What one parameter does to one metric.
 #[derive(Clone, Debug)]
 pub struct Influence {
+    /// The parameter, and the values over which it was moved.
     pub varied: Varied,
+    /// The first-order index: the share of the variance that it explains alone.
     pub first_order: Option<Estimate>,
+    /// The total index: its share with all its interactions. Screening sees none, and repeats the first
+    /// order.
     pub total: Option<Estimate>,
     /// In screening, the lower and the higher value.
     pub swing: Option<[Shift; 2]>,
@@ -90,17 +115,20 @@ pub struct Influence {
     pub is_rough: bool,
 }
 
+/// One of the two values at which screening tried a constant.
 #[derive(Clone, Copy, Debug)]
 pub struct Shift {
+    /// The constant's value.
     pub value: f64,
-    /// In the metric's mean.
+    /// The change in the metric's mean from the current rules.
     pub change: Option<Estimate>,
 }
 
 impl Response {
     fn of(variance: Option<Estimate>, mean: f64, luck: f64) -> Self {
         match variance {
-            // Well above its noise, or a share of it would mean nothing; and above rounding error.
+            // The variance must be well above its own noise and above rounding error, or a share of it
+            // would mean nothing.
             Some(variance)
                 if variance.value > 1.5 * variance.half_width()
                     && variance.value > (1e-12 * mean).powi(2) =>
@@ -118,6 +146,7 @@ impl Response {
         }
     }
 
+    /// Whether the parameters have indices.
     pub fn has_shares(self) -> bool {
         matches!(self, Self::Varies | Self::BarelyVaries)
     }
@@ -142,7 +171,8 @@ impl Influences {
     fn new(metric: usize, found: Variances, mut parameters: Vec<Influence>) -> Self {
         let Variances { mean, unit, explained: variance, luck, rare_luck, applies, unfinished } =
             found;
-        // Beside the variance of a jackpot any change is tiny, so that is no measure for "flat".
+        // "Flat" is judged without the variance of rare outcomes, because beside a jackpot's any change
+        // would look tiny.
         let (response, luck) = (Response::of(variance, mean / unit, luck), luck + rare_luck);
         let response =
             if unfinished > MOST_LOST { Response::Unfinished(unfinished) } else { response };
@@ -227,7 +257,8 @@ pub fn sensitivity(
     Ok(Sensitivity { study, method, runs: control.runs_played() - before, metrics })
 }
 
-/// The analysis itself plays too few seeds at any one setting to name an outcome.
+/// What rare outcomes do to each metric. This takes runs of its own, because the analysis plays too few
+/// seeds at any one setting to name an outcome.
 fn rare_effects(
     study: &Study,
     metrics: &[usize],

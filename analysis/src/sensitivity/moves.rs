@@ -1,4 +1,4 @@
-//! The lower and the higher value at which screening tries each constant.
+//! The design of one-at-a-time screening: the lower and the higher value at which each constant is tried.
 
 use starbalance_sim::{Parameter, ValueType};
 
@@ -13,7 +13,7 @@ pub(crate) struct Move {
     is_whole: bool,
 }
 
-/// Without the digits that rounding error adds.
+/// Rounds away the digits that floating-point error adds.
 fn tidy(value: f64) -> f64 {
     crate::text::to_digits(value, 12) + 0.0
 }
@@ -23,7 +23,8 @@ fn ends(parameter: &Parameter, current: f64, around: f64) -> [f64; 2] {
     let reach = match parameter.value_type {
         _ if current.is_nan() => return [usual.low, usual.high],
         ValueType::Flag | ValueType::Choice(_) => 1.0,
-        // A share of 0 is no move, so the usual range sets the scale, unless it is merely the legal one.
+        // A constant at 0 cannot move by a share of itself, so its usual range sets the scale. If that
+        // is just the legal range, which may be huge, the scale is at most 1.
         _ if current == 0.0 => {
             around
                 * if usual == parameter.legal {

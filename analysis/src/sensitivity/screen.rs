@@ -1,4 +1,5 @@
-//! Screening: each constant a little lower and a little higher, on the same seeds as the current rules.
+//! One-at-a-time screening: each constant is set a little lower and a little higher, on the same seeds as
+//! the current rules (common random numbers).
 
 use starbalance_sim::Parameter;
 
@@ -33,9 +34,9 @@ impl Changes {
         known.clone().sum::<f64>() / known.count() as f64
     }
 
-    /// The variance of the mean if the constant were anywhere between its two values, with the mean
-    /// on straight lines through the current one. Only products of different blocks count, which
-    /// keeps luck out. It is in the square of `unit`.
+    /// The variance of the mean, in the square of `unit`, if the constant were uniform between its two
+    /// values and the mean were linear on each side of the current one. Only products of different blocks
+    /// count, so that luck does not bias it.
     fn variance(&self, left_out: Option<usize>, unit: f64) -> f64 {
         let form = |ends: [f64; 2]| {
             let [low, high] = ends.map(|end| end / unit);
@@ -171,7 +172,8 @@ fn ranked(
     unfinished: f64,
 ) -> Influences {
     let unit = unit_for(luck.iter().map(|&(_, sd)| sd).fold(largest(changes), f64::max));
-    // The shortlist took the constants that luck favoured, which can leave the others a sum below 0.
+    // The shortlist took the constants whose estimates were high by luck, so the estimates of the others
+    // can sum to less than 0.
     let sum = |left_out| {
         let mut sums = [0.0_f64; 2];
         for (at, each) in changes.iter().enumerate() {

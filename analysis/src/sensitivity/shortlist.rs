@@ -1,7 +1,8 @@
-//! The first round of screening, for a model with more constants than the budget can try in turn.
+//! Simultaneous perturbation (Spall, 1992): the first round of screening, for a model with more constants
+//! than the budget can try in turn.
 //!
-//! Every constant moves at once, each up or down at random, and then all the other way on the same
-//! seeds. So every run tells a little about every constant (Spall's simultaneous perturbation, 1992).
+//! Every constant moves at once, each up or down at random, and then all move the other way on the same
+//! seeds (common random numbers). So every run tells a little about every constant.
 
 use starbalance_sim::dice::{Dice, Stream};
 use starbalance_sim::runner::{Job, Task};

@@ -1,9 +1,11 @@
-//! Sobol' indices of an expected value that can only be seen through luck.
+//! Sobol' indices (Sobol', 2001) of a stochastic model's expected value, by pick-and-freeze sampling.
 //!
-//! A row takes two random settings and plays mixtures of them, all on the row's own seeds. Each
-//! variance is half the mean product of two differences: Jansen's (1999) for the total index, and
-//! Owen's (2013) for the first order. The two factors come from different halves of the seeds, so
-//! luck adds nothing to their expected product.
+//! A *row* takes two quasi-random settings and plays *mixtures* of them, in which each factor comes from
+//! one or the other. All mixtures of a row play the same seeds (common random numbers).
+//!
+//! Each variance is half the mean product of two differences: Jansen's (1999) estimator for the total
+//! index, and Owen's (2013) for the first order. The two differences come from different halves of the
+//! seeds, so luck adds nothing to their expected product.
 
 use std::ops::Range;
 
@@ -26,15 +28,15 @@ const FEWEST_ROWS: usize = 2 * BLOCKS;
 /// The mixtures of a row. Bit `i` of one says which of the two settings gives factor `i`.
 struct Mixtures {
     masks: Vec<u64>,
-    /// For each, the place of the mixture that shares nothing with it.
+    /// For each mixture, the index of the one that shares no factor's value with it.
     opposite: Vec<usize>,
     /// Each two that differ in one factor, and that factor.
     edges: Vec<(usize, usize, usize)>,
 }
 
 impl Mixtures {
-    /// With every mixture, each run serves every index. With many factors that leaves too few rows,
-    /// and a ring that changes one factor after another does better.
+    /// The full design plays every mixture, so that each run serves every index. With many factors that
+    /// leaves too few rows, so the other design changes one factor after another in a cycle.
     fn new(factors: usize, is_full: bool) -> Self {
         let all = u64::MAX >> (64 - factors);
         let masks: Vec<u64> = if is_full {
@@ -164,7 +166,7 @@ struct Design<'a> {
     factors: &'a [Varied],
     metrics: &'a [usize],
     mixtures: Mixtures,
-    /// A power of two, as a Sobol' sequence wants.
+    /// The number of rows. It is a power of two, because a Sobol' sequence is most even at those lengths.
     rows: usize,
     /// Seeds in one half, over all rows.
     seeds: u64,
@@ -333,8 +335,8 @@ impl Design<'_> {
         Influences::new(metric, found, parameters)
     }
 
-    /// The seeds that a half should have, by what this design found. More rows cover the space
-    /// better, and more seeds tame the luck that is left in a product of differences.
+    /// The seeds that each half of a row should have, by what this design found. More rows cover the
+    /// space better, while more seeds reduce the noise in a product of differences.
     fn seeds_wanted(&self, blocks: &[Sums]) -> f64 {
         let mut all = Sums::new(self.factors.len());
         blocks.iter().for_each(|block| all.add(block.clone()));

@@ -1,4 +1,4 @@
-//! A name and a value as the user wrote them, with the place where they stand.
+//! A name and a value as the user wrote them, with the file or flag where they stand.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -11,14 +11,20 @@ use crate::{BadInput, Origin, grouped};
 /// A name with a value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
+    /// The name as written, before it is normalised.
     pub name: String,
+    /// The value as written, before it is parsed.
     pub value: Given,
+    /// Where it was written, for messages.
     pub origin: Origin,
 }
 
+/// The text of an entry's value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Given {
+    /// A single text, which may still spell a range or a list with commas.
     One(String),
+    /// The items of a list, as a scenario file can give them.
     List(Vec<String>),
 }
 
@@ -33,6 +39,7 @@ impl fmt::Display for Given {
 }
 
 impl Entry {
+    /// An entry with a single value.
     pub fn new(name: &str, value: impl ToString, origin: &str) -> Self {
         Self {
             name: name.to_owned(),
@@ -50,6 +57,7 @@ impl Entry {
         }
     }
 
+    /// Its single value as text. A list is refused.
     pub fn text(&self) -> Result<String, BadInput> {
         self.parse(|text| Ok(text.to_owned()))
     }
@@ -109,6 +117,7 @@ pub fn find_parameter(
     })
 }
 
+/// Reads a whole number from `least` to `most`, both included.
 pub fn parse_whole(typed: &str, least: u64, most: u64) -> Result<u64, String> {
     match parse_number(typed)? {
         number if number.fract() == 0.0 && (least as f64..=most as f64).contains(&number) => {

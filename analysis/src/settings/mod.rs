@@ -41,17 +41,25 @@ pub struct Points {
 /// One level of settings: a scenario's, or the command line's.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
+    /// The constants of a rules file, which the rest of this level overrides.
     pub rules: Rules,
+    /// Parameters that are given one value.
     pub set: Vec<Entry>,
+    /// Parameters that each make an axis of the grid.
     pub sweep: Vec<Entry>,
+    /// Parameters that are given a range to move in.
     pub vary: Vec<Entry>,
+    /// How many quasi-random points to take from those ranges.
     pub samples: Option<Entry>,
     /// A row for each point.
     pub points: Option<Arc<dyn PointSource>>,
+    /// Metrics to add to those of the model and of the level below.
     pub derived: Vec<Derivation>,
     /// A level that has any replaces those of the level below.
     pub targets: Vec<TargetText>,
+    /// How many seeds to play at each point.
     pub seeds: Option<Entry>,
+    /// The seed to start from.
     pub first_seed: Option<Entry>,
     /// Whether a scenario's samples stay its points, so that only this level's `vary` is left to move.
     pub keeps_samples: bool,
@@ -60,54 +68,62 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Gives a parameter one value.
     pub fn set(mut self, name: &str, value: impl ToString) -> Self {
         self.set.push(Entry::new(name, value, "set"));
         self
     }
 
-    /// `values` is `A,B,C` or `FROM:TO:STEP`.
+    /// Adds an axis. `values` is `A,B,C` or `FROM:TO:STEP`.
     pub fn sweep(mut self, name: &str, values: &str) -> Self {
         self.sweep.push(Entry::new(name, values, "sweep"));
         self
     }
 
-    /// `levels` is `LOW:HIGH`, `A,B,C`, `all`, or empty for the usual range.
+    /// Lets a parameter move. `levels` is `LOW:HIGH`, `A,B,C`, `all`, or empty for the usual range.
     pub fn vary(mut self, name: &str, levels: &str) -> Self {
         self.vary.push(Entry::new(name, levels, "vary"));
         self
     }
 
-    /// `text` is `METRIC.STAT=LOW:HIGH`.
+    /// Adds a target, written `METRIC.STAT=LOW:HIGH`.
     pub fn target(mut self, text: &str) -> Result<Self, BadInput> {
         self.targets.push(TargetText::of(&Entry::from_flag("target", text)?)?);
         Ok(self)
     }
 
-    /// `text` is `NAME=FORMULA` or `NAME=FORMULA when CONDITION`.
+    /// Adds a metric, written `NAME=FORMULA` or `NAME=FORMULA when CONDITION`.
     pub fn derive(mut self, text: &str) -> Result<Self, BadInput> {
         self.derived.push(Derivation::of(&Entry::from_flag("derive", text)?)?);
         Ok(self)
     }
 
+    /// Takes the study's points from a list.
     pub fn points(self, sheet: impl PointSource + 'static) -> Self {
         Self { points: Some(Arc::new(sheet)), ..self }
     }
 
+    /// States how many seeds to play at each point.
     pub fn seeds(self, seeds: u64) -> Self {
         Self { seeds: Some(Entry::new("seeds", seeds, "seeds")), ..self }
     }
 }
 
+/// A model and its settings, as a scenario file gives them.
 #[derive(Clone, Debug)]
 pub struct Scenario {
+    /// The question that it asks.
     pub title: Option<String>,
+    /// The name of a built-in model, the path of a script, or a program's command.
     pub model: Entry,
     /// Where a model that is a file or a program is looked for.
     pub folder: PathBuf,
+    /// The level that lies over the model's defaults.
     pub settings: Settings,
 }
 
 impl Scenario {
+    /// Finds the model in the catalog, or loads it from [`Self::folder`].
     pub fn open_model(&self, catalog: &Catalog) -> Result<Arc<dyn Simulator>, BadInput> {
         self.model.parse(|name| catalog.open(name, &self.folder))
     }

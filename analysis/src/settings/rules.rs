@@ -15,6 +15,7 @@ pub const DESCRIBED: [&str; 9] =
 /// The constants that a rules file changes.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
+    /// Each constant with its new value.
     pub entries: Vec<Entry>,
     /// The `default` column of a sheet that `describe` wrote. Only what was edited in it counts.
     pub described: Vec<Entry>,
@@ -29,6 +30,7 @@ fn named(entry: &Entry) -> String {
 }
 
 impl Rules {
+    /// Rules that come from no file.
     pub fn of_entries(entries: Vec<Entry>) -> Self {
         Self { entries, ..Self::default() }
     }
@@ -40,7 +42,7 @@ impl Rules {
             if name.contains('.') && catalog.readers(&name).is_empty() {
                 let fault =
                     catalog.add_neighbours(&name, self.file.as_deref().and_then(Path::parent));
-                // This one is an error, so the rest need no search.
+                // This name will be refused, so there is no need to search for the rest.
                 if catalog.readers(&name).is_empty() {
                     return (catalog, fault);
                 }

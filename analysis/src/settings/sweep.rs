@@ -81,6 +81,7 @@ pub(crate) fn levels(parameter: &Parameter, given: &Given, most: usize) -> Resul
     Ok(Levels::Listed(levels))
 }
 
+/// The message for a sweep of `count` points, where `most` are allowed.
 pub fn too_many(count: &str, most: usize) -> String {
     format!("the sweep has {count} points, and the limit is {}.", grouped(most))
 }

@@ -1,4 +1,4 @@
-//! Checking targets, a scenario's or the command line's.
+//! Reading and validating targets, from a scenario or the command line.
 
 use starbalance_sim::parameter::parse_number;
 use starbalance_sim::{Catalog, Metric, MetricKind, Schema};
@@ -8,19 +8,32 @@ use super::find_parameter;
 use crate::target::{Band, Form, Stat, Target};
 use crate::{BadInput, Origin};
 
+/// A [`Target`] as the user wrote it, before its names and numbers are checked.
 #[derive(Clone, Debug, Default)]
 pub struct TargetText {
+    /// Where it was written, for messages.
     pub origin: Origin,
+    /// The metric's name, which is required.
     pub metric: Option<Entry>,
+    /// The statistic, which is the mean if none is given.
     pub stat: Option<Entry>,
+    /// Parameters and values that pick the points at which it holds.
     pub at: Vec<Entry>,
+    /// The lower end of a band.
     pub min: Option<Entry>,
+    /// The upper end of a band.
     pub max: Option<Entry>,
+    /// The designer's name for the target.
     pub title: Option<Entry>,
+    /// Why the rules are known to miss it.
     pub known: Option<Entry>,
+    /// The swept parameter along which the figure must rise.
     pub rises_with: Option<Entry>,
+    /// The swept parameter along which the figure must fall.
     pub falls_with: Option<Entry>,
+    /// The swept parameter across which the spread is limited.
     pub across: Option<Entry>,
+    /// That limit: the highest figure over the lowest.
     pub max_ratio: Option<Entry>,
 }
 
@@ -121,7 +134,8 @@ fn parse_ratio(typed: &str) -> Result<f64, String> {
         .ok_or_else(|| format!("`max_ratio` must be 1 or more, not {typed}."))
 }
 
-/// `known = false` must not pass for a reason.
+/// Reads a title or a reason. It refuses `true` and `false`, so that `known = false` cannot pass for a
+/// reason.
 fn parse_words(typed: &str) -> Result<String, String> {
     let words = crate::text::one_line(typed);
     if ["", "true", "false"].contains(&words.to_lowercase().as_str()) {

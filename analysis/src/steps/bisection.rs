@@ -1,4 +1,5 @@
-//! Looking between two stops of a sweep.
+//! Bisection between two values of a sweep, to tell a discontinuity from a steep slope and to find the
+//! ends of a plateau.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -14,7 +15,7 @@ use crate::summary::Sums;
 const HALVINGS: usize = 7;
 /// The settings that may be played beyond a quarter of the sweep's points.
 const SPARE_SETTINGS: usize = 200;
-/// A part of a step is looked into if it has this share of its height.
+/// A half of a step is bisected further if it has this share of the step's height.
 const LEAST_PART: f64 = 0.08;
 /// A cliff keeps this share of its height over the last two halvings, where a slope keeps a quarter.
 const LEAST_KEPT: f64 = 0.6;
@@ -57,7 +58,7 @@ impl<'a> Bisection<'a> {
         self.at(feature, value)?.mean()
     }
 
-    /// None if no value lies between.
+    /// The value that lies a share of the way between two others. None if it would round to one of them.
     fn between(&self, feature: &Feature, from: f64, to: f64, share: f64) -> Option<f64> {
         let value = from + share * (to - from);
         let is_whole =

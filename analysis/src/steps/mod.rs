@@ -1,8 +1,8 @@
-//! The cliffs and dead zones of a sweep.
+//! Detecting the discontinuities (cliffs) and plateaus (dead zones) of a sweep.
 //!
-//! Every point plays the same seeds, so on a true plateau the results are not merely close but the
-//! same. That tells a plateau from noise. A coarse sweep makes any steep curve look like a cliff, so
-//! each suspect step is then bisected.
+//! Every point plays the same seeds (common random numbers), so on a true plateau the results are not
+//! merely close but identical. That tells a plateau from noise. A coarse sweep makes any steep curve look
+//! like a cliff, so each candidate is then bisected.
 
 mod bisection;
 
@@ -24,21 +24,29 @@ const LEAST_ERRORS: f64 = 5.0;
 /// The share of the curve's height below which a step is not worth naming.
 const LEAST_HEIGHT: f64 = 0.02;
 
+/// The kinds of [`Feature`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
+    /// The mean jumps between two values that are close together.
     Cliff,
+    /// The parameter changes nothing over a range.
     DeadZone,
 }
 
 /// A stretch of one axis, in one metric.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Feature {
+    /// Whether it is a cliff or a dead zone.
     pub shape: Shape,
+    /// The metric's index in the schema.
     pub metric: usize,
+    /// The index of the axis in the study.
     pub axis: usize,
+    /// The parameter's value at the lower end.
     pub from: f64,
+    /// The parameter's value at the upper end.
     pub to: f64,
-    /// At its two ends, on the first curve that has it.
+    /// The metric's mean at those two ends, on the first curve that has the feature.
     pub means: [f64; 2],
     /// A point of that curve.
     pub point: usize,
@@ -56,7 +64,7 @@ struct Step {
 }
 
 impl Step {
-    fn between((from, before): (f64, &Summary), (to, after): (f64, &Summary)) -> Self {
+    fn between(before: &Summary, after: &Summary, width: f64) -> Self {
         let mean = |end: &Summary| end.mean().unwrap_or(f64::NAN);
         let error = |end: &Summary| {
             end.estimate().and_then(Estimate::margin).map_or(f64::NAN, |margin| margin / 1.96)
@@ -65,7 +73,7 @@ impl Step {
             ours.zip(theirs).is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * mean(before).abs())
         };
         Self {
-            width: to - from,
+            width,
             height: (mean(after) - mean(before)).abs(),
             error: libm::hypot(error(before), error(after)),
             is_flat: before.n == after.n
@@ -80,15 +88,16 @@ impl Step {
         !self.is_flat && self.height > LEAST_ERRORS * self.error
     }
 
-    /// Uneven stops must not make a cliff: it is both taller and steeper than its neighbour.
+    /// Whether this step is both much taller and much steeper than its neighbour. Asking for both keeps
+    /// unevenly spaced values from making a cliff.
     fn is_much_steeper_than(self, other: Self) -> bool {
         let most = (other.height + 2.0 * other.error) * (self.width / other.width).max(1.0);
         other.is_flat || self.height > STEEPNESS * most
     }
 }
 
-/// What looks like a feature at the sweep's own stops. For a dead zone, `edges` has the stops beyond its
-/// two ends, where the curve seems to leave it sharply.
+/// What looks like a feature at the sweep's own values, which are called its stops. For a dead zone,
+/// `edges` has the stop beyond each end at which the curve seems to leave it sharply.
 struct Candidate {
     shape: Shape,
     from: usize,
@@ -97,7 +106,10 @@ struct Candidate {
 }
 
 fn candidates(curve: &[(f64, &Summary)]) -> Vec<Candidate> {
-    let steps: Vec<Step> = curve.windows(2).map(|pair| Step::between(pair[0], pair[1])).collect();
+    let steps: Vec<Step> = curve
+        .windows(2)
+        .map(|pair| Step::between(pair[0].1, pair[1].1, pair[1].0 - pair[0].0))
+        .collect();
     let means = || curve.iter().filter_map(|(_, summary)| summary.mean());
     let height = means().fold(f64::NEG_INFINITY, f64::max) - means().fold(f64::INFINITY, f64::min);
     let tallest = steps.iter().map(|step| step.height).fold(0.0, f64::max);
@@ -144,7 +156,8 @@ impl RunResult {
         self.features.get().map_or(&[], Vec::as_slice)
     }
 
-    /// By axis, metric and place. The first call that is not stopped plays the few runs that bisection needs.
+    /// The cliffs and dead zones, by axis, metric and position. The first call that is not stopped plays
+    /// the few runs that bisection needs.
     pub fn find_features(&self, control: &Control) -> Result<&[Feature], RunError> {
         if let Some(found) = self.features.get() {
             return Ok(found);
@@ -188,7 +201,8 @@ impl RunResult {
         found.into_values().collect()
     }
 
-    /// On the curves of every metric that start at `point`, each with the places of its ends among `stops`.
+    /// The candidates on each metric's curve that starts at `point`, each with the indices of its ends
+    /// among `stops`.
     fn candidates_from(
         &self,
         point: usize,

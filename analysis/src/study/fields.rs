@@ -17,7 +17,7 @@ impl Study {
         self.title.as_deref()
     }
 
-    /// With the derived metrics.
+    /// The model, extended by the derived metrics.
     pub fn model(&self) -> &Arc<dyn Simulator> {
         &self.model
     }
@@ -27,7 +27,7 @@ impl Study {
         &self.base
     }
 
-    /// The last axis changes fastest.
+    /// The swept parameters. The last axis changes fastest from point to point.
     pub fn axes(&self) -> &[Axis] {
         &self.axes
     }
@@ -37,7 +37,7 @@ impl Study {
         self.has_listed_points
     }
 
-    /// One for each row of that sheet.
+    /// The label of each row of that sheet, if it has labels.
     pub fn labels(&self) -> Option<&[String]> {
         self.labels.as_deref().map(Vec::as_slice)
     }
@@ -47,12 +47,12 @@ impl Study {
         &self.varied
     }
 
-    /// Those that every point plays.
+    /// The seeds that every point plays.
     pub fn seeds(&self) -> Range<u64> {
         self.seeds.clone()
     }
 
-    /// The last of the model's metrics.
+    /// The derived metrics, which come last among the model's metrics.
     pub fn derived(&self) -> &[Derivation] {
         &self.derived
     }

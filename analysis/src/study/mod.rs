@@ -19,11 +19,13 @@ use crate::target::Target;
 use crate::varied::Varied;
 pub use resolve::parse_seed;
 
+/// The most points that one study may have.
 pub const MAX_POINTS: usize = 1_000_000;
 /// Seeds stay below this, so that spreadsheets and JSON keep every digit.
 pub const SEED_LIMIT: u64 = 1_000_000_000_000_000;
-/// Those of the lanes go up to this, and can be replayed too.
+/// Pilots and searches play seeds up to this, and those can be replayed too.
 pub const STAGE_SEED_LIMIT: u64 = 5 * SEED_LIMIT;
+/// The seeds at each point, unless the user states a number.
 pub const DEFAULT_SEEDS: u64 = 10_000;
 /// The column that names the rows of a sheet of points.
 pub const LABEL: &str = "label";
@@ -50,16 +52,19 @@ pub struct Study {
     pub(crate) program_checksums: BTreeMap<String, String>,
 }
 
+/// A swept parameter and its values.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Axis {
-    /// Its place in the schema.
+    /// The parameter's index in the schema.
     pub parameter: usize,
+    /// In the order in which the points take them.
     pub values: Vec<f64>,
     /// Sampled axes come last. They move together, and so count as one axis of the grid.
     pub is_sampled: bool,
 }
 
-/// Seeds for the parts of an analysis whose luck must not show in its answer.
+/// The stages of an analysis that have seeds of their own. What a stage chooses is partly luck, which
+/// would bias an answer that was measured on the same seeds.
 #[derive(Clone, Copy)]
 pub(crate) enum Stage {
     Pilot = 1,
@@ -89,6 +94,7 @@ impl Study {
         }
     }
 
+    /// The parameters and metrics of the model, with the derived metrics.
     pub fn schema(&self) -> &Schema {
         self.model.schema()
     }
@@ -98,10 +104,12 @@ impl Study {
         self.model.source().map(|source| format!("{:08x}", crc32fast::hash(source.as_bytes())))
     }
 
+    /// The parameter that an axis sweeps.
     pub fn parameter(&self, axis: &Axis) -> &Parameter {
         &self.schema().parameters[axis.parameter]
     }
 
+    /// The number of points, which is 1 without a sweep.
     pub fn points(&self) -> usize {
         combinations(&self.axes)
     }
@@ -116,10 +124,12 @@ impl Study {
         self.wants_timelines && self.schema().timeline.is_some()
     }
 
+    /// The number of seeds at each point.
     pub fn seed_count(&self) -> u64 {
         self.seeds.end - self.seeds.start
     }
 
+    /// The number of runs at all points together.
     pub fn runs(&self) -> u64 {
         self.seed_count().saturating_mul(self.points() as u64)
     }
@@ -162,7 +172,7 @@ impl Study {
         Ok(seeds)
     }
 
-    /// The first seed of a lane, beyond every seed that a user can name.
+    /// The first seed of a stage, which lies beyond every seed that a study can have.
     pub(crate) fn first_seed_of(&self, stage: Stage) -> u64 {
         self.seeds.start + stage as u64 * SEED_LIMIT
     }
@@ -180,6 +190,7 @@ impl Study {
             .collect()
     }
 
+    /// The number of quasi-random samples, if the study takes any.
     pub fn samples(&self) -> Option<usize> {
         self.axes
             .last()
@@ -187,7 +198,8 @@ impl Study {
             .map(|axis| axis.values.len())
     }
 
-    /// For an analysis that moves the varied parameters in its own way.
+    /// This study without its quasi-random samples, for an analysis that moves the varied parameters in
+    /// its own way.
     pub(crate) fn unsampled(&self) -> Self {
         let mut study = self.clone();
         study.axes.retain(|axis| !axis.is_sampled || self.has_listed_points);
@@ -223,6 +235,7 @@ impl Study {
         if self.axes[axis].is_sampled { 1 } else { combinations(&self.axes[axis + 1..]) }
     }
 
+    /// The value of an axis at a point.
     pub fn coordinate(&self, point: usize, axis: usize) -> f64 {
         let values = &self.axes[axis].values;
         values[point / self.stride(axis) % values.len()]
@@ -236,6 +249,7 @@ impl Study {
         })
     }
 
+    /// The label of a point's row, if the points come from a sheet that has labels.
     pub fn label(&self, point: usize) -> Option<&str> {
         self.labels.as_ref().map(|labels| labels[point % labels.len()].as_str())
     }
@@ -248,7 +262,7 @@ impl Study {
             .chain(self.swept(point))
     }
 
-    /// The same for a sentence, where a label stands for its row.
+    /// As [`Self::place`], but as text for a sentence, where a label replaces the values of its row.
     pub fn short_place(&self, point: usize) -> String {
         let label = self.label(point).filter(|label| !label.is_empty());
         let swept = self
@@ -276,6 +290,7 @@ impl Study {
         changed.map(|(parameter, value)| (parameter.name.as_str(), parameter.value(value)))
     }
 
+    /// The value of every parameter at a point, in the order of the schema.
     pub fn values(&self, point: usize) -> Vec<f64> {
         let mut values = self.base.clone();
         for (index, axis) in self.axes.iter().enumerate() {
@@ -284,13 +299,14 @@ impl Study {
         values
     }
 
-    /// With one parameter at another value, if `change` says so.
+    /// As [`Self::values`], with one parameter at another value if `change` says so.
     pub(crate) fn values_with(&self, point: usize, change: Option<(usize, f64)>) -> Vec<f64> {
         let mut values = self.values(point);
         change.into_iter().for_each(|(parameter, value)| values[parameter] = value);
         values
     }
 
+    /// The model, ready to play at a point. It fails if the values there conflict.
     pub fn prepare(&self, point: usize) -> Result<Box<dyn Prepared>, BadInput> {
         self.model.prepare(&self.values(point)).map_err(|conflict| {
             if self.axes.is_empty() {
@@ -310,7 +326,7 @@ fn combinations(axes: &[Axis]) -> usize {
     crossed.map(|axis| axis.values.len()).product()
 }
 
-/// `damage = 80, system = hull`
+/// Writes names and values as in `damage = 80, system = hull`.
 pub fn equations<'a>(pairs: impl Iterator<Item = (&'a str, Value<'a>)>) -> String {
     pairs.map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
 }

@@ -44,6 +44,7 @@ struct Derived {
 }
 
 impl Study {
+    /// Packs the study, with the source of its model if that is not built in.
     pub fn recipe(&self) -> Vec<u8> {
         let Self {
             title,
@@ -88,6 +89,7 @@ impl Study {
         })
     }
 
+    /// Unpacks what [`Self::recipe`] wrote.
     pub fn of_recipe(catalog: &Catalog, recipe: &[u8]) -> Result<Self, BadInput> {
         let unreadable = |why| BadInput::new(format!("cannot read the study: {why}."));
         let Recipe {

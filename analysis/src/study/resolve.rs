@@ -245,7 +245,7 @@ impl Study {
     }
 }
 
-/// For a replay.
+/// Reads the seed of a replay, which may be one that a pilot or a search played.
 pub fn parse_seed(typed: &str) -> Result<u64, String> {
     parse_whole(typed, 0, STAGE_SEED_LIMIT - 1)
 }

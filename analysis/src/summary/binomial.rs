@@ -1,4 +1,4 @@
-//! The exact bound on a chance, from the binomial distribution.
+//! The exact confidence bound on a chance (Clopper and Pearson, 1934).
 
 /// The chance at which `count` or more successes in `n` tries have the probability `tail`.
 ///

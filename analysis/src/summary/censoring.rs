@@ -1,4 +1,4 @@
-//! Unfinished runs as censored data: what they could still do to a mean or a quantile.
+//! Worst-case bounds for censored data: what unfinished runs could still do to a mean or a quantile.
 
 use starbalance_sim::{Better, Metric, MetricKind};
 
@@ -29,8 +29,9 @@ impl<'a> Censoring<'a> {
         self.censored.values.min >= self.sums.runs.max
     }
 
-    /// An amount can always grow while a run goes on. It counts as able to fall too, unless it is
-    /// like a clock, or a fall would only make the result better than we say.
+    /// Whether the value of an unfinished run might have fallen. An amount can always grow while a run
+    /// goes on. It counts as able to fall too, unless it only counts up, like the turns taken, or a fall
+    /// would only make the result better than reported.
     fn may_fall(&self) -> bool {
         match self.metric.better {
             _ if self.metric.kind == MetricKind::Flag => true,

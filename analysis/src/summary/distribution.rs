@@ -1,7 +1,9 @@
-//! The spread of a metric in bounded memory. Values that share their leading bits share a bucket.
-//! A bucket is under 0.1% of its values wide, and under 0.4% of the range of all the values, so
-//! whole numbers are exact up to 2,048, and at any size if they lie within 256 of each other. That
-//! range leaves out 0, which is what a lost or empty run is often worth.
+//! A mergeable log-linear histogram, which gives quantiles in bounded memory. Values that share their
+//! leading bits share a bucket.
+//!
+//! A bucket is under 0.1% of its values wide, and under 0.4% of the range of all the values. So whole
+//! numbers are exact up to 2,048, and at any size if they lie within 256 of each other. That range leaves
+//! out 0, which is what a lost or empty run is often worth.
 
 use std::cmp::Ordering;
 use std::hint::select_unpredictable;
@@ -30,25 +32,31 @@ pub(super) fn dropped_bits([min, max]: [f64; 2]) -> u32 {
 /// A value, and the first seed that gave it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
+    /// The seed to replay to see the value.
     pub seed: u64,
+    /// The metric's value in that run.
     pub value: f64,
 }
 
+/// The runs whose values are too close together to be kept apart.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bucket {
     /// Stands for all its runs, so a quantile is always a value that some run had.
     pub lowest: Sample,
+    /// The highest value in it.
     pub highest: f64,
+    /// The number of runs in it.
     pub runs: u64,
 }
 
 impl Bucket {
-    /// Its place among all buckets that drop so many bits.
+    /// The leading bits that all its values share, if so many are `dropped`.
     fn key(&self, dropped: u32) -> u64 {
         sortable(self.lowest.value) >> dropped
     }
 }
 
+/// The values of one metric over some runs, without the nulls.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Distribution {
     /// From low to high.
@@ -57,18 +65,22 @@ pub struct Distribution {
 }
 
 impl Distribution {
+    /// The buckets that have runs, from low to high.
     pub fn buckets(&self) -> &[Bucket] {
         &self.buckets
     }
 
+    /// The number of runs that have a value.
     pub fn runs(&self) -> u64 {
         self.buckets.iter().map(|bucket| bucket.runs).sum()
     }
 
+    /// The first run with the lowest value, if any run has a value.
     pub fn lowest(&self) -> Option<Sample> {
         self.buckets.first().map(|bucket| bucket.lowest)
     }
 
+    /// The first run with the highest value, if any run has a value.
     pub fn highest(&self) -> Option<Sample> {
         self.highest
     }
@@ -95,7 +107,7 @@ impl Distribution {
         self.at_ranks(&[super::rank(percent, self.runs()).max(1)])[0].map(|bucket| bucket.lowest)
     }
 
-    /// Of the values other than 0. It runs backwards if there are none.
+    /// The lowest and the highest value other than 0. The first is above the second if there are none.
     fn range(&self) -> [f64; 2] {
         let mut others = self
             .buckets
@@ -137,7 +149,7 @@ impl Distribution {
         let (mut i, mut j) = (0, 0);
         while let (Some(a), Some(b)) = (ours.get(i), theirs.get(j)) {
             let order = a.key(dropped).cmp(&b.key(dropped));
-            // Which of the two is lower is a toss-up, so a branch would often be mispredicted.
+            // Either is as likely to be the lower, so a branch would often be mispredicted.
             let lower = *select_unpredictable(b.lowest.value < a.lowest.value, b, a);
             merged.push(if order == Ordering::Equal {
                 let highest = if a.highest > b.highest { a.highest } else { b.highest };

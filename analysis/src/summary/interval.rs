@@ -1,4 +1,5 @@
-//! Intervals, at 95% or at any other confidence.
+//! Confidence intervals: Wilson's (1927) or Clopper and Pearson's (1934) for a share, Student's t with a
+//! correction for skew for a mean, and order statistics for a quantile.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -12,12 +13,16 @@ use super::tail::TailShape;
 /// A figure with its interval. An end that the runs cannot bound is infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
+    /// The point estimate.
     pub value: f64,
+    /// The lower end of the interval.
     pub low: f64,
+    /// The upper end of the interval.
     pub high: f64,
 }
 
 impl Estimate {
+    /// With an interval that reaches equally far to each side.
     pub fn around(value: f64, reach: f64) -> Self {
         Self::reaching(value, [reach; 2])
     }
@@ -27,10 +32,12 @@ impl Estimate {
         Self { value, low: value - below, high: value + above }
     }
 
+    /// The lower and the upper end.
     pub fn interval(self) -> [f64; 2] {
         [self.low, self.high]
     }
 
+    /// Half the distance between the ends, which is infinite if either is open.
     pub fn half_width(self) -> f64 {
         (self.high - self.low) / 2.0
     }
@@ -54,6 +61,7 @@ impl Estimate {
     }
 }
 
+/// A confidence level, with the methods that make intervals at that level.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Confidence {
     /// The chance that the truth lies beyond one given end.
@@ -69,15 +77,17 @@ thread_local! {
     static T_FACTORS: RefCell<HashMap<(u64, u64), Option<f64>>> = RefCell::default();
 }
 
-/// statrs uses the platform's logarithm, whose last bits differ between machines.
+/// Rounds a quantile from statrs, which uses the platform's logarithm and so differs between machines in
+/// its last bits.
 fn portable(value: f64) -> f64 {
     (value * 1e9).round() / 1e9
 }
 
 impl Confidence {
-    /// 95%.
+    /// The usual two-sided 95%, with no correction for many intervals.
     pub const PLAIN: Self = Self { tail: 0.025, z: 1.959_963_984_540_054, is_exact: false };
 
+    /// The level at which the truth lies beyond each end with the chance `tail`.
     pub fn with_tail(tail: f64) -> Self {
         Self { tail, z: portable(-Normal::standard().inverse_cdf(tail)), is_exact: false }
     }

@@ -1,4 +1,5 @@
-//! One metric at one setting, and the figures that it supports. Every command gets its estimates here.
+//! Estimation: the figures and intervals that the runs of one metric at one setting support. Every
+//! command gets its estimates here.
 
 use serde::{Deserialize, Serialize};
 use starbalance_sim::{Metric, MetricKind};
@@ -17,7 +18,7 @@ const FEWEST_TO_ENCLOSE: u64 = 30;
 /// Rare outcomes are worth naming if they spread the runs by this share of what all else does.
 const NOTABLE_SPREAD: f64 = 0.25;
 
-/// A [`Measured`] on its way, batch by batch.
+/// Builds a [`Measured`] batch by batch.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Accumulator {
     sums: Tree<Sums>,
@@ -80,7 +81,7 @@ pub enum Unsettled {
 /// What rare outcomes do to the mean of a metric.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RareEffect {
-    /// None if the metric applies to no run without them.
+    /// What they add to the mean. None if the metric applies to no run without them.
     pub adds: Option<f64>,
     /// The run that adds most.
     pub example: RareRun,
@@ -88,11 +89,14 @@ pub struct RareEffect {
     pub has_others: bool,
 }
 
+/// All that is kept of the runs of one metric at one setting.
 #[derive(Clone, Debug, Default)]
 pub struct Measured {
+    /// The counts and moments, from which the mean comes.
     pub sums: Sums,
     tails: Tails,
-    /// Of the runs as the dice played them. Empty unless it was asked for.
+    /// The distribution of the plain runs, without importance sampling. It is empty unless it was asked
+    /// for.
     pub distribution: Distribution,
 }
 
@@ -208,7 +212,8 @@ impl Measured {
         })
     }
 
-    /// The base runs are a count of yes and no, and rare outcomes add a mean of their own.
+    /// How far the interval of a flag reaches below and above. The base runs give a binomial interval, to
+    /// which the error of the rare outcomes is added.
     fn flag_reach(&self, confidence: Confidence) -> [f64; 2] {
         let (scores, weighed) = (self.sums.scores(), self.sums.weighed.as_ref());
         let (n, added) = (scores.n, weighed.map(|weighed| weighed.added));
@@ -261,7 +266,7 @@ impl Measured {
         }
     }
 
-    /// Of the low and the high tail.
+    /// The shapes of the low and the high tail.
     pub(crate) fn tails(&self) -> [TailShape; 2] {
         self.tails.shapes(self.sums.scores())
     }

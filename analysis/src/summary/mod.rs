@@ -1,4 +1,5 @@
-//! Streaming summaries of a metric.
+//! Streaming summaries of a metric: moments, quantiles and intervals in memory that does not grow with
+//! the runs.
 
 mod binomial;
 mod censoring;
@@ -45,7 +46,8 @@ pub const STATISTICS: [&str; 12] = [
     "mean_of_runs",
 ];
 
-/// One metric at one point. What is not finite stands for null inside, to keep large sweeps small.
+/// The statistics of one metric at one point. A missing figure is stored as a number that is not finite,
+/// which keeps large sweeps small.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Summary {
     /// Runs in which the metric was not null.
@@ -66,12 +68,14 @@ impl Summary {
         self.statistics.map(known)
     }
 
-    /// Inlined, so that a literal name is looked up while compiling.
+    /// One of [`STATISTICS`] by name, if it is known. This is inlined, so that a literal name is looked
+    /// up while compiling.
     #[inline(always)]
     pub fn get(&self, statistic: &str) -> Option<f64> {
         known(self.statistics[STATISTICS.iter().position(|&name| name == statistic)?])
     }
 
+    /// The mean with rare outcomes weighed in. None if the metric applies to no run.
     pub fn mean(&self) -> Option<f64> {
         let [mean, ..] = self.statistics;
         known(mean)
@@ -100,6 +104,7 @@ impl Summary {
 pub struct Summariser(HashMap<u64, [[u64; 3]; PERCENTILES.len()]>);
 
 impl Summariser {
+    /// The statistics of what was measured, with their 95% intervals.
     pub fn summarise(&mut self, measured: &Measured, metric: &Metric) -> Summary {
         const MOST_REMEMBERED: usize = 50_000;
         if self.0.len() > MOST_REMEMBERED {

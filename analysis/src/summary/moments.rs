@@ -1,16 +1,22 @@
-//! Count, extremes, mean, variance and skew, formed batch by batch.
+//! Streaming moments: count, extremes, mean, variance and skew, merged batch by batch (Chan, Golub and
+//! LeVeque, 1979; Pébay, 2008).
 
 use serde::{Deserialize, Serialize};
 
 use super::Merge;
 
-/// Sums are kept as distances from the minimum. That makes them exact for whole numbers, and
-/// keeps the variance of large values that differ little. They are in the [`unit_for`] the range, so
-/// that they neither overflow nor vanish.
+/// The moments of some values.
+///
+/// Sums are kept as distances from the minimum. That makes them exact for whole numbers, and keeps the
+/// variance of large values that differ little. They are in the [`unit_for`] the range, so that they
+/// neither overflow nor vanish.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Moments {
+    /// The number of values, without the nulls.
     pub n: u64,
+    /// The lowest value, or infinity if there is none.
     pub min: f64,
+    /// The highest value, or minus infinity if there is none.
     pub max: f64,
     /// The sum of each value less the minimum.
     pub excess: f64,
@@ -98,10 +104,11 @@ impl Default for Moments {
 }
 
 impl Moments {
+    /// The moments of no values.
     pub const EMPTY: Self = Self { min: f64::INFINITY, max: f64::NEG_INFINITY, ..Self::ZERO };
     const ZERO: Self = Self { n: 0, min: 0.0, max: 0.0, excess: 0.0, squares: 0.0, cubes: 0.0 };
 
-    /// Of one batch, leaving out the nulls.
+    /// The moments of one batch, leaving out the nulls.
     pub fn of(values: &[f64]) -> Self {
         measure(values)
     }
@@ -128,7 +135,7 @@ impl Moments {
         }
     }
 
-    /// Of `n` values that are all 0.
+    /// The moments of `n` values that are all 0.
     pub fn zeros(n: u64) -> Self {
         if n == 0 { Self::EMPTY } else { Self { n, ..Self::ZERO } }
     }
@@ -138,6 +145,7 @@ impl Moments {
         unit_for(self.max - self.min)
     }
 
+    /// The arithmetic mean, or none without values.
     pub fn mean(&self) -> Option<f64> {
         let (n, unit) = (self.n as f64, self.unit());
         // One division of an exact sum gives whole numbers their nearest mean, if that sum is finite.
@@ -153,7 +161,7 @@ impl Moments {
         (self.n > 1).then(|| (self.squares / (self.n - 1) as f64).sqrt() * self.unit())
     }
 
-    /// Of the mean; 0 for fewer than two values.
+    /// The standard error of the mean, or 0 for fewer than two values.
     pub fn standard_error(&self) -> f64 {
         self.sd().map_or(0.0, |sd| sd / (self.n as f64).sqrt())
     }
@@ -163,7 +171,7 @@ impl Moments {
         if self.squares > 0.0 { self.cubes / self.squares / self.squares.sqrt() } else { 0.0 }
     }
 
-    /// 0 without values.
+    /// The root of the mean of the squared values, or 0 without values.
     pub fn root_mean_square(&self) -> f64 {
         let spread = (self.squares / self.n as f64).sqrt() * self.unit();
         self.mean().map_or(0.0, |mean| libm::hypot(mean, spread))

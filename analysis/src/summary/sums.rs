@@ -1,4 +1,5 @@
-//! All the sums that the mean of one metric needs: of its runs, its rare outcomes and its unfinished runs.
+//! The sufficient statistics for the mean of one metric: sums over its runs, its importance-sampled rare
+//! outcomes and its unfinished runs.
 
 use serde::{Deserialize, Serialize};
 use starbalance_sim::dice::rare::{Forced, Site, class_of};
@@ -100,7 +101,7 @@ impl Weighed {
         }
     }
 
-    /// For runs that no rare outcome has moved.
+    /// The sums that plain runs amount to when no rare outcome has moved them.
     fn unmoved(sums: &Sums) -> Box<Self> {
         let (applying, all) = (Moments::zeros(sums.runs.n), Moments::zeros(sums.seeds));
         Box::new(Self {
@@ -154,21 +155,24 @@ impl Censored {
     }
 }
 
-/// One metric over some seeds. The two boxes are seldom needed, and keep the rest small.
+/// The sums of one metric over some seeds. The two parts that are seldom needed are boxed, which keeps
+/// the rest small.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sums {
-    /// With those where the metric is null.
+    /// The number of runs, with those where the metric is null.
     pub seeds: u64,
-    /// Of the runs as the dice played them.
+    /// The moments of the runs as the dice played them.
     pub runs: Moments,
+    /// The sums of importance sampling, if a rare outcome moves the metric.
     pub weighed: Option<Box<Weighed>>,
+    /// The sums of the unfinished runs, if there are any.
     pub censored: Option<Box<Censored>>,
     /// Whether a rare outcome leaves a run unfinished, which only an extreme need allow for.
     pub is_rarely_censored: bool,
 }
 
 impl Sums {
-    /// Of one column of a batch.
+    /// The sums of one column of a batch.
     pub(crate) fn of(runs: &Runs, column: usize, metric: &Metric) -> Result<Self, RunError> {
         let values = runs.batch.column(column);
         let unfinished = runs.unfinished(column).filter(|_| metric.censored);

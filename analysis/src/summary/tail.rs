@@ -1,8 +1,9 @@
-//! Whether a few runs carry a mean: the Pareto shape of each tail.
+//! Hill's (1975) estimator of the Pareto shape of each tail, which tells whether a few runs carry a mean.
+//! From a shape of ½ on, the variance is infinite.
 //!
-//! The shape is Hill's (1975) estimate, averaged over the depth of the tail as Resnick and Stărică
-//! (1997) propose, which steadies it for payouts that come in steps. The depth, and the use of the
-//! shape as a warning, follow Vehtari and others (2024). From a shape of ½ there is no variance.
+//! The estimate is averaged over the depth of the tail as Resnick and Stărică (1997) propose, which
+//! steadies it for payouts that come in steps. The depth, and the use of the shape as a warning, follow
+//! Vehtari and others (2024).
 
 use serde::{Deserialize, Serialize};
 
@@ -22,8 +23,10 @@ const LEAST_SHARE: f64 = 0.02;
 /// If one gap makes this share of the estimate, the tail is a prize of one size, with no more beyond it.
 const LONE_GAP: f64 = 0.75;
 
+/// How far one tail of a distribution undermines the interval of its mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TailShape {
+    /// The usual interval holds.
     Light,
     /// The mean has settled, but more slowly than its skew suggests.
     Long,
@@ -121,6 +124,7 @@ impl Tails {
         }
     }
 
+    /// Adds the extreme values of other runs.
     pub fn append(&mut self, later: Self) {
         for (tail, later) in
             self.0.iter_mut().zip(later.0).filter(|(_, later)| later.candidates > 0)
@@ -131,7 +135,7 @@ impl Tails {
         }
     }
 
-    /// Of the low and the high tail, given the moments of `all` the values.
+    /// The shapes of the low and the high tail, given the moments of `all` the values.
     pub fn shapes(&self, all: &Moments) -> [TailShape; 2] {
         let mean = all.mean().unwrap_or(0.0);
         [self.0[0].shape(-mean, all), self.0[1].shape(mean, all)]

@@ -18,15 +18,18 @@ pub struct Tree<T> {
 }
 
 impl<T: Merge> Tree<T> {
-    /// The default will do if `first` is a multiple of a power of two that holds all its batches.
+    /// An empty tree that starts at batch number `first`. The default tree does as well if `first` is a
+    /// multiple of a power of two that is at least the number of its batches.
     pub fn from_batch(first: u64) -> Self {
         Self { next_batch: first, subtrees: Vec::new() }
     }
 
+    /// Adds the sums of the next batch.
     pub fn push(&mut self, batch: T) {
         self.graft(0, batch);
     }
 
+    /// Adds a tree whose batches follow these.
     pub fn append(&mut self, later: Self) {
         later.subtrees.into_iter().for_each(|(height, sums)| self.graft(height, sums));
     }
@@ -43,6 +46,7 @@ impl<T: Merge> Tree<T> {
         self.subtrees.push((height, sums));
     }
 
+    /// The sums over all batches.
     pub fn total(self) -> T {
         let latest_first = self.subtrees.into_iter().rev().map(|(_, sums)| sums);
         latest_first.reduce(|later, earlier| earlier.merge(later)).unwrap_or_default()

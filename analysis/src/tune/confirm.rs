@@ -1,7 +1,7 @@
-//! Judging the tuned setting on seeds that the search never saw, and the old setting on the same.
+//! Hold-out validation: the tuned and the old setting are judged on seeds that the search never saw.
 //!
-//! A target is met if each end of its band is cleared with 95% confidence. To call all of them met
-//! takes every one, so more targets need no stricter test.
+//! A target is met if each end of its band is cleared with 95% confidence. This is an intersection-union
+//! test (Berger, 1982): success takes every target, so more targets need no stricter level.
 
 use std::ops::Range;
 
@@ -14,30 +14,40 @@ use crate::summary::interval::Confidence;
 use crate::summary::{Measured, RareEffect, Unsettled};
 use crate::target::{Outcome, Stat};
 
+/// The one-sided error rate if the targets are judged once.
 const ONLY_LOOK: f64 = 0.05;
-/// The two looks share most of their runs, and together are wrong less often than the only one.
+/// The rates if they may be judged again on more seeds. The two looks share most of their runs, so
+/// together they are wrong less often than [`ONLY_LOOK`].
 const TWO_LOOKS: [f64; 2] = [0.035, 0.025];
 
 /// One target at one point.
 #[derive(Clone, Debug)]
 pub struct Confirmed {
+    /// The target's index in [`Tuning::study`](super::Tuning::study).
     pub target: usize,
+    /// The point's number in the study.
     pub point: usize,
+    /// The statistic under the old values, with its plain 95% interval.
     pub before: Option<Estimate>,
-    /// With its plain 95% interval.
+    /// The statistic under the tuned values, with its plain 95% interval.
     pub after: Option<Estimate>,
+    /// Whether the tuned values meet the target here.
     pub outcome: Outcome,
     /// The runs that the metric applies to, after tuning.
     pub n: u64,
+    /// Why the interval of a tuned mean has an open end, if it has one.
     pub unsettled: Option<Unsettled>,
-    /// Only for a mean.
+    /// What rare outcomes do to the tuned statistic, if that is a mean.
     pub rare_effect: Option<RareEffect>,
 }
 
-/// The seeds at each point that are `left` of the `budget`, and that would be `ample` for one setting.
+/// What the confirmation may spend.
 pub(super) struct Seeds {
+    /// The seeds at each point that the budget still pays for.
     pub left: u64,
+    /// The seeds beyond which more would decide nothing about one setting.
     pub ample: u64,
+    /// The runs of the whole tuning.
     pub budget: u64,
 }
 
@@ -46,8 +56,8 @@ fn outcome(evaluator: &Evaluator, goal: &Goal, measured: &Measured, tail: f64) -
     judged.map_or(Outcome::Fail, |estimate| goal.band.judge(estimate.interval()))
 }
 
-/// Returns a result for each goal, and the seeds of the tuned setting. The old one plays them all too,
-/// unless the budget is so tight that only its share of the runs can decide a target.
+/// Returns a result for each goal, and the seeds that the tuned setting played. The old setting plays
+/// them all too, unless the budget is so tight that the tuned one needs those runs to decide a target.
 pub(super) fn confirm(
     evaluator: &mut Evaluator,
     [old, tuned]: [&Setting; 2],

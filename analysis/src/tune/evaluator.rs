@@ -1,4 +1,5 @@
-//! Trying settings within a budget. All trials at one fidelity play the same seeds.
+//! Sample average approximation: all trials of one size play the same seeds (common random numbers), so
+//! the search sees a deterministic function of the setting.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -20,14 +21,15 @@ pub(super) const BLOCKS: usize = 8;
 /// A value for each variable.
 pub(super) type Setting = Vec<f64>;
 
-/// One goal at one setting. NaN where there is no data.
+/// How far one goal is from its aim at one setting. It is NaN where there are no data.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Residual {
     pub offset: f64,
-    /// Its standard error.
+    /// The standard error of the offset.
     pub noise: f64,
+    /// The offset in each block of seeds.
     blocks: [f64; BLOCKS],
-    /// What one odd run would add.
+    /// The error that one differing run would cause. No difference is taken to be more exact than this.
     least_noise: f64,
 }
 
@@ -48,6 +50,7 @@ impl Residual {
     }
 }
 
+/// Plays settings within a budget, and remembers what each trial gave.
 pub(super) struct Evaluator<'a> {
     pub study: &'a Study,
     pub variables: Vec<Variable>,
@@ -56,14 +59,18 @@ pub(super) struct Evaluator<'a> {
     pub points: Vec<usize>,
     pub requests: Vec<MetricRequest>,
     pub control: &'a Control,
+    /// The runs played so far.
     pub spent: u64,
     /// No trial may take `spent` past this.
     pub limit: u64,
+    /// The seeds that one trial plays at each point.
     pub trial_seeds: u64,
+    /// The trials of the present size, by the bits of their settings.
     pub cache: HashMap<Vec<u64>, Residuals>,
 }
 
 impl Evaluator<'_> {
+    /// The setting of the designer's own rules.
     pub fn original(&self) -> Setting {
         self.variables.iter().map(|variable| variable.original).collect()
     }
@@ -117,7 +124,7 @@ impl Evaluator<'_> {
             .collect())
     }
 
-    /// Each goal's metric over some seeds, whatever the limit.
+    /// Each goal's metric over some seeds. Unlike a trial, this is not held to the limit.
     pub fn measure(
         &mut self,
         setting: &Setting,
@@ -147,7 +154,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// None if the limit does not allow them.
+    /// A trial of each setting, or none at all if the limit does not allow those that are new.
     pub fn evaluate_all(
         &mut self,
         settings: &[Setting],
@@ -189,7 +196,7 @@ impl Evaluator<'_> {
         let mut all = Measured::default();
         measured.into_iter().for_each(|block| all.append(block));
         let (offset, noise) = self.offset(goal, &all);
-        // The extremes of small blocks say nothing of the noise in that of them all.
+        // The extremes of small blocks say nothing about the noise in the extreme of all the runs.
         let blocks = if goal.stat.is_extreme() { [offset; BLOCKS] } else { blocks };
         Residual {
             offset,
@@ -199,7 +206,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// What the search makes small. Misses within the noise are not worth a change.
+    /// The objective that the search minimises: the goals' losses, plus a price for changing the rules.
+    /// Each offset comes with a slack, so that a miss within the noise is not worth a change.
     pub fn cost(&self, setting: &[f64], offsets: impl Iterator<Item = (f64, f64)>) -> f64 {
         let loss = |(goal, (offset, slack)): (&Goal, (f64, f64))| {
             goal.loss((goal.miss(offset) - slack).max(0.0))
@@ -213,6 +221,7 @@ impl Evaluator<'_> {
         self.goals.iter().zip(offsets).map(loss).sum::<f64>() + CHANGE_COST * change
     }
 
+    /// Whether every goal that has not been given up is at its aim, within its noise.
     pub fn is_centred(&self, residuals: &[Residual]) -> bool {
         let is_near = |(goal, residual): (&Goal, &Residual)| {
             goal.miss(residual.offset) <= CENTRED + residual.noise / 2.0

@@ -1,6 +1,7 @@
-//! One target at one point, and what it costs to miss it.
+//! Goal programming (Charnes and Cooper, 1961): each target at each point is a goal, with a piecewise
+//! linear loss for missing it.
 //!
-//! The search sees a figure as its *offset*: 0 where it aims, and ±1 at the ends of the band.
+//! The search sees a figure as its *offset*, which is 0 where it aims and ±1 at the ends of the band.
 
 use starbalance_sim::{Metric, MetricKind};
 
@@ -8,8 +9,8 @@ use crate::target::{Band, Stat};
 
 /// An offset within this counts as the middle.
 pub(super) const CENTRED: f64 = 0.125;
-/// The loss grows by each slope from each offset on: staying inside every band comes before
-/// centring in any.
+/// Each is an offset, and the slope that the loss gains from there on. The steep outer slopes make
+/// staying inside every band count for more than centring in any.
 pub(super) const LOSS_HINGES: [(f64, f64); 3] = [(0.0, 1.0), (0.5, 10.0), (0.9, 100.0)];
 /// The loss for moving one parameter across its whole range.
 pub(super) const CHANGE_COST: f64 = 0.05;
@@ -18,14 +19,17 @@ const FAR: f64 = 1000.0;
 /// The miss of a setting that is illegal, or where the metric never applies.
 const INFEASIBLE_MISS: f64 = 1e12;
 
+/// One target at one point.
 #[derive(Clone, Debug)]
 pub(super) struct Goal {
     pub target: usize,
-    /// Its place among the points that are played, and among the requests.
+    /// An index into the evaluator's points.
     pub point_index: usize,
+    /// An index into the evaluator's requests.
     pub request: usize,
     pub stat: Stat,
     pub band: Band,
+    /// The figure at which the offset is 0.
     pub aim: f64,
     pub half_width: f64,
     /// The offset that costs nothing, where the current rules already meet a band with one end.
@@ -35,8 +39,9 @@ pub(super) struct Goal {
 }
 
 impl Goal {
-    /// A band with one end has no middle. The aim is then a little inside that end: by 5%, or by
-    /// more if the confirmation's `noise` needs it. `size` stands in for an end at 0.
+    /// Sets the aim to the middle of the band. For a band with one end, the aim is a little inside that
+    /// end: by 5%, or by more if the confirmation's `noise` needs it. If the end is 0, the 5% are of
+    /// `size`.
     pub fn set_aim(&mut self, metric: &Metric, size: f64, noise: f64) {
         let is_share = metric.kind == MetricKind::Flag;
         let or_tiny = |width: f64| if width > 0.0 { width } else { 1e-9 };
@@ -57,8 +62,8 @@ impl Goal {
         self.sides().count() == 1
     }
 
-    /// Far from a band above 0 it goes on by logarithm, so that a figure that is many orders too
-    /// large or too small still has a slope that the search can follow.
+    /// A figure's distance from the aim, in half-widths of the band. Far from a band above 0 the scale
+    /// turns logarithmic, so that a figure that is many orders off still has a slope to follow.
     pub fn offset(&self, value: f64) -> f64 {
         let linear = |value: f64| (value - self.aim) / self.half_width;
         let orders =
@@ -72,7 +77,7 @@ impl Goal {
         offset.clamp(-INFEASIBLE_MISS / 2.0, INFEASIBLE_MISS / 2.0)
     }
 
-    /// The standard error of a figure, as one of its offset.
+    /// Turns the standard error of a figure into that of its offset.
     pub fn noise(&self, value: f64, error: f64) -> f64 {
         self.offset(value + error) - self.offset(value)
     }
@@ -82,6 +87,7 @@ impl Goal {
         [self.band.min.map(|_| -1.0), self.band.max.map(|_| 1.0)].into_iter().flatten()
     }
 
+    /// How far an offset lies on a side that counts against the goal, beyond the slack.
     pub fn miss(&self, offset: f64) -> f64 {
         if offset.is_nan() {
             INFEASIBLE_MISS

@@ -1,4 +1,5 @@
-//! A straight-line picture of the goals around a setting, and the step that it recommends.
+//! A linear model of the goals around a setting, by central finite differences, and the linear program
+//! that chooses a step within a trust region.
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
@@ -6,7 +7,7 @@ use super::evaluator::{Evaluator, Residuals, Setting};
 use super::goal::{CHANGE_COST, LOSS_HINGES};
 use super::variable::Variable;
 
-/// How far off a slope is taken to be, apart from noise, as a share of itself.
+/// The error that curvature is assumed to cause in a slope, as a share of that slope.
 const CURVATURE: f64 = 0.25;
 const WIDEST_PROBE: f64 = 0.25;
 /// A probe is wide enough when it moves a goal by this many standard errors.
@@ -69,8 +70,8 @@ impl Jacobian {
         probed.chain(switched).collect()
     }
 
-    /// Learns from the residuals of [`Self::neighbours`]. Tells whether the probes were about as narrow
-    /// as the noise allows.
+    /// Estimates the slopes from the residuals of [`Self::neighbours`]. Returns whether the probes were
+    /// about as narrow as the noise allows.
     pub fn update(
         &mut self,
         evaluator: &Evaluator,
@@ -109,7 +110,8 @@ impl Jacobian {
                     rise.abs() / (CLEAR_ERRORS * noise).max(2.0).max(2.0 * goal.miss(here.offset)),
                 );
             }
-            // A narrow probe that shows nothing may lie on one tread of a staircase.
+            // Rounding rules can make a metric flat over a short range, so a narrow probe that shows
+            // nothing does not replace the slopes of a wider one.
             if width > 0.0 && (excess > 0.4 || width >= self.widths[at]) {
                 self.slopes[at] = rises.iter().map(|rise| rise / width).collect();
                 (self.errors[at], self.widths[at]) = (errors, width);
@@ -120,8 +122,8 @@ impl Jacobian {
         is_local
     }
 
-    /// The change in one goal's offset that a move would make, and its variance. A slope that noise hid
-    /// counts as 0, but is not known to be.
+    /// The change in one goal's offset that a move would make, and its variance. A slope that was lost in
+    /// the noise adds nothing to the change, but does add to the variance.
     pub fn effect(
         &self,
         evaluator: &Evaluator,
@@ -142,9 +144,9 @@ impl Jacobian {
         evaluator.variables.iter().enumerate().fold((0.0, 0.0), add)
     }
 
-    /// The setting within `reach` that centres the goals with the least change from `origin`, if the
-    /// lines hold. Whole numbers are rounded one by one, the coarsest first, and the other variables make up
-    /// for it.
+    /// The setting in the trust region that centres the goals with the least change from `origin`, by the
+    /// linear model. The `fixed` variable does not move. Whole numbers are rounded one by one, the
+    /// coarsest first, and the other variables make up for it.
     pub fn propose(
         &self,
         evaluator: &Evaluator,
@@ -195,7 +197,8 @@ impl Jacobian {
         }
     }
 
-    /// The search's cost is made of straight pieces, so under these lines it is a linear program.
+    /// The step of each variable that minimises the cost. That cost is piecewise linear, so under the
+    /// linear model this is a linear program.
     fn solve(
         &self,
         evaluator: &Evaluator,
@@ -209,7 +212,7 @@ impl Jacobian {
             let (position, radius) =
                 (variable.position(from[at]), if is_free[at] { radius } else { 0.0 });
             let step = problem.add_var(0.0, (-radius.min(position), radius.min(1.0 - position)));
-            // A constant that need not be touched at all is the least change.
+            // Moving a constant that still has its original value costs double, so that few are touched.
             let price = CHANGE_COST * if origin[at] == variable.original { 2.0 } else { 1.0 };
             let change = problem.add_var(price, (0.0, f64::INFINITY));
             let away = position - variable.position(origin[at]);
@@ -251,6 +254,7 @@ impl Jacobian {
     }
 }
 
+/// A copy of a setting, with one variable at another value.
 pub(super) fn with(setting: &Setting, variable: usize, value: f64) -> Setting {
     let mut setting = setting.clone();
     setting[variable] = value;

@@ -1,4 +1,8 @@
-//! Finding values that meet targets: search, aim, tidy, and confirm on seeds that none of those saw.
+//! Simulation optimisation: finding values of the varied parameters that meet the targets.
+//!
+//! A pilot sets an aim inside each band. Successive linear programming then searches with cheap trials
+//! under common random numbers. Longer measurements refine the best setting, and its values are rounded.
+//! Last, it is confirmed on seeds that no earlier step saw.
 
 mod confirm;
 mod evaluator;
@@ -35,8 +39,10 @@ use search::Candidate;
 pub use shapes::Shape;
 use variable::Variable;
 
+/// The most targets that can be tuned for, with each point of a sweep counted.
 pub const MAX_GOALS: usize = 500;
-/// Even where no run differs from another, a rare outcome may not have been seen yet.
+/// A trial has this many seeds even if no run differs from another, because a rare outcome may not have
+/// been seen yet.
 const FEWEST_TRIAL_SEEDS: u64 = 256;
 /// Judging the shapes takes at most one part in this many of the budget, before and again after.
 const SHAPES_PART: u64 = 10;
@@ -63,6 +69,7 @@ const RANGES_PERCENT: u64 = 7;
 /// The share of the budget that is expected to be left for the confirmation.
 const CONFIRMATION_SHARE: f64 = 0.4;
 
+/// The result of [`tune`].
 #[derive(Clone)]
 pub struct Tuning {
     /// With the values before tuning, and the seeds of the confirmation.
@@ -75,16 +82,23 @@ pub struct Tuning {
     pub shapes: Vec<Shape>,
     /// Every metric before and after, at one point.
     pub side_effects: Comparison,
+    /// The point at which those were compared.
     pub side_effects_point: usize,
+    /// The runs played in all steps together.
     pub runs: u64,
 }
 
+/// One varied parameter, before and after tuning.
 #[derive(Clone, Debug)]
 pub struct Tuned {
+    /// The parameter's index in the schema.
     pub parameter: usize,
+    /// Its value in the study.
     pub before: f64,
+    /// The value that was found.
     pub after: f64,
-    /// None unless the targets are met.
+    /// The values that meet the targets too, while the other parameters stay. None unless the targets are
+    /// met.
     pub feasible_range: Option<FeasibleRange>,
     /// Whether it stands at an end of its range.
     pub is_at_end: bool,
@@ -104,6 +118,7 @@ impl Tuning {
         })
     }
 
+    /// Whether every band is confirmed, and no trend or spread is broken.
     pub fn is_met(&self) -> bool {
         self.outcome() == Outcome::Pass && !self.shapes.iter().any(Shape::is_broken)
     }
@@ -382,7 +397,7 @@ fn evaluator_for<'a>(study: &'a Study, control: &'a Control) -> Result<Evaluator
     })
 }
 
-/// `share` is the size of the measurement `before` over that of the confirmation.
+/// Sets each goal's aim from the pilot. `share` is the size of the pilot over that of the confirmation.
 fn set_aims(evaluator: &mut Evaluator, before: &[Measured], share: f64) {
     for (index, measured) in before.iter().enumerate() {
         let goal = &evaluator.goals[index];

@@ -1,19 +1,24 @@
-//! Closing in on the middle. A few long measurements on fresh seeds say where we are, and the slopes
-//! and the cheap trials say what a small step from there would do.
+//! Refinement of the best setting on fresh seeds, which removes the bias of having chosen it on the
+//! search's own.
+//!
+//! A few long measurements give each goal's offset. The Jacobian and cheap trials predict what a small
+//! step would change, and estimates are combined by inverse-variance weighting.
 
 use super::evaluator::{Evaluator, Setting};
 use super::goal::{CENTRED, Goal};
 use super::jacobian::{Jacobian, TrustRegion, with};
 use super::search::Candidate;
+use super::variable::Variable;
 use crate::RunError;
 use crate::study::Stage;
 
 /// The percent of the budget that each measurement takes at most.
 const MEASUREMENT_PERCENTS: [u64; 5] = [1, 2, 4, 8, 18];
-/// The percent of the budget, the search's included, past which there is no more hopping, and no more aiming.
+/// Jumps end once this percent of the budget is spent, the search's runs included.
 const JUMPS_END_PERCENT: u64 = 52;
+/// The measurements end at this percent.
 const REFINEMENT_END_PERCENT: u64 = 64;
-/// Distances along a variable's scale.
+/// The lengths of the jumps, along a variable's scale from 0 to 1.
 const JUMPS: [f64; 7] = [0.0, -0.2, 0.2, -0.4, 0.4, -0.08, 0.08];
 const MOST_JUMPS_MEASURED: usize = 4;
 /// Measuring one jump takes one part in this many of the budget.
@@ -29,7 +34,7 @@ const CONFLICT_VARIANCES: f64 = 25.0;
 /// A standard error, in half-widths of the band, past which more runs decide nothing.
 pub(super) const NEGLIGIBLE_NOISE: f64 = 1.0 / 30.0;
 
-/// What we take the goals' offsets to be at a setting.
+/// The estimated offset of each goal at a setting, with its variance.
 #[derive(Clone)]
 pub(super) struct Prediction {
     pub setting: Setting,
@@ -42,7 +47,7 @@ impl Prediction {
         TrustRegion { centre: &self.setting, offsets: &self.offsets, radius }
     }
 
-    /// Each goal gets the benefit of `errors` standard errors.
+    /// The cost if each goal's miss were smaller by so many standard `errors`.
     fn cost(&self, evaluator: &Evaluator, errors: f64) -> f64 {
         let slacks =
             self.variances.iter().map(|variance| NEGLIGIBLE_NOISE.max(errors * variance.sqrt()));
@@ -53,7 +58,9 @@ impl Prediction {
 /// The values of one variable that do as well as the one that it has.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FeasibleRange {
+    /// From the first value to the second, both included.
     Between(f64, f64),
+    /// These options of a category.
     Options(Vec<f64>),
 }
 
@@ -84,7 +91,8 @@ pub(super) struct Refinement<'a, 'study> {
 }
 
 impl<'a, 'study> Refinement<'a, 'study> {
-    /// `budget` and `most_seeds` are for each point.
+    /// Measures and steps in turn, with longer measurements each round. `budget` and `most_seeds` are for
+    /// each point.
     pub fn run(
         evaluator: &'a mut Evaluator<'study>,
         found: Candidate,
@@ -110,7 +118,7 @@ impl<'a, 'study> Refinement<'a, 'study> {
                     .min(left_of(REFINEMENT_END_PERCENT, refinement.evaluator))
                     .clamp(2, most_seeds),
             )?;
-            // Later steps stay short, because less is left to check them with.
+            // Later steps stay short, because fewer runs are left to check them with.
             let mut has_moved = refinement.step(round < 2, None)?;
             while (1..=2).contains(&round)
                 && refinement.is_stuck()
@@ -136,6 +144,7 @@ impl<'a, 'study> Refinement<'a, 'study> {
         Ok(refinement)
     }
 
+    /// Whether some goal is still well off its aim, and there are other variables to make up for a jump.
     fn is_stuck(&self) -> bool {
         let Prediction { offsets, variances, .. } = &self.current;
         let is_off = |(index, goal): (usize, &Goal)| {
@@ -144,8 +153,9 @@ impl<'a, 'study> Refinement<'a, 'study> {
         self.evaluator.variables.len() > 1 && self.evaluator.goals.iter().enumerate().any(is_off)
     }
 
-    /// No small step leaves a stair. So each variable in turn is put elsewhere and held there while the
-    /// others make up for it, and the most promising of those settings are measured.
+    /// Rounding rules can make a metric flat, so that no small step helps. This tries larger jumps: each
+    /// variable in turn is moved and fixed while the others make up for it, and the most promising
+    /// settings are measured. Returns whether that lowered the cost enough to go on.
     fn jump(&mut self, seeds: u64, limit: u64) -> Result<bool, RunError> {
         self.evaluator.limit = self.evaluator.spent.midpoint(limit);
         let mut jumps: Vec<(usize, Prediction)> = Vec::new();
@@ -193,6 +203,7 @@ impl<'a, 'study> Refinement<'a, 'study> {
         Ok(self.current.cost(self.evaluator, 0.5) < JUMP_GAIN * start)
     }
 
+    /// Plays the current setting on so many fresh seeds, and blends the result into its offsets.
     fn measure(&mut self, seeds: u64) -> Result<(), RunError> {
         self.next_seed += seeds;
         let seeds = self.next_seed - seeds..self.next_seed;
@@ -220,14 +231,14 @@ impl<'a, 'study> Refinement<'a, 'study> {
         Ok(())
     }
 
-    /// None if the budget allows no more trials.
+    /// The offsets expected at another setting, or none if the budget allows no more trials.
     fn predict(&mut self, setting: &Setting) -> Result<Option<Prediction>, RunError> {
         let from = &self.current;
         let Some(trials) = self.evaluator.evaluate_all(&[from.setting.clone(), setting.clone()])?
         else {
             return Ok(None);
         };
-        let is_switch = |(at, variable): (usize, &super::variable::Variable)| {
+        let is_switch = |(at, variable): (usize, &Variable)| {
             !variable.is_ordered && variable.distance(from.setting[at], setting[at]) > 0.0
         };
         let unknown = if self.evaluator.variables.iter().enumerate().any(is_switch) {
@@ -249,6 +260,8 @@ impl<'a, 'study> Refinement<'a, 'study> {
         Ok(Some(Prediction { setting: setting.clone(), offsets, variances }))
     }
 
+    /// Tries up to three steps, and takes the first that lowers the cost. If it `may_revert`, the first
+    /// step also leads back towards the original values.
     fn step(&mut self, may_revert: bool, fixed: Option<usize>) -> Result<bool, RunError> {
         self.evaluator.limit = self.evaluator.spent + 3 * self.evaluator.trial_runs();
         let mut radius = if may_revert { LONG_RADIUS } else { SHORT_RADIUS };
@@ -273,7 +286,7 @@ impl<'a, 'study> Refinement<'a, 'study> {
 
     /// Puts each value back where it was if that does as well, and otherwise makes it round.
     pub fn round_values(&mut self) -> Result<(), RunError> {
-        let allow = |(goal, &offset): (&super::goal::Goal, &f64)| match goal.miss(offset) {
+        let allow = |(goal, &offset): (&Goal, &f64)| match goal.miss(offset) {
             miss if miss > 1.0 => miss * 1.001,
             miss => (miss + 0.01).max(CENTRED).min(1.0 - goal.slack + 1e-9).max(miss),
         };
@@ -297,7 +310,8 @@ impl<'a, 'study> Refinement<'a, 'study> {
                 } else {
                     far
                 };
-                // Past a band's only end, everything does as well.
+                // If a band has only one end, every value past it does as well, so the value stays near
+                // that end.
                 let is_open = self.evaluator.goals.iter().any(Goal::is_one_sided);
                 let furthest = near
                     - backward * (0.1 * (near - variable.original).abs()).max(0.02 * near.abs());
@@ -306,7 +320,8 @@ impl<'a, 'study> Refinement<'a, 'study> {
                 } else {
                     far
                 };
-                // The edges are estimates, so the roundest value between them may yet fail.
+                // The edges are only estimates, so the roundest value between them may fail. Then a
+                // narrower range is tried.
                 let inward = |end: f64, part: f64| {
                     variable.value(
                         variable.position(value)
@@ -331,6 +346,8 @@ impl<'a, 'study> Refinement<'a, 'study> {
         Ok(())
     }
 
+    /// Gives a variable this value if every goal's miss stays within what is `allowed`, and returns
+    /// whether it did.
     fn adopt(&mut self, variable: usize, value: f64, allowed: &[f64]) -> Result<bool, RunError> {
         Ok(self
             .within(variable, value, allowed)?

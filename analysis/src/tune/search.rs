@@ -1,5 +1,5 @@
-//! Finding the neighbourhood of the answer: sequential linear programming from the designer's own
-//! values, then from the best of an even scan if that fails.
+//! Successive linear programming (Griffith and Stewart, 1961) with a trust region. It starts from the
+//! designer's own values and, if that fails, from the best points of a Sobol' sequence.
 
 use super::evaluator::{Evaluator, Residuals, Setting};
 use super::goal::Goal;
@@ -19,6 +19,7 @@ const SCANS: usize = 4;
 /// The first scan tries this many settings for each variable.
 const SCAN_PER_VARIABLE: usize = 16;
 
+/// A setting that has been tried, with the slopes last estimated on the way to it.
 #[derive(Clone)]
 pub(super) struct Candidate {
     pub setting: Setting,
@@ -48,7 +49,7 @@ impl Candidate {
                 &settings,
                 &residuals,
             );
-            // Each further step corrects the one before for what the lines got wrong.
+            // Each further step corrects the one before for the error of the linear model.
             let (mut from, mut at, mut length) =
                 (self.setting.clone(), self.residuals.clone(), radius);
             for step in 0..STEPS_PER_ROUND {
@@ -91,7 +92,7 @@ impl Candidate {
     }
 }
 
-/// None if the limit allows no trial at all.
+/// The best setting found from several starts, or none if the limit allows no trial at all.
 pub(super) fn explore(evaluator: &mut Evaluator) -> Result<Option<Candidate>, RunError> {
     let (original, unknown) = (evaluator.original(), Jacobian::unknown(evaluator));
     let Some(residuals) = evaluator.evaluate(&original)? else { return Ok(None) };
@@ -140,8 +141,8 @@ pub(super) fn explore(evaluator: &mut Evaluator) -> Result<Option<Candidate>, Ru
     Ok(Some(best))
 }
 
-/// Gives up the targets that are in the way, one at a time, so that they do not drag the others out
-/// of their bands. One that no trial came near goes first.
+/// Lowers the weight of the missed targets, one at a time, so that they do not pull the others out of
+/// their bands. One that no trial came near goes first.
 pub(super) fn relax_unreachable_targets(
     evaluator: &mut Evaluator,
     mut found: Candidate,

@@ -1,4 +1,5 @@
-//! Targets on a shape or a spread. The search cannot aim at them, but its answer must not break them.
+//! Targets on a trend or a spread. The search cannot aim at them, so `check` judges them before and after
+//! it.
 
 use crate::RunError;
 use crate::check::{Case, CheckOptions, Status, check};
@@ -6,11 +7,14 @@ use crate::control::Control;
 use crate::study::Study;
 use crate::target::Target;
 
-/// With the verdicts of `check`.
+/// A target without a band, and the verdicts of `check` on it.
 #[derive(Clone, Debug)]
 pub struct Shape {
+    /// The trend or spread that is wanted.
     pub target: Target,
+    /// The verdict under the old values.
     pub before: Status,
+    /// The verdict under the tuned values.
     pub after: Status,
 }
 

@@ -1,10 +1,10 @@
-//! A parameter that the search may move, on a scale from 0 to 1.
+//! A decision variable: a parameter that the search may move, scaled to run from 0 to 1.
 
 use starbalance_sim::Parameter;
 
 use crate::varied::{Levels, Varied, between};
 
-/// A range wider than this, from low to high, is searched by its logarithm.
+/// A range whose upper end is over this many times its lower end is searched on a logarithmic scale.
 const LOG_SCALE_RATIO: f64 = 50.0;
 
 #[derive(Clone, Debug)]

@@ -162,7 +162,8 @@ impl Buckets {
         self.used.extend_from_slice(&firsts[..count]);
     }
 
-    /// From low to high. Marking bits and reading them off is several times as fast as sorting.
+    /// Empties the counters into buckets, from low to high. Marking bits and reading them off is several
+    /// times as fast as sorting.
     pub fn drain(&mut self, first_seed: u64) -> Vec<Bucket> {
         let mut buckets = Vec::with_capacity(self.used.len());
         let mut used_pages = [0_u64; 64];
@@ -219,7 +220,7 @@ pub fn make_keys(values: &[f64], [min, max]: [f64; 2], grid: Grid, keys: &mut [u
     }
 }
 
-/// The lowest and the highest of the values other than 0. It runs backwards if there are none.
+/// The lowest and the highest value other than 0. The first is above the second if there are none.
 #[multiversion::multiversion(targets(
     "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2",
     "x86_64+avx2"

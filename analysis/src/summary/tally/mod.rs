@@ -11,12 +11,13 @@ use super::moments::Moments;
 use buckets::{Buckets, LATEST, make_keys, range_without_zero};
 use wholes::{WHOLES, Wholes, narrow};
 
-/// Most runs often share the lowest value, the highest or the null, and would queue at its counter.
-/// So the two ends are counted apart, and all three are sent round this many counters that nobody reads.
+/// Most runs often share the lowest value, the highest or the null, and adding to one counter again and
+/// again stalls the CPU. So the two ends are counted apart, and in the main loop all three kinds are
+/// spread over this many counters that are never read.
 const DECOYS: u32 = 8;
 const NO_RANGE: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
 
-/// Its tables are large, so a thread keeps and reuses it.
+/// The counters from which a [`Distribution`] is made. They are large, so a thread keeps and reuses them.
 pub struct Tally {
     wholes: Wholes,
     buckets: Buckets,
@@ -105,6 +106,8 @@ impl Tally {
     "x86_64+avx512f+avx512dq+avx512vl+avx512vbmi2",
     "x86_64+avx2"
 ))]
+/// The index of the first value that equals `wanted`. It tests a group of values at a time, which vector
+/// units can do.
 fn index_of(wanted: f64, values: &[f64]) -> usize {
     const GROUP: usize = 32;
     let lacks_it =

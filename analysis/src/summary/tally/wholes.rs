@@ -6,13 +6,13 @@ use super::DECOYS;
 
 /// A counter for each whole number that fits 16 bits, as most metrics do.
 pub struct Wholes {
-    /// Counted down from 0, so that the borrow tells of a number's first run.
+    /// The counts go down from 0, so that the overflow marks a number's first run at no extra cost.
     runs: Box<[u32; 1 << 16]>,
     /// Each number that has come, with the offset of its first run.
     seen: Vec<(i16, u32)>,
 }
 
-/// The numbers below these are the decoys.
+/// The whole numbers that can be counted here. The counters below them are the [`DECOYS`].
 pub const WHOLES: Range<f64> = i16::MIN as f64 + DECOYS as f64..i16::MAX as f64;
 
 /// Returns the runs at each end, and whether those between are all whole numbers.
