@@ -1,4 +1,5 @@
-//! The parameters and metrics that a script or a program declares, and the values that go to and fro.
+//! The parameters and metrics that a script or a program declares, and the values that are passed to it
+//! and back.
 
 use std::path::Path;
 
@@ -51,7 +52,7 @@ struct MetricFields {
     help: String,
 }
 
-/// A line for a table or a terminal.
+/// A user's text as one line for a table or a terminal, cut to the `longest` number of letters.
 pub fn plain(text: &str, longest: usize) -> String {
     text.trim()
         .chars()
@@ -84,6 +85,7 @@ fn read<'a, T: Deserialize<'a>>(name: &str, fields: &'a Value) -> Result<T, Stri
     T::deserialize(fields).map_err(|error| format!("in `{name}`: {error}."))
 }
 
+/// A schema that is being built from declarations, each checked as it comes.
 pub struct Declared(Schema);
 
 impl Declared {
@@ -105,7 +107,7 @@ impl Declared {
         self.0.doc = plain(text, LONGEST_TEXT);
     }
 
-    /// A name with a dot makes it a constant.
+    /// Declares a parameter. A name with a dot makes it a constant.
     pub fn parameter(&mut self, name: &str, fields: &Value) -> Result<(), String> {
         let ParameterFields { default, min, max, usual, whole, options, unit, help } =
             read(name, fields)?;
@@ -163,7 +165,7 @@ impl Declared {
         Ok(())
     }
 
-    /// The first is the headline.
+    /// Declares a metric. The first one is the headline.
     pub fn metric(&mut self, name: &str, fields: &Value) -> Result<(), String> {
         let MetricFields { r#type, better, nullable, censored, unit, help } = read(name, fields)?;
         let kind = names::find(
@@ -213,7 +215,7 @@ pub enum Reported {
     Other,
 }
 
-/// As a batch holds it.
+/// Checks a reported value against its metric's type, and gives the number that a batch stores for it.
 #[inline]
 pub fn measured(metric: &Metric, reported: Reported) -> Result<f64, String> {
     let wanted = match (metric.kind, reported) {
@@ -247,7 +249,7 @@ pub fn measured(metric: &Metric, reported: Reported) -> Result<f64, String> {
     })
 }
 
-/// By name, with a flag as true or false and an option as its word.
+/// The parameters' values by name, with a flag as true or false and an option as its word.
 pub fn setting(schema: &Schema, values: &[f64]) -> Map<String, Value> {
     let pair = |(parameter, &value): (&Parameter, &f64)| {
         (parameter.name.clone(), json!(parameter.value(value)))

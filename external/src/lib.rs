@@ -1,5 +1,7 @@
 //! Models that are not compiled in: a Luau script, or another program. Both are a
-//! [`Simulator`](starbalance_sim::Simulator) like any other.
+//! [`Simulator`] like any other.
+
+#![warn(missing_docs)]
 
 mod declared;
 mod program;
@@ -26,7 +28,8 @@ impl Source {
     }
 }
 
-/// A model again from its source. A program comes back as one that is never started.
+/// Rebuilds a model from its [`Simulator::source`]. A program is rebuilt from its declaration alone, and
+/// is never started.
 pub fn restore(source: &str) -> Result<Arc<dyn Simulator>, String> {
     match serde_json::from_str(source).map_err(|error| format!("the model is damaged: {error}."))? {
         Source::Script { name, text } => Ok(Arc::new(Script::load(name.as_ref(), &text)?)),

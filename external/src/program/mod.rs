@@ -55,10 +55,12 @@ struct Shared {
     schema: Schema,
     seconds: f64,
     source: String,
-    /// A thread takes one for a batch, so there are no more than threads.
+    /// The processes that wait for work. A thread takes one for each batch, so there are never more than
+    /// threads.
     idle: Mutex<Vec<Process>>,
 }
 
+/// A model that runs in other processes, which read requests and write results as JSON Lines.
 pub struct Program(Arc<Shared>);
 
 fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
@@ -78,7 +80,8 @@ fn launched((words, folder): &(Vec<String>, PathBuf)) -> Result<(Process, Vec<u8
 }
 
 impl Program {
-    /// `command` is split as a shell would, but no shell runs it.
+    /// Starts the program in `folder` and reads its declaration. `command` is split as a shell would
+    /// split it, but no shell runs it.
     pub fn start(command: &str, folder: &Path) -> Result<Self, String> {
         let start = || {
             let words = shlex::split(command)
@@ -92,7 +95,8 @@ impl Program {
         start().map_err(|why| format!("{PREFIX}{command}: {why}"))
     }
 
-    /// Enough to make sense of its results.
+    /// A program that is known only by its declaration. That is enough to read its stored results, but
+    /// not to play it.
     pub(crate) fn absent(command: &str, declaration: &str) -> Result<Self, String> {
         Self::declared(command, declaration.into(), None, NamedFiles::default(), Vec::new())
     }

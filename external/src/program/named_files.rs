@@ -36,7 +36,8 @@ impl NamedFiles {
         Self(words.iter().cloned().chain(inner.flatten()).filter_map(|word| file(&word)).collect())
     }
 
-    /// A file that has changed since the start is left out: the program writes it, as it might a log.
+    /// The name and checksum of each file. One that has changed since the start is left out, because the
+    /// program must be writing it, as it would a log.
     pub fn checksums(&self) -> Vec<(String, u32)> {
         let read = self.0.iter().filter(|(_, path, changed)| last_change(path) == Some(*changed));
         read.filter_map(|(name, path, _)| Some((name.clone(), checksum(path).ok()?))).collect()

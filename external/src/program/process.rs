@@ -1,4 +1,5 @@
-//! A running program, and lines to and from it that never block for good.
+//! A child process, whose lines are written and read on other threads so that waiting for it can time
+//! out.
 
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -16,7 +17,8 @@ use nix::{
 use starbalance_sim::caller;
 
 const LONGEST_LINE: u64 = 16 << 20;
-/// Time is counted in these, so that a machine that slept has not used any up.
+/// A timeout is counted in ticks and not by the clock, so that time in which the computer slept does not
+/// count.
 const TICK: Duration = Duration::from_millis(100);
 
 /// The ids of the programs that are running.
@@ -25,7 +27,8 @@ fn running() -> MutexGuard<'static, BTreeSet<u32>> {
     RUNNING.lock().expect("nothing panics with the lock")
 }
 
-/// The game itself may be the child of a launcher. Either may have ended just now.
+/// Kills the whole process group, since the game may be the child of a launcher. An error only means that
+/// it has ended already.
 #[cfg(unix)]
 fn kill_group(id: u32) {
     let _ = killpg(Pid::from_raw(id as i32), Signal::SIGKILL);
@@ -37,7 +40,7 @@ fn kill_group(_: u32) {}
 
 /// Ends this process at once, and every program that it has started.
 pub fn exit(status: i32) -> ! {
-    // The lock is kept, so that no other program starts.
+    // The lock is held until the exit, so that no other program starts.
     let running = running();
     running.iter().copied().for_each(kill_group);
     std::process::exit(status)

@@ -1,5 +1,6 @@
-//! Sending what each `for … in` loop goes over through the function that fixes its order. Luau has
-//! no hook for a loop over a plain table, so the text itself is changed, on the same lines.
+//! Making the order of `for … in` loops deterministic. Luau has no hook for a loop over a plain table, so
+//! the source is rewritten to pass each loop's subject through a function that fixes its order. Line
+//! numbers stay the same.
 
 use full_moon::ast::{Expression, GenericFor, Prefix};
 use full_moon::node::Node;

@@ -1,4 +1,4 @@
-//! One thread's Luau machine, with a script loaded and sealed.
+//! One thread's Luau virtual machine, with a script loaded and its globals frozen.
 
 use std::cell::{Cell, RefCell};
 use std::path::Path;
@@ -15,11 +15,11 @@ use starbalance_sim::{Schema, caller, names};
 
 use super::loops::{IN_ORDER, in_fixed_order};
 use super::upvalues;
-use super::watchdog::{Watchdog, line_at_hand};
+use super::watchdog::{Watchdog, current_line};
 use crate::declared::{Declared, Reported, logged, measured, setting};
 
 pub const MAX_MEMORY_BYTES: usize = 256 << 20;
-/// What a machine that plays many runs has beyond twice the script's own tables.
+/// The memory that a machine for many runs has, beyond twice that of the script's own tables.
 const SHARED_MEMORY_BYTES: usize = 64 << 20;
 const BATCH_SEEDS: u64 = 256;
 /// How Luau's messages name the script.
@@ -28,7 +28,7 @@ pub const CHUNK: &str = "script";
 const BLOCK_DRAWS: usize = 32;
 const MOST_EVENTS: usize = 100_000;
 
-/// Each adds to the `host` table what the later ones need.
+/// The sandbox's own Luau code, in order. Each part adds to the `host` table what the later ones need.
 static OWN_CODE: LazyLock<[Vec<u8>; 5]> = LazyLock::new(|| {
     [
         include_str!("luau/errors.luau"),
@@ -47,8 +47,8 @@ pub fn compile(script: &str) -> mlua::Result<Vec<u8>> {
 }
 
 fn bytecode(text: &str) -> mlua::Result<Vec<u8>> {
-    // A direct call of `setmetatable` would pass by the check for weak tables.
-    // One of `lerp` would pass by ours, which is the same on every CPU.
+    // Luau compiles calls of these straight to its built-in versions. That would bypass our
+    // `setmetatable`, which refuses weak tables, and our `lerp`, which is the same on every CPU.
     let replaced = ["setmetatable", "math.lerp", "vector.lerp"];
     Compiler::new().set_optimization_level(2).set_disabled_builtins(replaced).compile(text)
 }
@@ -139,11 +139,11 @@ fn open_stream(
 }
 
 fn site(lua: &Lua) -> Site {
-    Site { file: None, line: line_at_hand(lua).unwrap_or(0) as u32 }
+    Site { file: None, line: current_line(lua).unwrap_or(0) as u32 }
 }
 
 impl Machine {
-    /// `path` names the script.
+    /// Starts a machine and runs the script's declarations in it. `path` names the script in messages.
     pub fn start(bytecode: &[u8], path: &str) -> mlua::Result<Self> {
         let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
         let declared = Declared::new(&name, "a script", BATCH_SEEDS);
@@ -227,15 +227,15 @@ impl Machine {
         };
         let [parts @ .., sandbox] = &*OWN_CODE;
         parts.iter().try_for_each(|part| load("starbalance", &part[..]).call::<()>(&host))?;
-        let walls: Table = load("starbalance", &sandbox[..]).call(&host)?;
+        let sandbox: Table = load("starbalance", &sandbox[..]).call(&host)?;
 
-        let globals: Table = walls.get("globals")?;
+        let globals: Table = sandbox.get("globals")?;
         globals.set_safeenv(true);
         // Luau looks names up in the machine's globals as it loads, whatever a chunk's environment.
         lua.set_globals(globals)?;
         watchdog.during(|| load(CHUNK, bytecode).exec())?;
         let play_line =
-            watchdog.during(|| walls.get::<Function>("seal")?.call::<i64>(()))?.max(0) as usize;
+            watchdog.during(|| sandbox.get::<Function>("seal")?.call::<i64>(()))?.max(0) as usize;
         let schema =
             declared.take().expect("only this takes it").finish().map_err(mlua::Error::runtime)?;
         Ok(Self {
@@ -244,11 +244,11 @@ impl Machine {
                 .iter()
                 .map(|metric| lua.create_string(&metric.name))
                 .collect::<mlua::Result<_>>()?,
-            make_parameters: walls.get("parameters")?,
+            make_parameters: sandbox.get("parameters")?,
             set_rare_limit: host.get("set_rare_limit")?,
             setting: None,
             rare_limit: 0.0,
-            run: walls.get("run")?,
+            run: sandbox.get("run")?,
             schema,
             play_line,
             watchdog,
@@ -258,8 +258,8 @@ impl Machine {
         })
     }
 
-    /// For many runs, whose garbage piles up. Its memory is then so much less than the limit that a
-    /// run which fits in it would fit in a new machine too.
+    /// Lowers the memory limit for a machine that will play many runs and collect their garbage. A run
+    /// that fits under this limit is then sure to fit in a new machine too.
     pub fn for_many_runs(self) -> mlua::Result<Box<Self>> {
         let bytes = SHARED_MEMORY_BYTES + 2 * self.lua.used_memory();
         self.lua.set_memory_limit(bytes.min(MAX_MEMORY_BYTES))?;
@@ -291,11 +291,11 @@ impl Machine {
     }
 
     /// Fills `row` with the metrics of one run.
-    pub fn play(&self, seed: u64, is_told: bool, row: &mut [f64]) -> mlua::Result<()> {
+    pub fn play(&self, seed: u64, keeps_events: bool, row: &mut [f64]) -> mlua::Result<()> {
         let parameters = self.setting.as_ref().map(|(_, table)| table);
         self.seed.set(seed);
         let Value::Table(outcome) =
-            self.watchdog.during(|| self.run.call((parameters, is_told)))?
+            self.watchdog.during(|| self.run.call((parameters, keeps_events)))?
         else {
             return Err(mlua::Error::runtime(
                 "`play` must end by returning a table of its metrics.",
@@ -317,7 +317,8 @@ impl Machine {
                 Err(why) => fault = fault.or(Some(why)),
             }
         }
-        // A misspelt name is the likelier cause of a metric that is missing.
+        // An undeclared name is reported in place of a missing metric, because a misspelling is the
+        // likely cause of both.
         let mut keys = 0;
         outcome.for_each(|_: bool, _: bool| {
             keys += 1;

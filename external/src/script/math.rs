@@ -1,9 +1,4 @@
-//! The same last digit on every system.
-//!
-//! Luau calls the C library for `^`, `math.log` and their like: as it compiles, as it interprets,
-//! and from machine code. Each system has its own library, and Luau has no setting for another. So
-//! these functions are defined here, and the linker takes them first. They round correctly, so they
-//! leave no choice of the last digit, and `10^-5` is the number that `1e-5` is.
+//! Correctly rounded maths functions, so that a script gives the same last digit on every system.
 
 macro_rules! portable {
     ($($name:ident = $own:ident($($argument:ident),+);)+) => {$(

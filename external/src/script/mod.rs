@@ -19,6 +19,7 @@ use crate::declared::{at_seed, plain};
 use machine::{CHUNK, MAX_MEMORY_BYTES, Machine, compile};
 use watchdog::stopped;
 
+/// The size of the largest script file that is read.
 pub const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 const LONGEST_MESSAGE: usize = 1000;
 
@@ -31,6 +32,7 @@ struct Code {
     source: String,
 }
 
+/// A model written in Luau. Each thread plays it in a sandboxed virtual machine of its own.
 pub struct Script(Arc<Code>);
 
 thread_local! {
@@ -60,7 +62,8 @@ fn explained(path: &str, error: &mlua::Error, play_line: Option<usize>) -> Strin
     };
     let said = said.split("\nstack traceback").next().unwrap_or_default();
     let (place, rest) = said.split_once(": ").unwrap_or_default();
-    // A message starts with its line. If that is not the script's, the first of the script's in the traceback is.
+    // A message starts with a file and a line. If that file is not the script, the script's first line
+    // in the traceback is used instead.
     let own =
         place.strip_prefix(CHUNK).unwrap_or(place).trim_start_matches(':').parse::<usize>().ok();
     let traced = whole
@@ -80,7 +83,8 @@ fn explained(path: &str, error: &mlua::Error, play_line: Option<usize>) -> Strin
 }
 
 impl Script {
-    /// `path` names it, here and in messages.
+    /// Compiles a script and runs its declarations. `path` is not read; it only names the model and its
+    /// errors.
     pub fn load(path: &Path, text: &str) -> Result<Self, String> {
         let shown = path.display().to_string();
         let failed = |error| explained(&shown, &error, None);
@@ -125,18 +129,20 @@ impl Ready {
         mut run: impl FnMut(&Machine, u64) -> mlua::Result<()>,
     ) -> Result<(), Fault> {
         let Code { path, bytecode, schema, play_line, .. } = &*self.code;
-        let (mut at_hand, restore_sampling) = (seeds.start, rare::restorer());
+        let (mut current_seed, restore_sampling) = (seeds.start, rare::restorer());
         let mut run = |machine: &Machine, seed| {
-            at_hand = seed;
+            current_seed = seed;
             run(machine, seed)
         };
         let mut played = self
             .on_threads_machine(|machine| seeds.clone().try_for_each(|seed| run(machine, seed)));
-        // The memory may have gone to the garbage of earlier runs, so now each gets a new machine.
+        // Garbage from earlier runs may have used up the memory, so each seed is tried again on a new
+        // machine.
         if matches!(played.as_ref().map_err(cause), Err(mlua::Error::MemoryError(_))) {
             restore_sampling();
             played = seeds.into_iter().try_for_each(|seed| {
-                // These machines end sooner than their watchdogs would look.
+                // These machines live too briefly for their watchdogs to notice a stop, so it is checked
+                // here.
                 if caller::is_stopped() {
                     return Err(stopped());
                 }
@@ -148,13 +154,14 @@ impl Ready {
             message: format!(
                 "{} {}",
                 explained(path, &error, Some(*play_line)),
-                at_seed("".as_ref(), path, schema, &self.values, at_hand)
+                at_seed("".as_ref(), path, schema, &self.values, current_seed)
             ),
             is_bad_input: true,
         })
     }
 
-    /// A machine that failed is not used again.
+    /// Calls `job` with this thread's machine, which is started if need be. A machine that failed is not
+    /// used again.
     fn on_threads_machine(
         &self,
         job: impl FnOnce(&Machine) -> mlua::Result<()>,

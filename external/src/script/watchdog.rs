@@ -11,7 +11,8 @@ use starbalance_sim::caller;
 use super::machine::CHUNK;
 
 pub const MOST_SECONDS: u32 = 5;
-/// Time is counted in these, so that a machine that slept has not used any up.
+/// Time is counted in ticks and not by the clock, so that time in which the computer slept does not
+/// count.
 const TICKS_PER_SECOND: u32 = 10;
 
 pub struct Watchdog {
@@ -20,8 +21,8 @@ pub struct Watchdog {
     _until_dropped: Sender<()>,
 }
 
-/// The script's, where it may be inside a call of ours.
-pub fn line_at_hand(lua: &Lua) -> Option<usize> {
+/// The line that the script is at, even while it is inside a call to the sandbox's own code.
+pub fn current_line(lua: &Lua) -> Option<usize> {
     let line = |level| {
         lua.inspect_stack(level, |call| {
             call.current_line().filter(|_| call.source().short_src.as_deref() == Some(CHUNK))
@@ -45,7 +46,7 @@ impl Watchdog {
             } else if !is_found_late.load(Relaxed) {
                 return Ok(VmState::Continue);
             }
-            let place = line_at_hand(lua).map(|line| format!("{CHUNK}:{line}: ")).unwrap_or_default();
+            let place = current_line(lua).map(|line| format!("{CHUNK}:{line}: ")).unwrap_or_default();
             Err(mlua::Error::runtime(format!(
                 "{place}this has gone on for {MOST_SECONDS} seconds. Is there a loop that never ends?"
             )))
