@@ -3,6 +3,7 @@
 use comfy_table::{CellAlignment, ContentArrangement, presets};
 use serde::{Deserialize, Serialize};
 
+/// A sequence of headings, paragraphs and tables that is not yet tied to a format.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Document {
     pub(crate) blocks: Vec<Block>,
@@ -21,6 +22,7 @@ pub(crate) enum Block {
     Links(Vec<[String; 2]>),
 }
 
+/// Rows of text under a header, with a cell for each column.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Table {
     pub(crate) header: Vec<String>,
@@ -48,6 +50,7 @@ impl Table {
         self
     }
 
+    /// Adds rows, each with a cell for every column.
     pub fn rows(mut self, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
         self.rows.extend(rows);
         self
@@ -70,6 +73,7 @@ impl Table {
         }
     }
 
+    /// Names the columns to leave out, in this order, where a terminal is too narrow.
     pub fn sparing(self, spare: &'static [&'static str]) -> Self {
         Self { spare, ..self }
     }
@@ -117,12 +121,14 @@ impl Table {
         top.into_iter().chain(self.rows.iter().map(escaped_line)).collect::<Vec<_>>().join("\n")
     }
 
+    /// Writes the header and the rows as CSV, with each cell as it stands.
     pub fn write_csv(&self, out: impl std::io::Write) -> std::io::Result<()> {
         write_csv([&self.header].into_iter().chain(&self.rows), out)
     }
 }
 
-/// Through a buffer, because the csv crate hides the kind of a failed write, such as a closed pipe.
+/// Writes rows as CSV. They go through a buffer, because the csv crate hides the kind of a failed write,
+/// such as a closed pipe.
 pub(crate) fn write_csv(
     mut rows: impl Iterator<Item: IntoIterator<Item: AsRef<[u8]>>>,
     mut out: impl std::io::Write,
@@ -132,7 +138,7 @@ pub(crate) fn write_csv(
     out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
 }
 
-/// Keeps text as text. An underscore inside a word has no meaning in Markdown, and stays bare.
+/// Escapes text for Markdown. An underscore inside a word has no meaning there, and stays bare.
 fn escaped(text: &str) -> String {
     let letters: Vec<char> = text.chars().collect();
     let is_in_word = |at: usize| {
@@ -155,14 +161,17 @@ fn escaped(text: &str) -> String {
 }
 
 impl Document {
+    /// Adds the conclusion, which Markdown and HTML set off from the rest.
     pub fn lead(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Lead(text.into()));
     }
 
+    /// Starts a section. In Markdown, a heading that comes first is the title.
     pub fn heading(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Heading(text.into()));
     }
 
+    /// Adds a paragraph, which is escaped as each format needs.
     pub fn text(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Text(text.into()));
     }
@@ -172,19 +181,23 @@ impl Document {
         self.blocks.extend(texts.into_iter().map(Block::Text));
     }
 
+    /// Adds a table after what is there.
     pub fn table(&mut self, table: Table) {
         self.blocks.push(Block::Table(table));
     }
 
+    /// Adds lines that must stay as they are, such as commands.
     pub fn verbatim(&mut self, lines: impl IntoIterator<Item = String>) {
         self.blocks.push(Block::Verbatim(lines.into_iter().collect()));
     }
 
+    /// Adds links, each a text and the path of a file beside the report. Only HTML shows them.
     pub fn links(&mut self, links: impl IntoIterator<Item = [String; 2]>) {
         self.blocks.push(Block::Links(links.into_iter().collect()));
     }
 
-    /// Cut at the end of a line, with a note, if it is longer.
+    /// Renders it as Markdown of at most so many `bytes`. A longer text is cut at the end of a line, with
+    /// a note.
     pub fn for_markdown_within(&self, bytes: usize) -> String {
         const NOTE: &str = "\n\nThe rest is in the full report.\n";
         let mut text = self.for_markdown();
@@ -196,7 +209,7 @@ impl Document {
         text
     }
 
-    /// Tables of prose wrap at `width`.
+    /// Renders it as plain text. Tables of prose wrap at `width`.
     pub fn for_terminal(&self, width: Option<u16>) -> String {
         let mut page = String::new();
         for (index, block) in self.blocks.iter().enumerate() {
@@ -223,7 +236,7 @@ impl Document {
         page
     }
 
-    /// The first heading is the title.
+    /// Renders it as Markdown, with a first heading as the title.
     pub fn for_markdown(&self) -> String {
         let render = |(index, block): (usize, &Block)| match block {
             Block::Heading(text) => {

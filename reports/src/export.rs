@@ -8,7 +8,7 @@ use starbalance_sim::{Parameter, names};
 
 use crate::json::object;
 
-/// TOML has no null.
+/// Removes the null and empty fields of an object, since TOML has no null.
 fn without_blanks(mut fields: Value) -> Value {
     if let Value::Object(fields) = &mut fields {
         fields.retain(|_, value| ![Value::Null, json!({}), json!([]), json!("")].contains(value));
@@ -26,7 +26,7 @@ fn conditions<'a>(
     })
 }
 
-/// With the keys of a `[[target]]`.
+/// A target as JSON, with the keys that a scenario's `[[target]]` has.
 pub fn target(study: &Study, target: &Target) -> Value {
     let name = |parameter: usize| &study.schema().parameters[parameter].name;
     let form = match target.form {
@@ -46,15 +46,15 @@ pub fn target(study: &Study, target: &Target) -> Value {
     without_blanks(crate::answers::joined([subject, form, json!({ "known": target.known })]).into())
 }
 
-/// As `--target` takes it, if it has a band.
+/// A target as `--target` takes it, if it has a band.
 pub fn target_flag(study: &Study, target: &Target) -> Option<String> {
     let band = target.band()?;
     let [min, max] =
         [band.min, band.max].map(|end| end.map(|end| end.to_string()).unwrap_or_default());
-    let places: String =
+    let conditions: String =
         conditions(study, target).map(|(name, value)| format!("@{name}={value}")).collect();
     Some(format!(
-        "{}.{}={min}:{max}{places}",
+        "{}.{}={min}:{max}{conditions}",
         study.schema().metrics[target.metric].name,
         target.stat
     ))

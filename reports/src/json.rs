@@ -15,6 +15,7 @@ use crate::answers::caveats::rare_json;
 use crate::answers::features::features_json;
 use crate::answers::joined;
 
+/// Writes a value as indented JSON, with a line break at the end.
 pub fn write(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut out, value)?;
     writeln!(out)
@@ -121,6 +122,8 @@ struct ExampleRow<'a> {
     runs: Examples,
 }
 
+/// The JSON answer of `run`. Its rows are made as they are written, so a large sweep needs no copy in
+/// memory.
 pub fn answer(result: &RunResult) -> impl Serialize {
     let study = &result.study;
     let rows = move || {
@@ -163,9 +166,10 @@ pub fn of_study(study: &Study) -> Map<String, Value> {
         .source_checksum()
         .map(|checksum| json!({ "source_checksum": checksum }))
         .unwrap_or_default();
-    let program = (!study.program_checksums().is_empty())
-        .then(|| json!({ "program_checksums": study.program_checksums() }))
-        .unwrap_or_default();
+    let program = match study.program_checksums() {
+        checksums if checksums.is_empty() => Value::Null,
+        checksums => json!({ "program_checksums": checksums }),
+    };
     joined([
         design(study),
         script,

@@ -48,6 +48,7 @@ fn judged(line: Line, invocation: &Invocation) -> TestCase {
     case
 }
 
+/// The report of a check. A known miss counts as skipped, and an undecided target as a failure.
 pub fn xml(suite: &Suite, invocation: &Invocation) -> Result<String, SerializeError> {
     let mut report = Report::new("starbalance");
     for scenario in &suite.scenarios {

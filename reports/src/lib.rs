@@ -1,6 +1,8 @@
 //! Results for people and programs: text, Markdown, CSV, JSON, JUnit, charts and HTML.
 //! This crate only renders. It plays no runs, and reads and writes no files.
 
+#![warn(missing_docs)]
+
 pub mod answers;
 pub mod charts;
 pub mod document;

@@ -9,6 +9,7 @@ use starbalance_sim::{Better, Catalog, Metric, Parameter, Schema};
 
 use crate::document::{Document, Table};
 
+/// A row for each model of the catalog, with its game and description.
 pub fn models(catalog: &Catalog) -> Table {
     let rows = catalog
         .schemas()
@@ -16,6 +17,7 @@ pub fn models(catalog: &Catalog) -> Table {
     Table::default().words(&["model", "game", "doc"]).rows(rows)
 }
 
+/// The rows of [`models`] as JSON objects.
 pub fn models_json(catalog: &Catalog) -> Value {
     catalog
         .schemas()
@@ -23,7 +25,7 @@ pub fn models_json(catalog: &Catalog) -> Value {
         .collect()
 }
 
-/// `scenarios` holds each shipped scenario's path and study.
+/// Lists the models and the shipped `scenarios`, each of which is a path and its study.
 pub fn overview(catalog: &Catalog, scenarios: &[(String, Study)]) -> Document {
     let mut page = Document::default();
     page.heading("Models");
@@ -35,6 +37,7 @@ pub fn overview(catalog: &Catalog, scenarios: &[(String, Study)]) -> Document {
     page
 }
 
+/// The inputs, metrics, timeline and constants of one model.
 pub fn description(schema: &Schema) -> Document {
     let mut page = Document::default();
     page.heading(format!("{} ({}): {}", schema.name, schema.game, schema.doc));
@@ -158,6 +161,7 @@ pub fn description_table(schema: &Schema) -> Table {
     Table::default().words(&DESCRIBED).rows(rows)
 }
 
+/// An object for each parameter of a model, then one for each metric.
 pub fn description_json(schema: &Schema) -> Value {
     items(schema).collect()
 }

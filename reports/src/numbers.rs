@@ -173,12 +173,12 @@ impl Rounded {
 
 /// Rounds some means and the changes between them alike, so that the figures add up as they are shown.
 #[derive(Clone, Copy)]
-pub struct Agreeing<'a> {
+pub struct SharedRounding<'a> {
     metric: &'a Metric,
     decimals: Option<i32>,
 }
 
-impl<'a> Agreeing<'a> {
+impl<'a> SharedRounding<'a> {
     /// To the places that the means support, or as many more as the changes need.
     pub fn new(
         metric: &'a Metric,
@@ -226,7 +226,7 @@ impl<'a> Agreeing<'a> {
     }
 }
 
-/// A mean in passing, to three digits.
+/// A mean to three digits, for use in a sentence.
 pub fn level(metric: &Metric, mean: f64) -> String {
     if is_flag(metric) { percent(mean, 1) } else { with_unit(significant(mean, 3), metric) }
 }

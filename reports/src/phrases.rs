@@ -37,7 +37,8 @@ pub fn with(values: Vec<(&str, Value)>) -> Option<String> {
     }
 }
 
-/// A long list is given by system. None for a script or a program, which does not say what it assumes.
+/// The sentence that names the assumed constants, by system if there are many. None for a script or a
+/// program, which does not say what it assumes.
 pub fn assumptions(study: &Study) -> Option<String> {
     let names: Vec<&str> = study.assumed().map(|parameter| parameter.name.as_str()).collect();
     if names.is_empty() {
@@ -103,8 +104,8 @@ pub fn band(metric: &Metric, band: Band) -> String {
     }
 }
 
-/// `mean cost 95,000 to 105,000 where distance = 125`
-pub fn wish(study: &Study, target: &Target) -> String {
+/// What a target asks, as in `mean cost 95,000 to 105,000 where distance = 125`.
+pub fn requirement(study: &Study, target: &Target) -> String {
     let schema = study.schema();
     let metric = &schema.metrics[target.metric];
     let conditions = target.at.iter().map(|&(index, value)| {

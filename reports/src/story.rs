@@ -9,12 +9,17 @@ use starbalance_sim::{MetricKind, Replay};
 use crate::document::{Document, Table};
 use crate::numbers::{exactly, with_unit};
 
+/// The replay of one run, with what it takes to describe it.
 pub struct Story {
+    /// The study that the run belongs to.
     pub study: Study,
+    /// The number of the point that was played.
     pub point: usize,
+    /// The seed that was played.
     pub seed: u64,
     /// If there is one, an outcome rarer than one in so many rolls was made to come.
     pub rarity: Option<u64>,
+    /// The run's events and metrics, or its fault.
     pub replay: Replay,
 }
 
@@ -23,6 +28,7 @@ impl Story {
         self.study.changed().chain(self.study.swept(self.point))
     }
 
+    /// The events in order, then the metrics unless the run failed.
     pub fn document(&self) -> Document {
         let schema = self.study.schema();
         let mut page = Document::default();
@@ -43,6 +49,7 @@ impl Story {
         page
     }
 
+    /// The kind and text of each event, for a CSV file.
     pub fn events(&self) -> Table {
         let rows = self
             .replay
@@ -52,7 +59,7 @@ impl Story {
         Table::default().words(&["kind", "text"]).rows(rows)
     }
 
-    /// Its metrics are written as in the run's row: flags as 0 and 1.
+    /// The run for programs. Its metrics are written as in the run's row, with flags as 0 and 1.
     pub fn json(&self) -> Value {
         let schema = self.study.schema();
         let metrics = schema.metrics.iter().zip(&self.replay.metrics).map(|(metric, &value)| {

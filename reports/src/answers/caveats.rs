@@ -118,7 +118,8 @@ pub(crate) fn all_unsettled<'a>(
     })
 }
 
-/// By the rule of three: `seeds` runs miss a likelier outcome than this less than once in twenty.
+/// A warning of how rare an outcome so many `seeds` could have missed. By the rule of three, n runs miss
+/// an outcome with a chance of 3/n only once in twenty times.
 pub fn could_be_missed(study: &Study, seeds: u64) -> String {
     let unless = match study.model().luck() {
         Luck::Unknown => "",

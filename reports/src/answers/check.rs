@@ -59,10 +59,10 @@ pub(crate) fn tally(lines: &[Line]) -> Vec<String> {
     let counts = kinds.map(|(status, verbs)| {
         (lines.iter().filter(|line| line.judgement.status == status).count(), verbs)
     });
-    let told = |(place, (count, verbs)): (usize, (usize, [&str; 2]))| {
+    let told = |(index, (count, verbs)): (usize, (usize, [&str; 2]))| {
         format!(
             "{} {}",
-            if place == 0 { counted(count, "target") } else { count.to_string() },
+            if index == 0 { counted(count, "target") } else { count.to_string() },
             verbs[usize::from(count > 1)]
         )
     };
@@ -114,6 +114,7 @@ pub(crate) fn figure(lines: &[Line]) -> Figure {
     }
 }
 
+/// Each target's verdict, in the form that a later check reads as its baseline.
 pub fn verdicts(suite: &Suite) -> Vec<Verdict> {
     let verdict = |line: &Line| Verdict {
         folder: line.scenario.folder.clone(),
@@ -123,7 +124,7 @@ pub fn verdicts(suite: &Suite) -> Vec<Verdict> {
     lines(suite).iter().map(verdict).collect()
 }
 
-fn doubt(page: &mut Document, lines: &[Line], share: f64) {
+fn describe_robustness(page: &mut Document, lines: &[Line], share: f64) {
     page.heading(format!("If one assumed constant is {}% off", significant(100.0 * share, 6)));
     if lines.iter().all(|line| line.study.schema().parameters.iter().all(|own| !own.is_assumed())) {
         return page.text("These models mark no constant as assumed, so none was moved.");
@@ -200,7 +201,7 @@ impl Answer for Suite {
         }
         explain(page, &lines, invocation);
         drift::tell(page, self);
-        self.assumed.into_iter().for_each(|share| doubt(page, &lines, share));
+        self.assumed.into_iter().for_each(|share| describe_robustness(page, &lines, share));
         if !lines.is_empty() {
             page.heading("All targets");
             page.table(table(&lines));

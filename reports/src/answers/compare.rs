@@ -7,12 +7,12 @@ use starbalance_analysis::summary::Unsettled;
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, MetricKind};
 
-use super::{Answer, Record, Records, caveats, joined, point_fields, spelt_out};
+use super::{Answer, Record, Records, caveats, estimate_fields, joined, point_fields};
 use crate::charts::{Figure, Hue, Mark, Row, Ticks};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
 use crate::json::object;
-use crate::numbers::{Agreeing, NULL, Rounded, significant, with_unit};
+use crate::numbers::{NULL, Rounded, SharedRounding, significant, with_unit};
 use crate::phrases::{self, counted, listed, two_way_bar};
 
 const MOST_ROWS: usize = 60;
@@ -36,7 +36,7 @@ impl Line<'_> {
     /// Before, after and the change, rounded so that they agree.
     fn figures(self) -> ([String; 2], Rounded) {
         let means = self.row.pair.sides.iter().filter_map(|side| side.mean);
-        let rounding = Agreeing::new(self.metric, means, self.row.diff);
+        let rounding = SharedRounding::new(self.metric, means, self.row.diff);
         (
             self.values().map(|mean| rounding.mean(mean)),
             rounding.change(self.values(), self.row.diff),
@@ -93,7 +93,7 @@ impl Line<'_> {
 
     pub fn record(self) -> Record {
         let ([a, b], diff) =
-            (&self.row.pair.sides, spelt_out(["diff", "ci_low", "ci_high"], self.row.diff));
+            (&self.row.pair.sides, estimate_fields(["diff", "ci_low", "ci_high"], self.row.diff));
         let means = json!({ "metric": self.metric.name, "mean_a": a.value(), "mean_b": b.value() });
         joined([
             point_fields(self.study, self.row.point),

@@ -7,10 +7,10 @@ use starbalance_analysis::Study;
 use starbalance_analysis::check::{Checked, Drift, Moved, Suite};
 
 use super::check::verdicts;
-use super::{caveats, joined, spelt_out};
+use super::{caveats, estimate_fields, joined};
 use crate::document::{Document, Table};
 use crate::json::object;
-use crate::numbers::{Agreeing, Rounded};
+use crate::numbers::{Rounded, SharedRounding};
 use crate::phrases::{self, counted, listed};
 
 const MOST_ROWS: usize = 40;
@@ -101,7 +101,7 @@ pub(super) fn tell(page: &mut Document, suite: &Suite) {
     let row = |&(scenario, study, moved, points): &(&Checked, &Study, &Moved, usize)| {
         let metric = &study.schema().metrics[moved.metric];
         let (means, rounding) =
-            ([moved.before, moved.after], Agreeing::new(metric, None, moved.diff));
+            ([moved.before, moved.after], SharedRounding::new(metric, None, moved.diff));
         let [before, after] = means.map(|mean| rounding.mean(mean));
         let Rounded { mean: change, interval, .. } = rounding.change(means, moved.diff);
         let has_nulls = moved.shares != [1.0; 2];
@@ -148,7 +148,7 @@ pub(super) fn json(suite: &Suite) -> Option<Value> {
         drift.moves.iter().map(move |moved| {
             let metric = &study.schema().metrics[moved.metric].name;
             let start = json!({ "scenario": scenario.path, "metric": metric, "where": object(study.swept(moved.point)), "before": moved.before, "now": moved.after });
-            joined([start, spelt_out(["diff", "ci_low", "ci_high"], moved.diff), json!({ "share_before": moved.shares[0], "share_now": moved.shares[1] })])
+            joined([start, estimate_fields(["diff", "ci_low", "ci_high"], moved.diff), json!({ "share_before": moved.shares[0], "share_now": moved.shares[1] })])
         })
     });
     let change = |[name, before, now]: &[String; 3]| json!({ "parameter": name, "before": before, "now": now });

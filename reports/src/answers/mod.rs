@@ -25,15 +25,15 @@ use crate::json::object;
 /// A row of a CSV file, and an object in JSON.
 pub type Record = Map<String, Value>;
 
-/// Made one at a time, since a sweep may have very many.
+/// The rows of an answer. They are made one at a time, since a sweep may have very many.
 pub type Records<'a> = Box<dyn Iterator<Item = Record> + 'a>;
 
 /// The result of an analysis other than `run`.
 pub trait Answer: Sync {
-    /// Names its files.
+    /// The name that its files get.
     fn name(&self) -> &'static str;
 
-    /// None if there are many.
+    /// The study that was analysed, or none if there were many.
     fn study(&self) -> Option<&Study>;
 
     /// The conclusion.
@@ -53,9 +53,10 @@ pub trait Answer: Sync {
     /// What its JSON has beyond the sentence, the study and the assumptions.
     fn fields(&self) -> Value;
 
-    /// Each with the name of its file.
+    /// Its charts, each with the name of its file.
     fn figures(&self) -> Vec<(String, Figure)>;
 
+    /// The whole answer for people: the conclusion, the details and the assumptions.
     fn document(&self, invocation: &Invocation) -> Document {
         let mut page = Document::default();
         page.lead(self.sentence());
@@ -64,6 +65,7 @@ pub trait Answer: Sync {
         page
     }
 
+    /// Writes the records under a header, with flags as 0 and 1 and nulls as empty cells.
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut records = self.records().peekable();
         let columns = || self.columns().iter().map(|&name| name.to_owned()).collect();
@@ -82,6 +84,7 @@ pub trait Answer: Sync {
         )
     }
 
+    /// The whole answer for programs.
     fn json(&self) -> Value {
         let about = |study: &Study| {
             let assumed: Vec<&str> =
@@ -104,7 +107,7 @@ pub(crate) fn joined(objects: impl IntoIterator<Item = Value>) -> Record {
 }
 
 /// An estimate as three fields. What is unknown or unbounded is null.
-pub(crate) fn spelt_out([value, low, high]: [&str; 3], estimate: Option<Estimate>) -> Value {
+pub(crate) fn estimate_fields([value, low, high]: [&str; 3], estimate: Option<Estimate>) -> Value {
     let part = |part: fn(Estimate) -> f64| estimate.map(part);
     json!({ value: part(|all| all.value), low: part(|all| all.low), high: part(|all| all.high) })
 }

@@ -6,12 +6,12 @@ use starbalance_analysis::study::equations;
 use starbalance_analysis::{Study, grouped};
 use starbalance_sim::{Better, Metric};
 
-use super::{Answer, Records, caveats, joined, spelt_out};
+use super::{Answer, Records, caveats, estimate_fields, joined};
 use crate::charts::{Figure, Hue, Mark, Row, Ticks, value_label};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
 use crate::json::object;
-use crate::numbers::{Agreeing, NULL, Rounded, with_unit};
+use crate::numbers::{NULL, Rounded, SharedRounding, with_unit};
 use crate::phrases::{self, bar, counted, listed};
 
 const MOST_CONTESTS: usize = 24;
@@ -53,12 +53,12 @@ fn rank_text(contest: &Contest, standing: &Standing) -> String {
     })
 }
 
-fn rounding<'a>(ranking: &'a Ranking, contest: &Contest) -> Agreeing<'a> {
+fn rounding<'a>(ranking: &'a Ranking, contest: &Contest) -> SharedRounding<'a> {
     let means = contest.standings.iter().filter_map(|standing| standing.side.mean);
     // A gap that is only noise would add digits to every mean.
     let gaps =
         contest.standings.iter().filter_map(|standing| standing.gap.filter(|gap| gap.is_proven()));
-    Agreeing::new(metric(ranking, contest), means, gaps)
+    SharedRounding::new(metric(ranking, contest), means, gaps)
 }
 
 /// The inputs that had one value throughout, those that name an option first.
@@ -259,8 +259,8 @@ impl Answer for Ranking {
             joined([
                 object(self.context(contest.context).chain(self.option(standing.option))).into(),
                 json!({ "metric": metric(self, contest).name, "rank": standing.rank, "n": standing.side.n }),
-                spelt_out(["mean", "ci_low", "ci_high"], standing.side.mean),
-                spelt_out(["gap", "gap_low", "gap_high"], standing.gap),
+                estimate_fields(["mean", "ci_low", "ci_high"], standing.side.mean),
+                estimate_fields(["gap", "gap_low", "gap_high"], standing.gap),
                 json!({ "verdict": verdict }),
             ])
         };

@@ -18,6 +18,7 @@ const HISTOGRAM_BARS: usize = 12;
 const SPARE_COLUMNS: [&str; 4] = ["p05", "p95", "median", "spread"];
 const SHOWN_QUANTILES: [&str; 3] = ["p05", "p50", "p95"];
 
+/// The answer of `run` for a terminal or for Markdown.
 pub fn answer(result: &RunResult, invocation: &Invocation) -> Document {
     let mut page = Document::default();
     page.heading(title(&result.study));
@@ -166,7 +167,7 @@ pub(crate) fn introduce(page: &mut Document, result: &RunResult) {
     }
     phrases::changes(study).into_iter().for_each(|changes| page.text(changes));
     for target in study.targets().iter().filter(|target| target.applies_to(study)) {
-        page.text(format!("Wanted (`check` judges it): {}.", phrases::wish(study, target)));
+        page.text(format!("Wanted (`check` judges it): {}.", phrases::requirement(study, target)));
     }
 }
 
@@ -369,10 +370,13 @@ fn histogram(
 
 /// A run worth a replay.
 pub struct Example {
+    /// `worst`, `median` or `best`; or `lowest` and `highest` if the metric has no better end.
     pub rank: &'static str,
     /// Its headline metric, with the unit.
     pub value: String,
+    /// The number of the point that it was played at.
     pub point: usize,
+    /// The seed that replays it.
     pub seed: u64,
 }
 

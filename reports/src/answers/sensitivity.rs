@@ -6,7 +6,7 @@ use starbalance_analysis::study::equations;
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, MetricKind, Parameter};
 
-use super::{Answer, Record, Records, caveats, joined, spelt_out};
+use super::{Answer, Record, Records, caveats, estimate_fields, joined};
 use crate::charts::{Figure, Hue, Mark, Row, Ticks};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
@@ -222,8 +222,8 @@ impl<'a> Part<'a> {
     fn record(self, each: &Influence) -> Record {
         joined([
             json!({ "metric": self.metric.name, "parameter": self.parameter(each).name }),
-            spelt_out(["first_order", "first_low", "first_high"], each.first_order),
-            spelt_out(["total", "total_low", "total_high"], each.total),
+            estimate_fields(["first_order", "first_low", "first_high"], each.first_order),
+            estimate_fields(["total", "total_low", "total_high"], each.total),
             json!({ "luck_share": self.found.luck_share }),
         ])
     }
@@ -312,7 +312,7 @@ impl Answer for Sensitivity {
             let shift = |shift: starbalance_analysis::sensitivity::Shift| {
                 joined([
                     json!({ "value": parameter.value(shift.value) }),
-                    spelt_out(["change", "ci_low", "ci_high"], shift.change),
+                    estimate_fields(["change", "ci_low", "ci_high"], shift.change),
                 ])
             };
             let more = match each.swing.map(|swing| swing.map(shift)) {

@@ -8,7 +8,7 @@ use starbalance_analysis::tune::{Confirmed, FeasibleRange, Shape, Tuned, Tuning}
 use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, Parameter};
 
-use super::{Answer, Record, Records, caveats, compare, joined, point_fields, spelt_out};
+use super::{Answer, Record, Records, caveats, compare, estimate_fields, joined, point_fields};
 use crate::charts::{Figure, Hue, Mark, Row};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
@@ -66,7 +66,7 @@ impl Line<'_> {
         joined([
             point_fields(self.study, self.result.point),
             json!({ "metric": self.metric.name, "stat": stat.to_string(), "min": band.min, "max": band.max, "before": self.result.before.map(|before| before.value) }),
-            spelt_out(["estimate", "ci_low", "ci_high"], self.result.after),
+            estimate_fields(["estimate", "ci_low", "ci_high"], self.result.after),
             json!({ "met": self.result.outcome == Outcome::Pass, "verdict": self.outcome(), "n": self.result.n }),
         ])
     }
@@ -132,7 +132,7 @@ impl Answer for Tuning {
         match self.outcome() {
             Outcome::Pass if !self.is_met() => format!(
                 "Setting {moved} would meet {targets}, but break this: {}.",
-                listed(broken.map(|shape| phrases::wish(&self.study, &shape.target)), 2)
+                listed(broken.map(|shape| phrases::requirement(&self.study, &shape.target)), 2)
             ),
             Outcome::Pass if moved.is_empty() => format!("Keep {closest}: that meets {targets}."),
             Outcome::Pass => format!("Set {moved}: that meets {targets}, and {told}."),
@@ -211,7 +211,7 @@ impl Answer for Tuning {
             let row = |shape: &Shape| {
                 let [before, after] =
                     [shape.before, shape.after].map(|status| status.name().to_owned());
-                vec![phrases::wish(&self.study, &shape.target), before, after]
+                vec![phrases::requirement(&self.study, &shape.target), before, after]
             };
             let table = Table::default().words(&["judged, but not aimed at", "before", "after"]);
             page.table(table.rows(self.shapes.iter().map(row)));
@@ -270,7 +270,7 @@ impl Answer for Tuning {
             }
             None => Value::Null,
         };
-        let shape = |shape: &Shape| json!({ "wanted": phrases::wish(&self.study, &shape.target), "before": shape.before.name(), "after": shape.after.name() });
+        let shape = |shape: &Shape| json!({ "wanted": phrases::requirement(&self.study, &shape.target), "before": shape.before.name(), "after": shape.after.name() });
         json!({
             "met": self.is_met(),
             "parameters": object(self.setting()),

@@ -8,7 +8,7 @@ use starbalance_analysis::{Estimate, Study, grouped};
 use starbalance_sim::{Metric, MetricKind, Value};
 
 use super::caveats::RareOutcome;
-use super::{Record, caveats, joined, spelt_out};
+use super::{Record, caveats, estimate_fields, joined};
 use crate::charts::{Hue, Mark, Row};
 use crate::invocation::Invocation;
 use crate::numbers::{Rounded, significant};
@@ -40,7 +40,7 @@ impl Line<'_> {
     }
 
     pub fn wanted(&self) -> String {
-        phrases::wish(self.study, self.target)
+        phrases::requirement(self.study, self.target)
     }
 
     /// The swept values of a point that the target's own `where` does not give.
@@ -166,12 +166,12 @@ impl Line<'_> {
         })
     }
 
-    /// For commands on its own scenario.
+    /// The suite's invocation, pointed at this target's scenario.
     pub fn invocation(&self, of_suite: &Invocation) -> Invocation {
         Invocation { study: self.scenario.path.clone(), ..of_suite.clone() }
     }
 
-    /// To see a run that shows the miss, and to mend it.
+    /// The commands that replay a run which shows the miss, and that help to mend it.
     pub fn commands(&self, invocation: &Invocation) -> Vec<String> {
         let invocation = self.invocation(invocation);
         let evidence =
@@ -246,7 +246,10 @@ impl Line<'_> {
                 "max": band.and_then(|band| band.max),
                 "where": first.map(|first| equations(self.study.swept(first.point))),
             }),
-            spelt_out(["estimate", "ci_low", "ci_high"], first.and_then(|first| first.estimate)),
+            estimate_fields(
+                ["estimate", "ci_low", "ci_high"],
+                first.and_then(|first| first.estimate),
+            ),
             json!({ "seeds": self.judgement.seeds, "verdict": self.judgement.status.name(), "wanted": self.wanted(), "note": note, "n": first.map(|first| first.n) }),
         ])
     }

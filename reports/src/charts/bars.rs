@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 
 use super::canvas::{
-    ACCENT, Area, BAND, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, is_narrow, text,
+    ACCENT, Area, Axes, BAND, Drawn, INK, LABEL_SIZE, MAIN, flush_left, frame, is_narrow, text,
 };
 use super::scale::{Scale, Ticks, extent, spans_orders};
 use super::{HEIGHT, Plot, Subject, Sweep};
@@ -71,8 +71,8 @@ impl Plot for Bars<'_> {
         };
         x.ticks.retain(|&(tick, _)| !subject.is_flag() || tick < 1.001);
         let y = Scale::slots(self.sweep.names(), 1);
-        let mut frame =
-            frame(area, (x, &subject.value_label()), (y, &self.sweep.label()), LABEL_SIZE)?;
+        let axes = Axes { x, x_label: &subject.value_label(), y, y_label: &self.sweep.label() };
+        let mut frame = frame(area, axes, LABEL_SIZE)?;
         let wanted = subject.wanted();
         let bands = (0..)
             .zip(&self.sweep.stops)

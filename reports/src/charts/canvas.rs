@@ -142,11 +142,18 @@ pub fn headed<'a>(page: &Area<'a>, title: &str, notes: &[String]) -> Result<Area
     Ok(page.margin(top + 8, MARGIN / 2, MARGIN, MARGIN))
 }
 
+/// The scale and the name of each axis of a plot.
+pub struct Axes<'a> {
+    pub x: Scale,
+    pub x_label: &'a str,
+    pub y: Scale,
+    pub y_label: &'a str,
+}
+
 /// Draws two labelled axes, with grid lines at the ticks of each continuous one.
 pub fn frame<'a, 'b>(
     area: &'a Area<'b>,
-    (mut x, x_label): (Scale, &str),
-    (mut y, y_label): (Scale, &str),
+    Axes { mut x, x_label, mut y, y_label }: Axes,
     size: f64,
 ) -> Result<Frame<'a, 'b>, ChartError> {
     let (x_has_grid, y_has_grid) = (x.is_continuous, y.is_continuous);

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use starbalance_analysis::histogram::Bars;
 use starbalance_sim::MetricKind;
 
-use super::canvas::{ACCENT, Area, BAND, Drawn, INK, LABEL_SIZE, MAIN, frame};
+use super::canvas::{ACCENT, Area, Axes, BAND, Drawn, INK, LABEL_SIZE, MAIN, frame};
 use super::scale::{Scale, Ticks, extent};
 use super::{Plot, Subject};
 use crate::answers::run::labelled;
@@ -63,9 +63,9 @@ impl Plot for Distribution<'_> {
             let ticks =
                 if subject.metric.kind == MetricKind::Count { Ticks::Whole } else { Ticks::Any };
             // A few bars would be huge if they filled the page.
-            let air = bars.width * (7.0 - bars.count as f64).max(0.5) / 2.0;
-            let ends =
-                [bars.start - air, bars.edge(bars.count) + air].map(|place| bars.value_at(place));
+            let padding = bars.width * (7.0 - bars.count as f64).max(0.5) / 2.0;
+            let ends = [bars.start - padding, bars.edge(bars.count) + padding]
+                .map(|position| bars.value_at(position));
             // A mean that weighs in rare outcomes may lie beyond every run.
             let marks = subject
                 .wanted_ends()
@@ -73,7 +73,7 @@ impl Plot for Distribution<'_> {
             let x = match bars.is_log {
                 true => Scale::logarithmic(marks.chain(ends), ticks, [0.01; 2]),
                 false => Scale::between(
-                    extent(marks.flat_map(|mark| [mark - air, mark + air]).chain(ends)),
+                    extent(marks.flat_map(|mark| [mark - padding, mark + padding]).chain(ends)),
                     ticks,
                 ),
             };
@@ -89,8 +89,8 @@ impl Plot for Distribution<'_> {
         );
         let y = Scale::around([0.0, tallest.min(1.0)], Ticks::Percent);
         let top = y.end;
-        let mut frame =
-            frame(area, (x, &labelled(subject.metric)), (y, "share of runs"), LABEL_SIZE)?;
+        let axes = Axes { x, x_label: &labelled(subject.metric), y, y_label: "share of runs" };
+        let mut frame = frame(area, axes, LABEL_SIZE)?;
         let corners = |&[low, high]: &[f64; 2]| {
             if subject.is_flag() { [(0.55, low), (1.45, high)] } else { [(low, 0.0), (high, top)] }
         };
@@ -100,7 +100,7 @@ impl Plot for Distribution<'_> {
         let gap = (bars.edge(bars.count) - bars.edge(bars.count - 1))
             * if subject.is_flag() { 0.25 } else { 0.05 };
         let sides = |bar: usize| {
-            [bars.edge(bar) + gap, bars.edge(bar + 1) - gap].map(|place| bars.value_at(place))
+            [bars.edge(bar) + gap, bars.edge(bar + 1) - gap].map(|position| bars.value_at(position))
         };
         let filled = shares.iter().enumerate().filter(|&(_, &share)| share > 0.0);
         frame.draw_series(filled.map(|(bar, &share)| {

@@ -11,11 +11,16 @@ use super::canvas::{
 use super::scale::{Scale, Ticks, extent, spans_orders};
 use super::{Chart, ChartError, Plot, render};
 
+/// A colour, named for its role in a chart.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hue {
+    /// Blue, for the figures that the chart is about.
     Main,
+    /// Orange, for a contrast or a miss.
     Accent,
+    /// Grey, for a figure that is there for reference.
     Faint,
+    /// Green, for what a target allows.
     Band,
 }
 
@@ -30,17 +35,21 @@ impl Hue {
     }
 }
 
+/// One thing that is drawn in a row.
 #[derive(Clone, Copy, Debug)]
 pub enum Mark {
-    /// From 0, with a whisker. The bars and gaps of a row share its height.
+    /// A bar from 0, with a whisker for its interval. The bars and gaps of a row share its height.
     Bar(Estimate, Hue),
+    /// An empty space where a bar would be.
     Gap,
+    /// A dot, with a whisker for its interval.
     Dot(Estimate, Hue),
-    /// An open end is infinite.
+    /// A shaded range. An open end is infinite.
     Band([f64; 2]),
 }
 
 impl Mark {
+    /// The range that a target allows.
     pub fn band(band: Band) -> Self {
         Self::Band([band.min.unwrap_or(f64::NEG_INFINITY), band.max.unwrap_or(f64::INFINITY)])
     }
@@ -55,31 +64,42 @@ impl Mark {
     }
 }
 
+/// One line of a [`Figure`].
 #[derive(Clone, Debug)]
 pub struct Row {
+    /// The name to the left of the marks.
     pub label: String,
+    /// Drawn in order, so later ones cover earlier ones.
     pub marks: Vec<Mark>,
-    /// Stands to the right.
+    /// The numbers to the right of the marks.
     pub figure: String,
 }
 
+/// A chart of named rows along a horizontal scale.
 #[derive(Clone, Debug, Default)]
 pub struct Figure {
+    /// The heading above the chart.
     pub title: String,
+    /// Two lines under the title: what the marks mean, and what was played.
     pub notes: [String; 2],
+    /// The name of the scale, and the kind of its ticks.
     pub axis: (String, Ticks),
     /// Where an upright line stands.
     pub line: Option<f64>,
     /// For rows in different units: each has its own scale, and there is no axis.
     pub has_row_scales: bool,
+    /// From top to bottom.
     pub rows: Vec<Row>,
+    /// What each colour stands for.
     pub legend: Vec<(Hue, String)>,
 }
 
 impl Figure {
+    /// Rows beyond this many are left out, with a note.
     pub const MOST_ROWS: usize = 40;
     const SIZE: f64 = 17.0;
 
+    /// Draws it for a report and, if they are `wanted`, as files.
     pub fn render(&self, wanted: super::Wanted) -> Result<Chart, ChartError> {
         let mut notes = self.notes.clone();
         if self.rows.len() > Self::MOST_ROWS {
@@ -117,11 +137,14 @@ impl Figure {
         let [low, high] = Some(extent(ends.filter(|end| end.is_finite())))
             .filter(|[low, high]| low <= high)
             .unwrap_or([0.0; 2]);
-        let air = (high - low) * if self.has_row_scales { 0.15 } else { 0.04 };
+        let padding = (high - low) * if self.has_row_scales { 0.15 } else { 0.04 };
         let starts_at_bars = low == 0.0
             && !self.has_row_scales
             && rows.iter().flat_map(|row| &row.marks).any(|mark| matches!(mark, Mark::Bar(..)));
-        Scale::between([if starts_at_bars { 0.0 } else { low - air }, high + air], self.axis.1)
+        Scale::between(
+            [if starts_at_bars { 0.0 } else { low - padding }, high + padding],
+            self.axis.1,
+        )
     }
 }
 

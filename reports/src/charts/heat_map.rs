@@ -5,7 +5,7 @@ use starbalance_analysis::grouped;
 use starbalance_analysis::study::{equations, spread};
 
 use super::canvas::{
-    Area, Drawn, GRID, INK, LABEL_SIZE, centred, flush_left, flush_right, frame, is_narrow,
+    Area, Axes, Drawn, GRID, INK, LABEL_SIZE, centred, flush_left, flush_right, frame, is_narrow,
     shortened, shrunk, text, text_width, widest,
 };
 use super::scale::{Scale, Ticks, extent, spans_orders};
@@ -88,8 +88,13 @@ impl<'a> HeatMap<'a> {
         x.ticks.retain(|_| !is_turned);
         let (map, x_label) =
             (area.margin(0, (below - size as i32).max(0), 0, 6), self.across.label());
-        let mut frame =
-            frame(&map, (x, if is_turned { "" } else { &x_label }), (y, &self.up.label()), size)?;
+        let axes = Axes {
+            x,
+            x_label: if is_turned { "" } else { &x_label },
+            y,
+            y_label: &self.up.label(),
+        };
+        let mut frame = frame(&map, axes, size)?;
         let upright =
             flush_right(text(size.min(cell_width), INK)).transform(FontTransform::Rotate270);
         let label = |(slot, name): (u32, &String)| {
@@ -162,12 +167,13 @@ impl<'a> HeatMap<'a> {
     }
 }
 
-/// In 64 steps, which the eye cannot tell from more, so that many cells share a colour.
+/// The colour for a share of the scale. There are only 64, which the eye cannot tell from more, so that
+/// many cells share a colour.
 fn colour(share: f64) -> RGBColor {
     ViridisRGB.get_color((share * 63.0).round() / 63.0)
 }
 
-/// For a phone, where there is no room beside the map.
+/// Draws the colour scale above the map, for a phone that has no room beside it.
 fn draw_colour_strip(area: &Area, colours: &Scale, label: &str) -> Drawn {
     const SIZE: f64 = 16.0;
     let (mut colours, width) = (colours.clone(), area.dim_in_pixel().0 as i32);

@@ -5,8 +5,8 @@ use starbalance_analysis::grouped;
 use starbalance_sim::ValueType;
 
 use super::canvas::{
-    ACCENT, Area, BAND, Drawn, FAINT, Frame, INK, LABEL_SIZE, MAIN, MUTED, centred, frame, text,
-    text_width,
+    ACCENT, Area, Axes, BAND, Drawn, FAINT, Frame, INK, LABEL_SIZE, MAIN, MUTED, centred, frame,
+    text, text_width,
 };
 use super::scale::{Scale, Ticks};
 use super::{Plot, Subject, Sweep};
@@ -15,7 +15,7 @@ use super::{Plot, Subject, Sweep};
 const COUNTS_HEIGHT: f64 = 0.1;
 
 /// The share of the sweep that is left free at each end.
-const AIR: f64 = 0.02;
+const PADDING: f64 = 0.02;
 
 /// A position along the axis, and the two ends of a band there.
 pub(super) type Slice = Option<(f64, [f64; 2])>;
@@ -133,19 +133,20 @@ impl Plot for Line<'_> {
         );
         let is_whole = self.sweep.parameter.value_type == ValueType::Whole;
         let stops: Vec<f64> = self.sweep.stops.iter().map(|&(value, _)| value).collect();
-        let x = Scale::for_stops(&stops, if is_whole { Ticks::Whole } else { Ticks::Any }, AIR);
-        let mut frame = frame(
-            area,
-            (x.clone(), &self.sweep.label()),
-            (y.clone(), &self.subject.value_label()),
-            LABEL_SIZE,
-        )?;
+        let x = Scale::for_stops(&stops, if is_whole { Ticks::Whole } else { Ticks::Any }, PADDING);
+        let axes = Axes {
+            x: x.clone(),
+            x_label: &self.sweep.label(),
+            y: y.clone(),
+            y_label: &self.subject.value_label(),
+        };
+        let mut frame = frame(area, axes, LABEL_SIZE)?;
         let wanted = self.subject.wanted();
         for stops in self.sweep.stops.chunk_by(|a, b| wanted.get(&a.1) == wanted.get(&b.1)) {
             let corners = |&[low, high]: &[f64; 2]| {
                 [
-                    (x.at(x.share(stops[0].0) - AIR), low),
-                    (x.at(x.share(stops[stops.len() - 1].0) + AIR), high),
+                    (x.at(x.share(stops[0].0) - PADDING), low),
+                    (x.at(x.share(stops[stops.len() - 1].0) + PADDING), high),
                 ]
             };
             frame.draw_series(

@@ -26,6 +26,7 @@ use render::render;
 pub use render::{Chart, Picture, Wanted};
 pub use scale::Ticks;
 
+/// Any failure to draw or encode a chart.
 pub type ChartError = Box<dyn std::error::Error + Send + Sync>;
 
 const HEIGHT: u32 = 660;
@@ -33,7 +34,7 @@ const HEIGHT: u32 = 660;
 /// One metric of one result.
 struct Subject<'a> {
     result: &'a RunResult,
-    /// That of the starting rules, at the same points.
+    /// The result under the starting rules, at the same points.
     start: Option<&'a RunResult>,
     index: usize,
     metric: &'a Metric,
@@ -218,7 +219,7 @@ trait Plot {
     /// What the marks mean.
     fn key(&self) -> String;
 
-    /// With a heading.
+    /// The height in pixels, with the heading.
     fn height(&self, is_narrow: bool) -> u32 {
         if is_narrow { 520 } else { HEIGHT }
     }
@@ -248,7 +249,7 @@ pub fn draw(result: &RunResult, index: usize, wanted: Wanted) -> Result<Chart, C
             format!("{}: {} by {}", study.schema().name, subject.metric.name, timeline.unit);
         return subject.render(
             &title,
-            &timeline::Course { subject: &subject, unit: &timeline.unit },
+            &timeline::TimelinePlot { subject: &subject, unit: &timeline.unit },
             wanted,
         );
     }
@@ -273,7 +274,7 @@ pub fn against(
     Ok(pictures)
 }
 
-/// Tells whether it shows the starting rules.
+/// A metric's chart, and whether it shows the starting rules.
 fn of_metric(
     result: &RunResult,
     start: Option<&RunResult>,

@@ -1,6 +1,6 @@
-//! From a plot to its files and to its place in a report. In the files the letters are outlines of
-//! an embedded font, so no viewer needs one. They stay text in a report, whose style sheet recolours
-//! them, and in an SVG file with letters that the font lacks.
+//! Rendering a plot as files and as a picture for a report. In the files the letters are outlines of an
+//! embedded font, so no viewer needs one. They stay text in a report, whose style sheet recolours them,
+//! and in an SVG file with letters that the font lacks.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -14,7 +14,9 @@ use super::canvas::{self, Area, Drawn, FONT, NARROW, WIDTH};
 use super::{ChartError, Plot};
 use crate::phrases::fit_for_xml;
 
+/// A chart in each form that was asked for.
 pub struct Chart {
+    /// The form that a report embeds.
     pub picture: Picture,
     /// As SVG and as PNG, if they were wanted.
     pub files: Option<[Vec<u8>; 2]>,
@@ -22,19 +24,25 @@ pub struct Chart {
     pub lacks_letters: bool,
 }
 
-/// Files take ten times as long to make as a picture.
+/// Which forms of a chart to make. Files take ten times as long as a picture.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wanted {
+    /// Only the picture for a report.
     Picture,
+    /// The SVG and PNG files as well.
     FilesToo,
 }
 
-/// A chart in a report: its caption, and SVG for a desk and for a phone.
+/// A chart in a report: its caption, and SVG for a wide screen and for a phone.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Picture {
+    /// The first line of the caption.
     pub title: String,
+    /// The rest of the caption.
     pub notes: Vec<String>,
+    /// The SVG for a wide screen.
     pub wide: String,
+    /// The SVG for a phone.
     pub narrow: String,
 }
 

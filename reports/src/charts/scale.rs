@@ -8,11 +8,15 @@ use starbalance_sim::{Metric, MetricKind};
 
 use crate::numbers::{fixed, significant};
 
+/// Where the ticks of an axis may stand, and how they are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Ticks {
+    /// At any round number.
     #[default]
     Any,
+    /// At whole numbers only.
     Whole,
+    /// At round shares, written as percentages.
     Percent,
 }
 
@@ -48,12 +52,18 @@ pub fn spans_orders(values: impl IntoIterator<Item = f64>) -> bool {
 }
 
 impl Scale {
-    /// Over the `values` above 0, with ticks at powers of ten, and this share of `air` at each end.
-    pub fn logarithmic(values: impl IntoIterator<Item = f64>, kind: Ticks, air: [f64; 2]) -> Self {
+    /// Over the `values` above 0, with ticks at powers of ten, and this share of `padding` at each end.
+    pub fn logarithmic(
+        values: impl IntoIterator<Item = f64>,
+        kind: Ticks,
+        padding: [f64; 2],
+    ) -> Self {
         let drawn = values.into_iter().filter(|&value| value > 0.0 && value.is_finite());
         let [low, high] = extent(drawn.map(f64::log10));
-        let ends =
-            [(low - air[0] * (high - low)).max(-307.0), (high + air[1] * (high - low)).min(308.0)];
+        let ends = [
+            (low - padding[0] * (high - low)).max(-307.0),
+            (high + padding[1] * (high - low)).min(308.0),
+        ];
         let tick = |(power, _): (f64, String)| {
             let value = 10_f64.powf(power);
             let label = match kind {
@@ -85,12 +95,14 @@ impl Scale {
         }
     }
 
-    /// For the values of a parameter, with this share of `air` at each end.
-    pub fn for_stops(values: &[f64], kind: Ticks, air: f64) -> Self {
+    /// For the values of a parameter, with this share of `padding` at each end.
+    pub fn for_stops(values: &[f64], kind: Ticks, padding: f64) -> Self {
         let [low, high] = extent(values.iter().copied());
         match spans_orders(values.iter().copied()) {
-            true => Self::logarithmic([low, high], kind, [air; 2]),
-            false => Self::between([low - air * (high - low), high + air * (high - low)], kind),
+            true => Self::logarithmic([low, high], kind, [padding; 2]),
+            false => {
+                Self::between([low - padding * (high - low), high + padding * (high - low)], kind)
+            }
         }
     }
 
@@ -99,16 +111,16 @@ impl Scale {
         if self.is_log { format!("{name}, log scale") } else { name.to_owned() }
     }
 
-    /// A value's place on a linear scale.
+    /// A value's position on a linear scale.
     fn linear(&self, value: f64) -> f64 {
         if self.is_log { value.max(0.0).log10() } else { value }
     }
 
     /// The value that lies a share of the way along the scale.
     pub fn at(&self, share: f64) -> f64 {
-        let place =
+        let position =
             self.linear(self.start) + share * (self.linear(self.end) - self.linear(self.start));
-        if self.is_log { 10_f64.powf(place) } else { place }
+        if self.is_log { 10_f64.powf(position) } else { position }
     }
 
     /// From `low` to `high`, with ticks at 1, 2 or 5 times a power of ten.
@@ -135,12 +147,12 @@ impl Scale {
         Self { start: low, end: high, ticks, is_continuous: true, is_log: false }
     }
 
-    /// As [`Self::between`], with some air at each end that is not a natural bound, and reaching
+    /// As [`Self::between`], with some padding at each end that is not a natural bound, and reaching
     /// down to 0 if that is near.
     pub fn around([low, high]: [f64; 2], kind: Ticks) -> Self {
-        let air = (high - low) * 0.05;
-        let low = if low >= 0.0 && low < high / 3.0 { 0.0 } else { low - air };
-        let high = if kind == Ticks::Percent { (high + air).min(1.0) } else { high + air };
+        let padding = (high - low) * 0.05;
+        let low = if low >= 0.0 && low < high / 3.0 { 0.0 } else { low - padding };
+        let high = if kind == Ticks::Percent { (high + padding).min(1.0) } else { high + padding };
         Self::between([low, high], kind)
     }
 
@@ -158,9 +170,10 @@ impl Scale {
 
     /// Keeps the ticks at even multiples of the step, which are the rounder ones.
     pub fn drop_every_other_tick(&mut self) {
-        let places: Vec<f64> = self.ticks.iter().map(|&(tick, _)| self.linear(tick)).collect();
-        let mut are_even =
-            places.iter().map(|place| (place / (places[1] - places[0])).round() % 2.0 == 0.0);
+        let positions: Vec<f64> = self.ticks.iter().map(|&(tick, _)| self.linear(tick)).collect();
+        let mut are_even = positions
+            .iter()
+            .map(|position| (position / (positions[1] - positions[0])).round() % 2.0 == 0.0);
         self.ticks.retain(|_| are_even.next() == Some(true));
     }
 

@@ -5,7 +5,7 @@ use starbalance_analysis::study::spread;
 use starbalance_analysis::{Axis, grouped};
 use starbalance_sim::ValueType;
 
-use super::canvas::{Area, Drawn, MAIN, frame, is_narrow, shrunk, widest};
+use super::canvas::{Area, Axes, Drawn, MAIN, frame, is_narrow, shrunk, widest};
 use super::scale::{Scale, Ticks};
 use super::{HEIGHT, Plot, Subject};
 use crate::answers::run::label;
@@ -57,7 +57,8 @@ impl Plot for Scatter<'_> {
     fn draw(&self, area: &Area) -> Drawn {
         const SIZE: f64 = 16.0;
         let (subject, study) = (self.0, &self.0.result.study);
-        // The first samples of a sequence are as even as all of them; every nth is not.
+        // The first samples of a Sobol' sequence are evenly spread, but every nth sample is not, so the
+        // first are drawn.
         let (all, samples) = (subject.result.points.len(), study.samples().unwrap_or(1));
         let settings = spread(all.div_ceil(samples), MOST_DOTS);
         let each = samples.min(MOST_DOTS / settings.len());
@@ -94,23 +95,24 @@ impl Plot for Scatter<'_> {
             };
             let needed = (widest(x.labels(), SIZE) + 8) * x.ticks.len() as i32;
             let size = if is_numeric { SIZE } else { shrunk(SIZE, needed, width as i32 - 110) };
-            let place = |point: usize| match study.coordinate(point, index) {
+            let position = |point: usize| match study.coordinate(point, index) {
                 value if is_numeric => value,
                 value => options.partition_point(|option| option.total_cmp(&value).is_lt()) as f64,
             };
-            let mut frame = frame(
-                &panel,
-                (x, &label(&parameter.name, &parameter.unit)),
-                (y.clone(), &subject.value_label()),
-                size,
-            )?;
+            let axes = Axes {
+                x,
+                x_label: &label(&parameter.name, &parameter.unit),
+                y: y.clone(),
+                y_label: &subject.value_label(),
+            };
+            let mut frame = frame(&panel, axes, size)?;
             frame.draw_series(dots.iter().map(|&(point, mean)| {
                 let radius =
                     (widest_dot * subject.applying(point).1.sqrt()).round().max(1.0) as i32;
                 let is_settled =
                     subject.summary(point).is_some_and(|summary| summary.unsettled.is_none());
                 Circle::new(
-                    (place(point), mean),
+                    (position(point), mean),
                     radius,
                     ShapeStyle { filled: is_settled, ..MAIN.mix(0.75).into() },
                 )

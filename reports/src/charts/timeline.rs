@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 use starbalance_analysis::study::spread;
 
-use super::canvas::{ACCENT, Area, Drawn, INK, LABEL_SIZE, MAIN, MUTED, frame, under_legend};
+use super::canvas::{ACCENT, Area, Axes, Drawn, INK, LABEL_SIZE, MAIN, MUTED, frame, under_legend};
 use super::line::{Slice, fill};
 use super::scale::{Scale, Ticks, extent};
 use super::{Plot, Subject};
@@ -11,12 +11,12 @@ use super::{Plot, Subject};
 const COLOURS: [RGBColor; 6] =
     [MAIN, ACCENT, RGBColor(0, 158, 115), RGBColor(204, 121, 167), MUTED, INK];
 
-pub(super) struct Course<'a> {
+pub(super) struct TimelinePlot<'a> {
     pub subject: &'a Subject<'a>,
     pub unit: &'a str,
 }
 
-impl Course<'_> {
+impl TimelinePlot<'_> {
     /// As many of the points with a timeline as there are colours.
     fn points(&self) -> Vec<usize> {
         let all = &self.subject.result.points;
@@ -50,7 +50,7 @@ impl Course<'_> {
     }
 }
 
-impl Plot for Course<'_> {
+impl Plot for TimelinePlot<'_> {
     fn key(&self) -> String {
         let (drawn, all) = (self.points().len(), self.subject.result.study.points());
         format!(
@@ -68,7 +68,7 @@ impl Plot for Course<'_> {
         let (points, (middle, bands, _)) = (self.points(), self.marks());
         let outermost: Vec<_> =
             points.iter().flat_map(|&point| self.band(point, bands[0])).flatten().collect();
-        // Long after the last run has ended, nothing moves.
+        // The time axis ends soon after the last change, since nothing moves once all runs have ended.
         let changes = outermost
             .windows(2)
             .filter(|pair| pair[0].0 < pair[1].0 && pair[0].1 != pair[1].1)
@@ -93,7 +93,8 @@ impl Plot for Course<'_> {
             .filter(|_| points.len() > 1)
             .map(|&point| self.subject.result.study.short_place(point));
         let area = &under_legend(area, COLOURS.into_iter().zip(names))?;
-        let mut frame = frame(area, (x, self.unit), (y, &self.subject.value_label()), LABEL_SIZE)?;
+        let axes = Axes { x, x_label: self.unit, y, y_label: &self.subject.value_label() };
+        let mut frame = frame(area, axes, LABEL_SIZE)?;
         for (&point, colour) in points.iter().zip(COLOURS) {
             bands.iter().try_for_each(|&ends| {
                 fill(&mut frame, &self.band(point, ends), colour.mix(0.16))

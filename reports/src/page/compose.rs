@@ -58,12 +58,13 @@ fn provenance<'a>(
 }
 
 impl Page {
-    /// `pictures` has one for each metric first.
+    /// The report of `run`. `pictures` starts with one for each metric, in the order of the schema.
     pub fn of_run(result: &RunResult, invocation: &Invocation, pictures: Vec<Picture>) -> Self {
         let study = &result.study;
         let first =
             study.targets().first().map_or(study.schema().headline(), |target| target.metric);
-        // What is aimed at comes first. A metric that never moves needs no chart; the tables give it.
+        // Metrics with a target come first. A metric that never moves needs no chart, since the tables
+        // give it.
         let is_aimed_at = |index: usize| {
             index == first || study.targets().iter().any(|target| target.metric == index)
         };
@@ -91,6 +92,7 @@ impl Page {
         }
     }
 
+    /// The report of an analysis other than `run`, with the pictures of its figures.
     pub fn of_answer(answer: &dyn Answer, invocation: &Invocation, pictures: Vec<Picture>) -> Self {
         let mut body = Document::default();
         answer.details(&mut body, invocation);
@@ -100,6 +102,7 @@ impl Page {
         Self { title, lead: answer.sentence(), opening: Document::default(), pictures, body }
     }
 
+    /// The front page of a check, which links to each scenario's report.
     pub fn of_suite(suite: &Suite, invocation: &Invocation, pictures: Vec<Picture>) -> Self {
         let mut body = Document::default();
         suite.details(&mut body, invocation);

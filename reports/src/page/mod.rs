@@ -15,19 +15,24 @@ use crate::charts::{self, Picture, Wanted};
 use crate::document::{Block, Document, Table};
 use crate::invocation::Invocation;
 
+/// The style sheet that every report embeds.
 pub const STYLE: &str = include_str!("style.css");
 
 /// Nothing in a page may run or load, whatever a stored result holds.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
+/// The parts of a report, in the order in which they are shown.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Page {
+    /// The heading, which is also the name of the browser's tab.
     pub title: String,
     /// The conclusion.
     pub lead: String,
     /// What must be read before the charts.
     pub opening: Document,
+    /// The charts.
     pub pictures: Vec<Picture>,
+    /// The tables and notes after the charts.
     pub body: Document,
 }
 
@@ -45,6 +50,7 @@ pub fn of_run(result: &RunResult, invocation: &Invocation) -> io::Result<String>
     Ok(Page::of_run(result, invocation, pictures?).html())
 }
 
+/// The report of an analysis as HTML, with its charts drawn.
 pub fn of_answer(answer: &dyn Answer, invocation: &Invocation) -> io::Result<String> {
     let picture = |(_, figure): &(_, charts::Figure)| {
         Ok(figure.render(Wanted::Picture).map_err(io::Error::other)?.picture)
@@ -53,6 +59,7 @@ pub fn of_answer(answer: &dyn Answer, invocation: &Invocation) -> io::Result<Str
     Ok(Page::of_answer(answer, invocation, pictures?).html())
 }
 
+/// A document as an HTML page with no charts.
 pub fn of_document(body: Document) -> String {
     Page { title: "starbalance".to_owned(), body, ..Page::default() }.html()
 }
@@ -66,6 +73,7 @@ impl Page {
         text
     }
 
+    /// Renders the page as one self-contained file.
     pub fn html(&self) -> String {
         let page = html! {
             (DOCTYPE)
