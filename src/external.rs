@@ -19,10 +19,12 @@ struct ExternalModels {
     home: PathBuf,
 }
 
+/// Whether a file's ending is that of a script.
 pub fn is_script(path: &Path) -> bool {
     has_ending(path, &SCRIPT_ENDINGS)
 }
 
+/// Whether a model's name is the command of a program.
 pub fn is_program(name: &str) -> bool {
     name.starts_with(PREFIX)
 }

@@ -13,6 +13,7 @@ use crate::external::{is_program, is_script};
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
 
+/// Whether a file's name starts with a dot.
 pub fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
@@ -40,6 +41,7 @@ pub fn shipped() -> impl Iterator<Item = (String, &'static str)> {
     files_of(&SHIPPED)
 }
 
+/// The path and text of each script that is built in.
 pub fn shipped_scripts() -> impl Iterator<Item = (String, &'static str)> {
     SHIPPED.dirs().flat_map(files_of)
 }

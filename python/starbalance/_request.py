@@ -26,7 +26,19 @@ Names: TypeAlias = "str | Iterable[str]"
 Points: TypeAlias = "File | pl.DataFrame | pl.LazyFrame | pd.DataFrame | Mapping[str, Any]"
 
 SWITCHES = {"allow_programs", "resume"}
-LISTS = {"paths", "shards", "metric", "over", "target", "vary", "set", "sweep", "change", "derive", "precision"}
+LISTS = {
+    "paths",
+    "shards",
+    "metric",
+    "over",
+    "target",
+    "vary",
+    "set",
+    "sweep",
+    "change",
+    "derive",
+    "precision",
+}
 
 LOG = logging.getLogger("starbalance")
 
@@ -52,7 +64,9 @@ def assigned(keyword: str, name: str, value: object) -> str:
         raise _native.BadInput(
             f"vary {name}: write ({low}, {high}) for the range, or '{low},{high}' for just those two."
         )
-    if (keyword == "vary" and isinstance(value, tuple)) or (keyword == "target" and len(values) == 2):
+    if (keyword == "vary" and isinstance(value, tuple)) or (
+        keyword == "target" and len(values) == 2
+    ):
         return ":".join("" if end is None else text(end) for end in values)
     return "" if value is None and keyword in ("vary", "over") else ",".join(map(text, values))
 

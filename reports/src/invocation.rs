@@ -7,15 +7,22 @@ use starbalance_sim::{Value, names};
 pub struct Invocation {
     /// The whole command, short of what changes no result.
     pub line: String,
+    /// The model, script or scenario file.
     pub study: String,
     /// The second side of a comparison, if it is a study.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub other: Option<String>,
+    /// The file of `--rules`.
     pub rules: Option<String>,
+    /// The file of `--points`.
     pub points: Option<String>,
+    /// Whether `--allow-programs` was given.
     pub allows_programs: bool,
+    /// Each `--set`, as `NAME=VALUE`.
     pub set: Vec<String>,
+    /// Each `--sweep`, as `NAME=VALUES`.
     pub sweep: Vec<String>,
+    /// Each `--derive`, as `NAME=FORMULA`.
     pub derive: Vec<String>,
 }
 
@@ -56,6 +63,7 @@ impl Invocation {
         shell_line(words.chain(tail.iter().cloned()))
     }
 
+    /// The command that tells the story of one seed, at the point that `pins` give.
     pub fn replay<'a>(
         &self,
         pins: impl Iterator<Item = (&'a str, Value<'a>)>,
@@ -77,6 +85,7 @@ impl Invocation {
     }
 }
 
+/// Joins words into a command, with the quotes that a shell needs.
 pub fn shell_line(words: impl Iterator<Item = String>) -> String {
     // An equals sign means nothing to a shell this late in a command, though shlex quotes it.
     let quoted = |word: String| match shlex::try_quote(&word.replace('=', "")) {

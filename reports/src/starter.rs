@@ -77,6 +77,7 @@ fn tree<'a>(
     root
 }
 
+/// The JSON Schema of a rules file, with every constant of the catalog.
 pub fn rules_schema(catalog: &Catalog) -> Value {
     crate::answers::joined([
         json!({ "$schema": DRAFT, "title": "starbalance rules" }),
@@ -96,6 +97,7 @@ fn for_model(schema: &Schema) -> Value {
     })
 }
 
+/// The JSON Schema of a scenario file, with each model's parameters and metrics.
 pub fn scenario_schema(catalog: &Catalog) -> Value {
     let field =
         |kind: Value, description: &str| json!({ "type": kind, "description": description });

@@ -79,6 +79,7 @@ impl Checkpoint {
     }
 }
 
+/// The fault of a file of saved work that cannot be used.
 pub fn unreadable(path: &Path, why: impl std::fmt::Display) -> BadInput {
     Origin::of(path).fault(format!("cannot read the file: {why}."))
 }
@@ -93,12 +94,15 @@ fn copy_checked(extent: Extent, from: &Path, to: impl Write) -> Result<(), BadIn
 
 /// Where a run keeps its work.
 pub struct Workplace {
+    /// Takes the saves.
     pub folder: PathBuf,
     /// Says what the work is for.
     pub spec: String,
+    /// The file of single runs, if they are kept.
     pub rows: Option<(PathBuf, RawFormat)>,
 }
 
+/// A run that saves about once a second, and can start from an earlier save.
 pub struct SavedRun<'a> {
     study: &'a Study,
     progress: Progress,
@@ -182,10 +186,12 @@ impl<'a> SavedRun<'a> {
         Ok(fault)
     }
 
+    /// Whether every run has been played.
     pub fn is_done(&self) -> bool {
         self.progress.is_done()
     }
 
+    /// Saves now, whether or not a save is due.
     pub fn save(&mut self) -> Result<(), RunError> {
         self.saver.save(&self.progress, self.rows.as_mut())
     }

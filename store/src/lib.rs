@@ -1,6 +1,8 @@
 //! All that is on disk or in polars: users' scenarios, rules and sheets; DataFrames and files of
 //! rows; and result folders, with their checkpoints and shards.
 
+#![warn(missing_docs)]
+
 mod appended;
 mod baseline;
 pub mod checkpoint;

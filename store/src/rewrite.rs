@@ -13,6 +13,7 @@ use crate::whole::{WriteMode, draft, write_whole};
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 const MOST_LINKS: usize = 40;
 
+/// A TOML rules file that tuned values are to be written to.
 pub struct RulesFile {
     path: PathBuf,
     /// What a new file starts from.

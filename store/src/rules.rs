@@ -31,6 +31,7 @@ fn rules_table(path: &Path) -> Result<Option<Table>, BadInput> {
     if may_be_either { Sheet::read(path)?.table(|row| is_header(row).into()) } else { Ok(None) }
 }
 
+/// Whether a rules file is a sheet, by its name or its header, and not TOML.
 pub fn is_rules_sheet(path: &Path) -> bool {
     is_named_as_sheet(path) || rules_table(path).is_ok_and(|table| table.is_some())
 }

@@ -9,11 +9,13 @@ use starbalance_analysis::{BadInput, Origin};
 /// The limit for a scenario or a rules file.
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
 
+/// Whether a file's name has one of these endings, in any letter case.
 pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
     path.extension()
         .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
 }
 
+/// Reads UTF-8, or what a byte-order mark says, and refuses a file of over `most_bytes`.
 pub fn read_text(path: &Path, most_bytes: u64) -> Result<String, BadInput> {
     decode(&read_bytes(path, most_bytes)?, &Origin::of(path))
 }

@@ -278,7 +278,10 @@ def test_tune_tells_of_a_shape_that_it_breaks_and_searches_the_range_shown(line)
 
 @pytest.mark.parametrize(
     ("scenario", "query"),
-    [("sweep.game.b = [1, 9]", "&vary.game.b=0:20"), ("samples = 8\nvary.game.b = '0:20'", "&vary.game.b=0:20")],
+    [
+        ("sweep.game.b = [1, 9]", "&vary.game.b=0:20"),
+        ("samples = 8\nvary.game.b = '0:20'", "&vary.game.b=0:20"),
+    ],
 )
 def test_tune_and_its_verdicts_hold_a_swept_or_sampled_range_at_one_value(line, scenario, query):
     page = line(f"rules = 'own.toml'\n{scenario}\n{BAND}", f"&view=tune{query}", own="game.b = 9")

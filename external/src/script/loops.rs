@@ -28,8 +28,21 @@ impl Visitor for Insertions {
     }
 }
 
+/// In a string, `\z` skips any number of line breaks, but the parser takes only one after an escape.
+/// So this keeps the first and blanks the others, which moves no offset.
+fn with_plain_escapes(text: &str) -> String {
+    let mut parts = text.split("\\z");
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (gap, rest) = part.split_at(part.len() - part.trim_ascii_start().len());
+        let line_break = if gap.contains('\n') { "\n" } else { "" };
+        plain.extend(["\\n", line_break, &" ".repeat(gap.len() - line_break.len()), rest]);
+    }
+    plain
+}
+
 fn insertions(text: &str) -> Result<Vec<(usize, String)>, String> {
-    let tree = full_moon::parse(text).map_err(|errors| {
+    let tree = full_moon::parse(&with_plain_escapes(text)).map_err(|errors| {
         let (line, why) = (errors[0].range().0.line(), errors[0].error_message());
         format!("{line}: starbalance cannot read this, though it is Luau: {why}")
     })?;
@@ -63,6 +76,7 @@ mod tests {
     fn only_code_is_changed() {
         for decoy in [
             "-- in ( \" do",
+            "x = `a\\z` -- C:\\z",
             "--[==[ in ]] ( \n do ]==]",
             "x = [[ in ' ]] .. y[ [=[ do ]=] ]",
             "x = \"in \\\" ( do\" .. 'in \\' \\z \r\n\n do'",

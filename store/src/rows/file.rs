@@ -15,10 +15,13 @@ use super::parquet::{self, Footer};
 use crate::appended::{Appended, Extent};
 use crate::frames::into_io_error;
 
+/// The format of a file of single runs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RawFormat {
+    /// Text, with a header.
     Csv,
+    /// Columns with their types, compressed with Snappy.
     Parquet,
 }
 
@@ -44,6 +47,7 @@ impl RawFormat {
     }
 }
 
+/// A file of single runs that is being written.
 pub struct RowFile {
     file: Appended,
     format: RawFormat,
@@ -66,6 +70,7 @@ pub(crate) struct RowMark {
 }
 
 impl RowFile {
+    /// Starts at the beginning of an empty file.
     pub fn new(file: File, format: RawFormat) -> Self {
         let (file, footer) = (Appended::new(file), Footer::default());
         Self { file, format, needs_header: true, footer, late_columns: None, waiting: Vec::new() }

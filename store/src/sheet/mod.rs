@@ -90,6 +90,7 @@ pub fn is_named_as_sheet(path: &Path) -> bool {
 }
 
 impl Sheet {
+    /// Reads a file of delimited text, or a workbook. `book.xlsx#Ships` names one worksheet.
     pub fn read(path: &Path) -> Result<Self, BadInput> {
         let (file, worksheet) = split_worksheet(path);
         let origin = Origin::of(&file);
@@ -121,6 +122,7 @@ impl Sheet {
         Self { name: name.to_owned(), content: Content::Headed(table) }
     }
 
+    /// As messages name it.
     pub fn name(&self) -> &str {
         &self.name
     }
