@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ._cluster import play_shards
 from ._folder import Folder, load
-from ._results import Answer, Replay, Run, read_table
 from ._request import Count, File, Names, Points, Ranges, Settings, Sweeps, call
+from ._results import Answer, Replay, Run, read_table
 
 if TYPE_CHECKING:
     import polars as pl

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._results import framed, read_table, with_labels
 from ._request import File, text
+from ._results import framed, read_table, with_labels
 
 if TYPE_CHECKING:
     import polars as pl

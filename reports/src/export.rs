@@ -6,7 +6,7 @@ use starbalance_analysis::target::{Form, Stat, Target};
 use starbalance_analysis::{Settings, Study};
 use starbalance_sim::{Parameter, names};
 
-use crate::json::object;
+use crate::record::object;
 
 /// Removes the null and empty fields of an object, since TOML has no null.
 fn without_blanks(mut fields: Value) -> Value {
@@ -43,7 +43,7 @@ pub fn target(study: &Study, target: &Target) -> Value {
         "stat": (target.stat != Stat::Mean).then(|| target.stat.to_string()),
         "where": object(conditions(study, target)),
     });
-    without_blanks(crate::answers::joined([subject, form, json!({ "known": target.known })]).into())
+    without_blanks(crate::record::joined([subject, form, json!({ "known": target.known })]).into())
 }
 
 /// A target as `--target` takes it, if it has a band.

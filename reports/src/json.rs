@@ -13,18 +13,12 @@ use starbalance_sim::Metric;
 
 use crate::answers::caveats::rare_json;
 use crate::answers::features::features_json;
-use crate::answers::joined;
+use crate::record::{joined, object};
 
 /// Writes a value as indented JSON, with a line break at the end.
 pub fn write(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut out, value)?;
     writeln!(out)
-}
-
-pub(crate) fn object<'a>(
-    pairs: impl Iterator<Item = (&'a str, impl Serialize)>,
-) -> Map<String, Value> {
-    pairs.map(|(name, value)| (name.to_owned(), json!(value))).collect()
 }
 
 /// What it takes to repeat a study, beyond the model's defaults.
@@ -78,11 +72,6 @@ struct Answer<Summaries, Examples> {
     header: Value,
     summary: Summaries,
     examples: Examples,
-}
-
-pub(crate) fn place(study: &Study, point: usize) -> Map<String, Value> {
-    let number = ("point", starbalance_sim::Value::Whole(point as i64));
-    object([number].into_iter().chain(study.place(point)))
 }
 
 /// Written field by field: building a map for each would take longer than the runs.

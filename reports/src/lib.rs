@@ -14,6 +14,7 @@ pub mod listing;
 mod numbers;
 pub mod page;
 mod phrases;
+mod record;
 pub mod starter;
 pub mod story;
 

@@ -153,3 +153,16 @@ pub(crate) fn fit_for_xml(text: &str) -> String {
     };
     text.replace(is_barred, "\u{fffd}")
 }
+
+pub(crate) fn label(name: &str, unit: &str) -> String {
+    if unit.is_empty() || name.ends_with(unit) {
+        name.to_owned()
+    } else {
+        format!("{name} ({unit})")
+    }
+}
+
+/// `cost (credits)`
+pub(crate) fn labelled(metric: &Metric) -> String {
+    label(&metric.name, &metric.unit)
+}

@@ -79,7 +79,7 @@ fn tree<'a>(
 
 /// The JSON Schema of a rules file, with every constant of the catalog.
 pub fn rules_schema(catalog: &Catalog) -> Value {
-    crate::answers::joined([
+    crate::record::joined([
         json!({ "$schema": DRAFT, "title": "starbalance rules" }),
         tree(constants(catalog), value_schema),
     ])
@@ -159,7 +159,7 @@ pub fn scenario_schema(catalog: &Catalog) -> Value {
         );
     }
     let by_model = json!({ "allOf": catalog.schemas().map(for_model).collect::<Vec<_>>(), "definitions": definitions });
-    crate::answers::joined([
+    crate::record::joined([
         json!({ "$schema": DRAFT, "title": "starbalance scenario" }),
         scenario,
         by_model,

@@ -70,7 +70,7 @@ impl Story {
             "model": schema.name,
             "seed": self.seed,
             "rare": self.rarity,
-            "set": crate::json::object(self.settings()),
+            "set": crate::record::object(self.settings()),
             "events": self.replay.events,
             "metrics": metrics.collect::<Map<_, _>>(),
         })

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::metric::{Metric, MetricKind, UNFINISHED};
-use crate::model::Conflict;
 use crate::parameter::Parameter;
 use crate::timeline::Timeline;
 use crate::trace::Event;
@@ -206,3 +205,8 @@ impl Batch {
         (0..self.width).map(|index| self.column(index))
     }
 }
+
+/// Values that are each legal but make no sense together.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Conflict(pub String);

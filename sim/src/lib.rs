@@ -22,18 +22,19 @@ pub mod runner;
 pub mod timeline;
 pub mod trace;
 
-pub use batch::{Batch, Fault, Luck, Prepared, Replay, Schema, Simulator};
+pub use batch::{Batch, Conflict, Fault, Luck, Prepared, Replay, Schema, Simulator};
 pub use catalog::Catalog;
 pub use metric::{Better, Metric, MetricKind};
-pub use model::{Conflict, Model};
+pub use model::Model;
 pub use parameter::{Parameter, Source, Value, ValueType};
 
 /// What a file of rules needs.
 pub mod prelude {
+    pub use crate::batch::Conflict;
     pub use crate::dice::{Arrivals, Dice, DiceRow, Roll, Stream};
     pub use crate::lanes::side_by_side;
     pub use crate::metric::{higher_is_better, lower_is_better, neutral};
-    pub use crate::model::{Conflict, Model};
+    pub use crate::model::Model;
     pub use crate::parameter::{
         Choice, Parameters, Per, Span, assumed, borrowed, chance, design, options, range, share,
     };

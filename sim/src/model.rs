@@ -5,16 +5,11 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::batch::{Batch, Column, Prepared, Replay, Schema, Simulator};
+use crate::batch::{Batch, Column, Conflict, Prepared, Replay, Schema, Simulator};
 use crate::metric::Outcome;
 use crate::parameter::{Parameters, Reader};
 use crate::timeline::{Sampler, Timeline, times_up_to};
 use crate::trace::{Silent, Story, Tracer};
-
-/// Values that are each legal but make no sense together.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{0}")]
-pub struct Conflict(pub String);
 
 /// A situation in a game, played once for each seed. The type holds one prepared setting.
 pub trait Model: Sized + Send + Sync + 'static {

@@ -104,7 +104,7 @@ impl Distribution {
 
     /// A run at a quantile.
     pub fn run_at(&self, percent: f64) -> Option<Sample> {
-        self.at_ranks(&[super::rank(percent, self.runs()).max(1)])[0].map(|bucket| bucket.lowest)
+        self.at_ranks(&[rank(percent, self.runs()).max(1)])[0].map(|bucket| bucket.lowest)
     }
 
     /// The lowest and the highest value other than 0. The first is above the second if there are none.
@@ -166,4 +166,10 @@ impl Distribution {
             self.highest = later.highest;
         }
     }
+}
+
+/// The rank of the smallest value with at least `percent` of `n` runs at or below it.
+pub fn rank(percent: f64, n: u64) -> u64 {
+    // Rounding error must not carry a whole number up to the next.
+    (percent * n as f64 / 100.0 * (1.0 - 1e-15)).ceil() as u64
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 
 use super::binomial;
-use super::measured::rank;
+use super::distribution::rank;
 use super::tail::TailShape;
 
 /// A figure with its interval. An end that the runs cannot bound is infinite.

@@ -8,7 +8,7 @@ use super::censoring::Censoring;
 use super::interval::{Confidence, Estimate};
 use super::sums::Sums;
 use super::tail::{TailShape, Tails};
-use super::{Distribution, Merge, Moments, Tally, Tree};
+use super::{Distribution, Merge, Moments, Tally, Tree, rank};
 use crate::RunError;
 use crate::rare::{RareRun, Runs};
 use crate::target::Stat;
@@ -290,10 +290,4 @@ impl Measured {
             || adds.is_none_or(|adds| adds.abs() > weighed.scores.standard_error());
         is_notable.then_some(RareEffect { adds, example, has_others: weighed.has_others })
     }
-}
-
-/// The rank of the smallest value with at least `percent` of `n` runs at or below it.
-pub fn rank(percent: f64, n: u64) -> u64 {
-    // Rounding error must not carry a whole number up to the next.
-    (percent * n as f64 / 100.0 * (1.0 - 1e-15)).ceil() as u64
 }

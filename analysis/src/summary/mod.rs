@@ -16,10 +16,10 @@ mod tree;
 use std::collections::HashMap;
 
 pub(crate) use checked::checked_moments;
-pub use distribution::{Bucket, Distribution, Sample};
+pub use distribution::{Bucket, Distribution, Sample, rank};
 use interval::{Confidence, Estimate};
 pub(crate) use measured::Accumulator;
-pub use measured::{Measured, RareEffect, Unsettled, rank};
+pub use measured::{Measured, RareEffect, Unsettled};
 pub use moments::{Moments, unit_for};
 use starbalance_sim::Metric;
 pub use sums::Sums;

@@ -11,9 +11,9 @@ use super::{Answer, Record, Records, caveats, estimate_fields, joined, point_fie
 use crate::charts::{Figure, Hue, Mark, Row, Ticks};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
-use crate::json::object;
 use crate::numbers::{NULL, Rounded, SharedRounding, significant, with_unit};
 use crate::phrases::{self, counted, listed, two_way_bar};
+use crate::record::object;
 
 const MOST_ROWS: usize = 60;
 const MOST_NOTES: usize = 6;

@@ -9,9 +9,9 @@ use starbalance_analysis::check::{Checked, Drift, Moved, Suite};
 use super::check::verdicts;
 use super::{caveats, estimate_fields, joined};
 use crate::document::{Document, Table};
-use crate::json::object;
 use crate::numbers::{Rounded, SharedRounding};
 use crate::phrases::{self, counted, listed};
+use crate::record::object;
 
 const MOST_ROWS: usize = 40;
 

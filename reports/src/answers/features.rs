@@ -5,9 +5,9 @@ use starbalance_analysis::RunResult;
 use starbalance_analysis::steps::{Feature, Shape};
 
 use crate::document::Document;
-use crate::json::object;
 use crate::numbers::{level, significant};
 use crate::phrases::listed;
+use crate::record::object;
 
 const MOST_LINES: usize = 12;
 

@@ -13,17 +13,15 @@ pub(crate) mod verdict;
 
 use std::io::{self, Write};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use starbalance_analysis::text::as_text;
 use starbalance_analysis::{Estimate, Study};
 
 use crate::charts::Figure;
 use crate::document::{self, Document};
 use crate::invocation::Invocation;
-use crate::json::object;
-
-/// A row of a CSV file, and an object in JSON.
-pub type Record = Map<String, Value>;
+pub use crate::record::Record;
+use crate::record::{joined, object};
 
 /// The rows of an answer. They are made one at a time, since a sweep may have very many.
 pub type Records<'a> = Box<dyn Iterator<Item = Record> + 'a>;
@@ -100,12 +98,6 @@ pub trait Answer: Sync {
     }
 }
 
-/// The fields of some JSON objects, in order.
-pub(crate) fn joined(objects: impl IntoIterator<Item = Value>) -> Record {
-    let fields = |value| if let Value::Object(fields) = value { fields } else { Map::new() };
-    objects.into_iter().flat_map(fields).collect()
-}
-
 /// An estimate as three fields. What is unknown or unbounded is null.
 pub(crate) fn estimate_fields([value, low, high]: [&str; 3], estimate: Option<Estimate>) -> Value {
     let part = |part: fn(Estimate) -> f64| estimate.map(part);
@@ -114,5 +106,5 @@ pub(crate) fn estimate_fields([value, low, high]: [&str; 3], estimate: Option<Es
 
 /// `point` and the swept parameters; nothing without a sweep.
 pub(crate) fn point_fields(study: &Study, point: usize) -> Value {
-    if study.axes().is_empty() { Value::Null } else { crate::json::place(study, point).into() }
+    if study.axes().is_empty() { Value::Null } else { crate::record::place(study, point).into() }
 }

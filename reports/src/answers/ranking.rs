@@ -10,9 +10,9 @@ use super::{Answer, Records, caveats, estimate_fields, joined};
 use crate::charts::{Figure, Hue, Mark, Row, Ticks, value_label};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
-use crate::json::object;
 use crate::numbers::{NULL, Rounded, SharedRounding, with_unit};
 use crate::phrases::{self, bar, counted, listed};
+use crate::record::object;
 
 const MOST_CONTESTS: usize = 24;
 
@@ -192,7 +192,7 @@ impl Answer for Ranking {
             let first = first_end(metric);
             page.heading(format!(
                 "{}{}, {first} first",
-                super::run::labelled(metric),
+                crate::phrases::labelled(metric),
                 place(self, contest)
             ));
             page.table(table(self, contest));

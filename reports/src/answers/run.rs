@@ -12,7 +12,7 @@ use super::caveats::{self, RareOutcome};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
 use crate::numbers::{NULL, Rounded, digits_against, exactly, roughly, significant, with_unit};
-use crate::phrases;
+use crate::phrases::{self, labelled};
 
 const HISTOGRAM_BARS: usize = 12;
 const SPARE_COLUMNS: [&str; 4] = ["p05", "p95", "median", "spread"];
@@ -263,19 +263,6 @@ pub(crate) fn is_constant(result: &RunResult, index: usize) -> bool {
             && summary.unsettled.is_none()
             && (first.is_none() || summary.n == point.runs)
     })
-}
-
-/// `cost (credits)`
-pub(crate) fn labelled(metric: &Metric) -> String {
-    label(&metric.name, &metric.unit)
-}
-
-pub(crate) fn label(name: &str, unit: &str) -> String {
-    if unit.is_empty() || name.ends_with(unit) {
-        name.to_owned()
-    } else {
-        format!("{name} ({unit})")
-    }
 }
 
 fn metric_by_point(study: &Study, index: usize, shown: &[(usize, &PointResult)]) -> Table {

@@ -204,7 +204,7 @@ impl<'a> Part<'a> {
                 ["at the lower value", "at the higher value"],
             ),
             (true, _) => (
-                (format!("change in mean {}", super::run::labelled(self.metric)), Ticks::Any),
+                (format!("change in mean {}", crate::phrases::labelled(self.metric)), Ticks::Any),
                 ["at the lower value", "at the higher value"],
             ),
         };

@@ -12,9 +12,9 @@ use super::{Answer, Record, Records, caveats, compare, estimate_fields, joined, 
 use crate::charts::{Figure, Hue, Mark, Row};
 use crate::document::{Document, Table};
 use crate::invocation::Invocation;
-use crate::json::object;
 use crate::numbers::{NULL, Rounded};
 use crate::phrases::{self, counted, listed};
+use crate::record::object;
 
 fn values(tuning: &Tuning) -> impl Iterator<Item = (&Parameter, &Tuned)> {
     tuning.values.iter().map(|tuned| (&tuning.study.schema().parameters[tuned.parameter], tuned))

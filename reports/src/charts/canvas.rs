@@ -7,7 +7,6 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::ChartError;
 use super::scale::Scale;
 
 pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -191,4 +190,27 @@ pub fn frame<'a, 'b>(
         .max_light_lines(0)
         .draw()?;
     Ok(frame)
+}
+
+/// Any failure to draw or encode a chart.
+pub type ChartError = Box<dyn std::error::Error + Send + Sync>;
+
+/// The usual height of a chart.
+pub const HEIGHT: u32 = 660;
+
+/// A kind of chart, ready to draw.
+pub trait Plot {
+    /// What the marks mean.
+    fn key(&self) -> String;
+
+    /// The height in pixels, with the heading.
+    fn height(&self, is_narrow: bool) -> u32 {
+        if is_narrow { 520 } else { HEIGHT }
+    }
+
+    fn draw(&self, area: &Area) -> Drawn;
+
+    fn shows_start(&self) -> bool {
+        false
+    }
 }

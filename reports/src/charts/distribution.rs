@@ -8,8 +8,8 @@ use starbalance_sim::MetricKind;
 use super::canvas::{ACCENT, Area, Axes, BAND, Drawn, INK, LABEL_SIZE, MAIN, frame};
 use super::scale::{Scale, Ticks, extent};
 use super::{Plot, Subject};
-use crate::answers::run::labelled;
 use crate::numbers::{Rounded, with_unit};
+use crate::phrases::labelled;
 
 pub(super) struct Distribution<'a>(pub &'a Subject<'a>);
 

@@ -19,17 +19,14 @@ use starbalance_analysis::target::Stat;
 use starbalance_analysis::{RunResult, Study, Summary, grouped};
 use starbalance_sim::{Metric, MetricKind, Parameter, Schema, ValueType};
 
-use crate::answers::run::{label, labelled};
+use crate::phrases::{label, labelled};
+pub use canvas::ChartError;
 use canvas::{Area, Drawn};
+use canvas::{HEIGHT, Plot};
 pub use figure::{Figure, Hue, Mark, Row};
 use render::render;
 pub use render::{Chart, Picture, Wanted};
 pub use scale::Ticks;
-
-/// Any failure to draw or encode a chart.
-pub type ChartError = Box<dyn std::error::Error + Send + Sync>;
-
-const HEIGHT: u32 = 660;
 
 /// One metric of one result.
 struct Subject<'a> {
@@ -211,23 +208,6 @@ impl<'a> Sweep<'a> {
 
     fn names(&self) -> Vec<String> {
         self.stops.iter().map(|&(value, _)| self.parameter.value(value).to_string()).collect()
-    }
-}
-
-/// A kind of chart, ready to draw.
-trait Plot {
-    /// What the marks mean.
-    fn key(&self) -> String;
-
-    /// The height in pixels, with the heading.
-    fn height(&self, is_narrow: bool) -> u32 {
-        if is_narrow { 520 } else { HEIGHT }
-    }
-
-    fn draw(&self, area: &Area) -> Drawn;
-
-    fn shows_start(&self) -> bool {
-        false
     }
 }
 

@@ -8,7 +8,7 @@ use starbalance_sim::ValueType;
 use super::canvas::{Area, Axes, Drawn, MAIN, frame, is_narrow, shrunk, widest};
 use super::scale::{Scale, Ticks};
 use super::{HEIGHT, Plot, Subject};
-use crate::answers::run::label;
+use crate::phrases::label;
 
 const MOST_PANELS: usize = 12;
 const MOST_DOTS: usize = 600;

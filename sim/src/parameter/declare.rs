@@ -1,7 +1,7 @@
 //! Declaring structs of parameters, and filling them from a list of values.
 
 use super::Parameter;
-use crate::model::Conflict;
+use crate::batch::Conflict;
 
 /// A struct of parameters, as [`parameters!`](crate::parameters) and [`bundle!`](crate::bundle)
 /// declare.
