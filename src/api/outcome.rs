@@ -23,12 +23,16 @@ use crate::scenarios;
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Format {
     /// Sentences and tables, for a terminal
+    #[value(help = None)]
     Table,
     /// The main table
+    #[value(help = None)]
     Csv,
     /// Every figure, for programs
+    #[value(help = None)]
     Json,
     /// Sentences and tables, for a pull request
+    #[value(help = None)]
     Markdown,
     /// The report, as one page
     #[value(skip)]

@@ -78,10 +78,13 @@ pub struct RunRequest {
 #[serde(rename_all = "lowercase")]
 pub enum Raw {
     /// runs.csv
+    #[value(help = None)]
     Csv,
     /// runs.parquet
+    #[value(help = None)]
     Parquet,
     /// No such file
+    #[value(help = None)]
     None,
 }
 

@@ -73,5 +73,5 @@ fn a_scenarios_samples_stay_the_points_at_which_its_targets_must_hold() {
         "samples = 16\nvary.level = '0:9'\n[[target]]\nmetric = 'score'\nmin = 10\nmax = 30";
     desk.write("own.toml", format!("model = 'game.luau'\nrules = 'house.toml'\n{scenario}"));
     desk.run("tune own.toml --budget 200000 --write house.toml --vary game.a=0:50");
-    desk.run("check own.toml --budget 20000");
+    desk.run("check own.toml --budget 200000");
 }

@@ -31,6 +31,8 @@ impl Visitor for Insertions {
 /// In a string, `\z` skips any number of line breaks, but the parser takes only one after an escape.
 /// So this keeps the first and blanks the others, which moves no offset.
 fn with_plain_escapes(text: &str) -> String {
+    // The parser also lacks two kinds of blank that Luau has.
+    let text = text.replace(['\u{b}', '\u{c}'], " ");
     let mut parts = text.split("\\z");
     let mut plain = parts.next().unwrap_or_default().to_owned();
     for part in parts {
