@@ -52,5 +52,5 @@ pub use sensitivity::SensitivityRequest;
 pub(crate) use study::Loaded;
 pub use study::{StudyName, StudyOptions};
 pub use tune::TuneRequest;
-pub(crate) use values::assignments;
 pub use values::{Assignment, Derived, Figure, PointsGiven, RulesGiven, Target, TargetTable};
+pub(crate) use values::{Named, assignments};

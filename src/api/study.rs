@@ -68,7 +68,7 @@ pub struct StudyOptions {
     /// Add a metric, such as "per_day=cost / days" or "kept=net_worth when not destroyed"; repeatable
     #[arg(long = "derive", value_name = "NAME=FORMULA")]
     #[serde(deserialize_with = "values::derived")]
-    #[schemars(with = "Named")]
+    #[schemars(schema_with = "values::derived_schema")]
     pub derived: Vec<Derived>,
 
     /// Give one parameter a value; repeatable
@@ -205,9 +205,7 @@ impl StudyOptions {
         let rules = match &self.rules {
             Some(RulesGiven::File(path)) => read_rules(&context.readable("rules", path)?)?,
             Some(RulesGiven::Constants(named)) => {
-                let constants = values::flatten("", named)
-                    .map_err(|why| context.origin("rules", "").fault(why))?;
-                Rules::of_entries(context.entries("rules", &constants)?)
+                Rules::of_entries(context.entries("rules", &values::flatten("", named))?)
             }
             None => Rules::default(),
         };

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Number, Value};
@@ -128,45 +128,34 @@ pub(crate) enum Named {
     Texts(Texts),
 }
 
-/// An object inside stands for dotted names, as a table does in TOML.
-pub(super) fn flatten(
-    prefix: &str,
-    object: &Map<String, Value>,
-) -> Result<Vec<Assignment>, String> {
-    let mut found = Vec::new();
-    for (key, value) in object {
-        let name = format!("{prefix}{key}");
-        if name.len() > LONGEST_NAME {
-            return Err(format!("a name is over {LONGEST_NAME} letters long"));
-        }
-        let text = |value: &Value| match value {
-            Value::String(text) => Ok(text.clone()),
-            Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
-            _ => Err(format!("give `{name}` a number or a word")),
-        };
+/// An object inside stands for dotted names, as a table does in TOML. A value or a name that can be
+/// no parameter's is kept as text, and refused with its place when the study is made.
+pub(super) fn flatten(prefix: &str, object: &Map<String, Value>) -> Vec<Assignment> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let assignments = |(key, value): (&String, &Value)| {
+        let name: String = prefix.chars().chain(key.chars()).take(LONGEST_NAME).collect();
         let value = match value {
-            Value::Object(inner) => {
-                found.extend(flatten(&format!("{name}."), inner)?);
-                continue;
+            Value::Object(inner) if name.len() < LONGEST_NAME => {
+                return flatten(&format!("{name}."), inner);
             }
-            Value::Array(items) => Given::List(items.iter().map(text).collect::<Result<_, _>>()?),
-            one => Given::One(text(one)?),
+            Value::Array(items) => Given::List(items.iter().map(text).collect()),
+            one => Given::One(text(one)),
         };
-        found.push(Assignment { name, value: Some(value) });
-    }
-    Ok(found)
+        vec![Assignment { name, value: Some(value) }]
+    };
+    object.iter().flat_map(assignments).collect()
 }
 
 pub(crate) fn assignments<'de, D: Deserializer<'de>>(json: D) -> Result<Vec<Assignment>, D::Error> {
-    match Option::<Named>::deserialize(json)? {
-        Some(Named::Object(object)) => flatten("", &object).map_err(D::Error::custom),
-        Some(Named::Texts(texts)) => Ok(texts.each()),
-        None => Ok(Vec::new()),
-    }
+    Ok(match Option::<Named>::deserialize(json)? {
+        Some(Named::Object(object)) => flatten("", &object),
+        Some(Named::Texts(texts)) => texts.each(),
+        None => Vec::new(),
+    })
 }
 
 /// A metric that is worked out from the others.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Derived {
     /// The metric's own.
@@ -197,6 +186,13 @@ impl Display for Derived {
         self.formula.iter().try_for_each(|formula| write!(out, "={formula}"))?;
         self.when.iter().try_for_each(|when| write!(out, " when {when}"))
     }
+}
+
+/// The schema of what [`derived`] reads.
+pub(super) fn derived_schema(schemas: &mut SchemaGenerator) -> Schema {
+    let each =
+        json_schema!({ "anyOf": [{ "type": "string" }, schemas.subschema_for::<Derived>()] });
+    json_schema!({ "anyOf": [{ "type": "object", "additionalProperties": each }, schemas.subschema_for::<Texts>()] })
 }
 
 pub(super) fn derived<'de, D: Deserializer<'de>>(json: D) -> Result<Vec<Derived>, D::Error> {

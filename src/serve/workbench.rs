@@ -35,7 +35,7 @@ pub struct BenchRequest {
     options: StudyOptions,
     /// The controls that have been moved.
     #[serde(default, deserialize_with = "assignments")]
-    #[schemars(with = "Named")]
+    #[schemars(with = "Option<crate::api::Named>")]
     change: Vec<Assignment>,
     /// For the scenario file: what `tune` may change.
     ranges: Option<Named>,
