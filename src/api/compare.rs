@@ -87,7 +87,12 @@ impl Request for CompareRequest {
 
     fn plan(self, context: &Context) -> Result<Plan, Error> {
         let is_ranking = self.other.is_none() && self.change.is_empty();
-        exclusive(["over", "change"], !self.over.is_empty() && !is_ranking)?;
+        if !self.over.is_empty() && !is_ranking {
+            let fault = BadInput::new("a comparison ranks options or shows a change, not both.");
+            return Err(fault
+                .with_hint("Give <over> without <change> and without a second file.")
+                .into());
+        }
         // A scenario as JSON may state its seeds, as a scenario file may.
         exclusive(
             ["seeds", "budget"],

@@ -30,6 +30,10 @@ impl FrontEnd {
     pub fn word(self, hint: &Hint) -> String {
         hint.worded(&|field, example| match self {
             Self::CommandLine => format!("{} {example}", self.name(field)).trim_end().to_owned(),
+            // An example in capitals only shows the form of a flag, and any other is the value to give.
+            _ if !example.is_empty() && !example.contains(char::is_uppercase) => {
+                format!("`{}` {example}", self.name(field))
+            }
             Self::Python => format!("`{}=`", self.name(field)),
             Self::Fields => format!("`{field}`"),
         })

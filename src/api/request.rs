@@ -74,6 +74,13 @@ pub trait Request: Args + Serialize + DeserializeOwned + JsonSchema + Send + 'st
             {
                 match value {
                     Value::Bool(true) => words.extend(flag.clone()),
+                    // On its own, this value would be taken for a flag.
+                    Value::String(text) if text.starts_with('-') => {
+                        words.push(
+                            flag.as_ref()
+                                .map_or(format!("./{text}"), |flag| format!("{flag}={text}")),
+                        );
+                    }
                     Value::String(text) => words.extend(flag.iter().chain([text]).cloned()),
                     _ => {}
                 }

@@ -1,4 +1,4 @@
-//! The command line: flags in, one request to the [`api`](crate::api), text out.
+//! The command line: flags in, one request to the [`api`], text out.
 
 mod args;
 mod files;

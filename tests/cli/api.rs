@@ -158,5 +158,8 @@ fn each_front_end_words_a_hint_in_its_own_terms() {
     assert_eq!(hint(FrontEnd::CommandLine), "Name a parameter with --vary NAME=LOW:HIGH.");
     assert_eq!(hint(FrontEnd::Python), "Name a parameter with `vary=`.");
     assert_eq!(hint(FrontEnd::Fields), "Name a parameter with `vary`.");
+    let least = starbalance_analysis::Hint("Give <budget 2112> or more.".to_owned());
+    assert_eq!(FrontEnd::Python.word(&least), "Give `budget` 2112 or more.");
+    Desk::new().refuses("compare duel other.toml --over a_hull=1,2", &["--over", "second file"]);
     Desk::new().refuses("tune duel --seeds 9", &["no such flag", "--seeds"]);
 }

@@ -153,6 +153,8 @@ fn a_row_of_totals_is_no_point_but_a_ship_called_total_is() {
     let points = desk.summary("duel --points ships.csv --seeds 5", "a_wins");
     assert_eq!(points.iter().map(|row| &row["label"]).collect::<Vec<_>>(), ["Cannon", "Total war"]);
     assert!(desk.fails("run duel --points ships.csv --seeds 5", 0).contains("row 4 holds totals"));
+    desk.write("ships.csv", "label,a_firepower,a_hull\nA,10,200\nB,20,100\nTotal war,30,500\n");
+    assert_eq!(desk.summary("duel --points ships.csv --seeds 5", "a_wins").len(), 3);
     for (rows, points, note) in [
         ("a,10,\nb,20,\nc,30,Total", 2, "row 4 holds totals"),
         ("Total,30,\na,10,\nb,20,", 2, "row 2 holds totals"),

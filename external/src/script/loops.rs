@@ -6,6 +6,8 @@ use full_moon::ast::{Expression, GenericFor, Prefix};
 use full_moon::node::Node;
 use full_moon::visitors::Visitor;
 
+use super::plain_syntax::for_parser;
+
 pub const IN_ORDER: &str = "__in_order";
 /// The parser calls itself at each level of nesting, of which Luau allows a thousand.
 const PARSER_STACK_BYTES: usize = 256 << 20;
@@ -28,23 +30,8 @@ impl Visitor for Insertions {
     }
 }
 
-/// In a string, `\z` skips any number of line breaks, but the parser takes only one after an escape.
-/// So this keeps the first and blanks the others, which moves no offset.
-fn with_plain_escapes(text: &str) -> String {
-    // The parser also lacks two kinds of blank that Luau has.
-    let text = text.replace(['\u{b}', '\u{c}'], " ");
-    let mut parts = text.split("\\z");
-    let mut plain = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let (gap, rest) = part.split_at(part.len() - part.trim_ascii_start().len());
-        let line_break = if gap.contains('\n') { "\n" } else { "" };
-        plain.extend(["\\n", line_break, &" ".repeat(gap.len() - line_break.len()), rest]);
-    }
-    plain
-}
-
 fn insertions(text: &str) -> Result<Vec<(usize, String)>, String> {
-    let tree = full_moon::parse(&with_plain_escapes(text)).map_err(|errors| {
+    let tree = full_moon::parse(&for_parser(text)).map_err(|errors| {
         let (line, why) = (errors[0].range().0.line(), errors[0].error_message());
         format!("{line}: starbalance cannot read this, though it is Luau: {why}")
     })?;
@@ -75,9 +62,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_lone_carriage_return_ends_a_comment() {
+        assert_eq!(
+            in_fixed_order("-- a\rfor k in t do end").unwrap(),
+            "-- a\rfor k in __in_order( t )do end"
+        );
+    }
+
+    #[test]
     fn only_code_is_changed() {
         for decoy in [
             "-- in ( \" do",
+            "@[native, deprecated { use = 'é]' }] function f() return '@[' end x = y[1]",
+            "x = 'a\\\r\nb' .. `c\\\r\nd`",
             "x = `a\\z` -- C:\\z",
             "--[==[ in ]] ( \n do ]==]",
             "x = [[ in ' ]] .. y[ [=[ do ]=] ]",

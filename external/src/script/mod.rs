@@ -3,6 +3,7 @@
 mod loops;
 mod machine;
 mod math;
+mod plain_syntax;
 mod upvalues;
 mod watchdog;
 

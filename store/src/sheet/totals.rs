@@ -74,14 +74,19 @@ pub(crate) fn without_totals<'a>(table: &'a Table, columns: &[u32]) -> (Vec<&'a 
                 is_near(number(row, column), sum, if is_only_total { 0.01 } else { 1e-6 })
             })
         };
-        if is_called_total && columns.iter().enumerate().any(adds_up) {
+        let is_last = index + 1 == rows.len() && index > 1;
+        let sums = if is_called_total || is_last {
+            columns.iter().enumerate().filter(|&each| adds_up(each)).count()
+        } else {
+            0
+        };
+        // One column may add up by chance, in a row called "Total war" or below a single row.
+        let needed = if is_only_total && kept.len() != 1 { 1 } else { columns.len().max(1) };
+        if is_called_total && sums >= needed {
             notes.push(note(row, "holds totals, and is passed over."));
             at_last_total.clone_from(&above);
             continue;
-        }
-        let is_last_sum =
-            || index + 1 == rows.len() && index > 1 && columns.iter().enumerate().all(adds_up);
-        if is_only_total || is_last_sum() {
+        } else if is_only_total || (is_called_total && sums > 0) || sums >= needed {
             notes.push(note(
                 row,
                 "may hold totals, but is played as a point. If it does, delete it.",
