@@ -75,12 +75,15 @@ def test_a_far_cell_a_packed_giant_and_another_format_are_refused(tmp_path):
     assert "as .xlsx or CSV" in refusal(*RUN, "--points", tmp_path / "old.xls")
 
 
-def test_a_formula_that_was_stored_as_zero_is_refused(tmp_path):
+@pytest.mark.parametrize("mode", [b'fullCalcOnLoad="1"', b'calcMode="manual" calcOnSave="0"'])
+def test_a_formula_that_was_stored_as_zero_is_refused(tmp_path, mode):
     rows = [["name", "value"], ["repair.mineral_chance", "=0.1+0.1"]]
     blank = workbook(tmp_path / "blank.xlsx", {"Rules": rows})
     # XlsxWriter stores a 0 where openpyxl stores nothing.
     with zipfile.ZipFile(blank) as old, zipfile.ZipFile(tmp_path / "zero.xlsx", "w") as new:
         parts = {name: old.read(name) for name in old.namelist()}
+        assert b'fullCalcOnLoad="1"' in parts["xl/workbook.xml"]
+        parts["xl/workbook.xml"] = parts["xl/workbook.xml"].replace(b'fullCalcOnLoad="1"', mode)
         for name, part in parts.items():
             new.writestr(name, re.sub(rb"</f><v ?/>|</f><v></v>", b"</f><v>0</v>", part))
         assert b"<v>0</v>" in new.read("xl/worksheets/sheet1.xml")
