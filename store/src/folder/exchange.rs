@@ -12,7 +12,7 @@ pub(super) fn about<T>(path: &Path, outcome: io::Result<T>) -> io::Result<T> {
 pub(super) struct Exchange {
     /// A folder for the old files, on the same disk.
     backups: PathBuf,
-    /// The renames that undo the steps so far, the last one first.
+    /// The renames that undo the steps so far, to be made from the last to the first.
     undoing: Vec<(PathBuf, PathBuf)>,
 }
 

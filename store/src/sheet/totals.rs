@@ -42,8 +42,11 @@ fn is_near(number: f64, sum: f64, share: f64) -> bool {
     (sum - number).abs() < share * number.abs()
 }
 
-/// The rows below the header, and a note on each that is left out or in doubt. A row of totals is
-/// called one, and in one of `columns` adds up the rows above it, those since the last, or all below it.
+/// The rows below the header, and a note on each that is left out or in doubt.
+///
+/// A row is left out if it is called a total and its numbers are sums: of the rows above it, of
+/// those since the last total, or, for the first row, of all below it. Where that could be chance,
+/// all of `columns` must add up; otherwise one is enough. A row in doubt is kept.
 pub(crate) fn without_totals<'a>(table: &'a Table, columns: &[u32]) -> (Vec<&'a Row>, Vec<String>) {
     let number = |row: &Row, column: u32| -> f64 {
         let text = row.cell(column).and_then(|cell| table.value(cell).ok());
